@@ -1,0 +1,5 @@
+"""`python -m crowdui`."""
+
+from crowdui.cli import main
+
+main(prog_name="crowdui")

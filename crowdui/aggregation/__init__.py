@@ -1,0 +1,1 @@
+"""Turn answers into labels, with one module for each method."""

@@ -1,0 +1,1 @@
+"""Simulate, fit, plan, stop, pay, compare and report."""

@@ -1,0 +1,1 @@
+"""Read answers from plain tables and from each platform's export."""

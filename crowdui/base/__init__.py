@@ -1,0 +1,1 @@
+"""Errors, money, safe writing and the one reader of messy tables."""

@@ -1,0 +1,1 @@
+"""What to ask: the worker model, partitions, their accuracy, the search, pay rules and wording."""

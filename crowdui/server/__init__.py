@@ -1,0 +1,1 @@
+"""Host a study's pages."""

@@ -1,0 +1,1 @@
+"""Render a study into pages and platform bundles."""
