@@ -1,0 +1,85 @@
+"""The limits of a design, and the checks that every design passes however it was made."""
+
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from crowdui.base.errors import CrowdUIError
+from crowdui.design.model import check_size
+from crowdui.design.numbers import exact, whole
+from crowdui.design.rules import SLIDER_RULES, TABLE_RULES
+
+if TYPE_CHECKING:
+    from crowdui.design.design import Design
+
+MAX_LABELS = 100
+MAX_CHOICES = 201
+MAX_WORKERS = 1000
+MAX_BONUS = 10_000
+
+
+def check_names(names: Sequence[str], what: str) -> None:
+    """Names must differ by more than case and spaces, since files are read without regard to those."""
+    if not all(isinstance(name, str) and name.strip() for name in names):
+        raise CrowdUIError(f"Every one of the {what} must be some text, but got {list(names)}.")
+    for name, count in Counter(" ".join(name.split()).casefold() for name in names).items():
+        if count > 1:
+            raise CrowdUIError(f"Two of the {what} are both {name!r}. Make them differ by more than case or spaces.")
+
+
+def check_labels(labels: Sequence[str]) -> None:
+    whole(len(labels), "The number of labels", 2, MAX_LABELS)
+    check_names(labels, "labels")
+
+
+def check_design(design: "Design") -> None:
+    check_labels(design.labels)
+    if len(design.prior) != len(design.labels):
+        raise CrowdUIError(f"There are {len(design.labels)} labels, but the prior has {len(design.prior)} shares.")
+    check_size(len(design.labels), design.model)
+    whole(design.workers, "The number of workers", 1, MAX_WORKERS)
+    whole(design.max_bonus, "The bonus limit, in cents,", 1, MAX_BONUS)
+    if not isinstance(design.question, str) or not design.question.strip():
+        raise CrowdUIError("The question must be some text.")
+    if design.kind not in ("choices", "slider", "rating"):
+        raise CrowdUIError(f"The kind must be choices, slider or rating, but got {design.kind!r}.")
+    allowed = SLIDER_RULES if design.kind == "slider" else TABLE_RULES
+    if design.rule not in allowed:
+        raise CrowdUIError(f"This question is paid by the rule {' or '.join(allowed)}, not {design.rule!r}.")
+    if design.kind != "slider":
+        _check_choices(design)
+        _check_thresholds(design)
+
+
+def _check_choices(design: "Design") -> None:
+    whole(len(design.choices), "The number of choices", 2, MAX_CHOICES)
+    check_names([choice.id for choice in design.choices], "choice ids")
+    check_names([choice.text for choice in design.choices], "choice texts")
+    for choice in design.choices:
+        if choice.label is not None and choice.label not in design.labels:
+            raise CrowdUIError(f"The choice {choice.id!r} counts for {choice.label!r}, which is not a label.")
+    if len(design.table) != len(design.choices) or any(len(row) != len(design.labels) for row in design.table):
+        raise CrowdUIError("The bonus table needs a row for each choice and a column for each label.")
+    for choice, row in zip(design.choices, design.table, strict=True):
+        if design.rule == "table" and max(row) > design.max_bonus:
+            raise CrowdUIError(
+                f"The choice {choice.id!r} pays {max(row)} cents, over the limit of {design.max_bonus}. "
+                "Raise --max-bonus."
+            )
+
+
+def _check_thresholds(design: "Design") -> None:
+    """A number in the wording must be exactly the one that the table pays for."""
+    if not design.thresholds:
+        return
+    # Rows run from the surest choice down, and the first label's levels end at the skip choice.
+    rows = design.table if design.family == "threshold" else [*design.table[: len(design.thresholds)], design.table[-1]]
+    steps = [(high[0] - low[0], low[1] - high[1]) for high, low in pairwise(rows)]
+    paid = [Fraction(loss, gain + loss) if min(gain, loss) > 0 else None for gain, loss in reversed(steps)]
+    if paid != [exact(threshold) for threshold in design.thresholds]:
+        raise CrowdUIError(
+            "The bonus table does not pay for the thresholds in the wording. "
+            "Make the design again, with --thresholds or --table."
+        )

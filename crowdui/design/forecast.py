@@ -1,0 +1,173 @@
+"""What the model predicts for a design: accuracy beside the plain question's, pay, and what ties risk."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from crowdui.base.errors import CrowdUIError
+from crowdui.design import partition, questions
+from crowdui.design.accuracy import DRAWS, Performance, Setting
+from crowdui.design.checks import MAX_WORKERS
+from crowdui.design.costs import decide
+from crowdui.design.design import Design
+from crowdui.design.heuristic import heuristic_evidence
+from crowdui.design.model import WorkerModel, reachable
+from crowdui.design.numbers import Floats, whole
+from crowdui.design.rules import slider_shares
+
+
+def plain_design(design: Design) -> Design:
+    """The plain question, "which label is it?", for the same items and workers."""
+    return questions.plain(design.labels).applied_to(design)
+
+
+def performance(
+    design: Design,
+    workers: int | None = None,
+    *,
+    method: str = "map",
+    model: WorkerModel | None = None,
+    draws: int = DRAWS,
+) -> Performance:
+    """The predicted performance with `workers` answers an item, aggregated by map, heuristic or majority.
+
+    With `model`, the workers are really those, while the aggregation still assumes the design's.
+    """
+    workers = design.workers if workers is None else whole(workers, "The number of workers", 1, MAX_WORKERS)
+    setting = Setting(design.prior, workers, design.costs)
+    if design.kind == "slider":
+        if method in ("map", "full"):
+            return setting.ceiling(model or design.model)
+        design = plain_design(design)  # a slider's vote is its likeliest label
+    if method == "map":
+        decision = setting.trusting(design.evidence())
+    elif method == "heuristic":
+        decision = setting.trusting(heuristic_evidence(design)[1])
+    elif method == "majority":
+        votes = np.array([[choice.label == label for label in design.labels] for choice in design.choices], float)
+        return setting.of_choices(
+            design.likelihood(model), lambda rows: decide(rows @ votes, design.prior), draws=draws
+        )
+    else:
+        raise CrowdUIError(f"Predictions are for the methods map, heuristic and majority, not {method!r}.")
+    return setting.of_choices(design.likelihood(model), decision, draws=draws)
+
+
+@dataclass(frozen=True)
+class Ties:
+    """Answers for which two choices pay the same."""
+
+    share: float
+    worst_error: float  # if they all go to the first or to the last tied choice, while MAP expects the wording's
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """A design's predictions. Bonuses are in cents for one scored answer."""
+
+    design: Design
+
+    @cached_property
+    def performance(self) -> Performance:
+        return performance(self.design)
+
+    @cached_property
+    def plain(self) -> Performance:
+        return performance(self._plain)
+
+    @cached_property
+    def plain_majority(self) -> Performance:
+        return performance(self._plain, method="majority")
+
+    @cached_property
+    def ceiling(self) -> Performance:
+        return self._setting.ceiling(self.design.model)
+
+    @property
+    def recall(self) -> tuple[float, ...]:
+        return self.performance.recall
+
+    @property
+    def precision(self) -> tuple[float, ...]:
+        return self.performance.precision
+
+    @property
+    def overturns_prior(self) -> bool:
+        """Whether any answers can lead to another label than the one that the prior alone gives."""
+        return sum(recall > 0 for recall in self.recall) > 1
+
+    @cached_property
+    def plain_workers(self) -> int | None:
+        """The fewest workers with whom the plain question and MAP do as well, or None if MAX_WORKERS do not."""
+        target = self.performance.cost * (1 + 1e-9)
+
+        def enough(workers: int) -> bool:
+            if workers == self.design.workers:
+                return self.plain.cost <= target
+            return performance(self._plain, workers, draws=DRAWS // 5).cost <= target
+
+        low, high = 0, self.design.workers
+        while not enough(high):
+            if high == MAX_WORKERS:
+                return None
+            low, high = high, min(2 * high, MAX_WORKERS)
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (low, middle) if enough(middle) else (middle, high)
+        return high
+
+    @cached_property
+    def expected_bonus(self) -> float:
+        """What an honest worker earns, on gold in the prior's proportions."""
+        reach = reachable(self.design.prior, self.design.model)
+        return float((reach.mass @ self.design.prior) @ self._best_pay(reach.beliefs))
+
+    @cached_property
+    def guess_bonus(self) -> float:
+        """The most that a worker can earn without looking."""
+        return float(self._best_pay(np.array([self.design.prior]))[0])
+
+    def expected_total(self, scored: int, *, guessing: bool = False) -> float:
+        """One worker's expected bonus for `scored` gold answers, which the multiplicative rule does not just add."""
+        design = self.design
+        if design.rule != "multiplicative":
+            return scored * (self.guess_bonus if guessing else self.expected_bonus)
+        means = [(self.guess_bonus, 1.0)]
+        if not guessing:  # she keeps her own n from item to item
+            means = [
+                (Forecast(replace(design, model=WorkerModel(design.model.noise, n))).expected_bonus, share)
+                for n, share in design.model.samples
+            ]
+        return design.max_bonus * scored * sum(share * (mean / design.max_bonus) ** scored for mean, share in means)
+
+    @cached_property
+    def ties(self) -> Ties | None:
+        """None certifies that every reachable belief has one strictly best choice."""
+        design = self.design
+        if design.kind == "slider":
+            return None
+        reach = reachable(design.prior, design.model)
+        best = partition.exactly_best(design.table, reach)
+        tied = best.sum(axis=1) > 1
+        if not tied.any():
+            return None
+        order, decision = list(range(len(design.choices))), self._setting.trusting(design.evidence())
+        one_way = [partition.settle(best, ranks).T @ reach.mass for ranks in (order, order[::-1])]
+        worst = max(self._setting.of_choices(likelihood, decision).error for likelihood in one_way)
+        return Ties(float((reach.mass[tied] @ design.prior).sum()), max(worst, self.performance.error))
+
+    def _best_pay(self, beliefs: Floats) -> Floats:
+        design = self.design
+        if design.kind == "slider":
+            return np.asarray(design.max_bonus * (slider_shares(design.rule, beliefs) * beliefs).sum(axis=1))
+        unit = 1 if design.rule == "table" else design.max_bonus / partition.top_pay(design.table)
+        return np.asarray(unit * (beliefs @ np.transpose(design.table)).max(axis=1))
+
+    @cached_property
+    def _plain(self) -> Design:
+        return plain_design(self.design)
+
+    @property
+    def _setting(self) -> Setting:
+        return Setting(self.design.prior, self.design.workers, self.design.costs)

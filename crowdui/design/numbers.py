@@ -1,0 +1,97 @@
+"""Array types, exact fractions, and checks on the numbers that users give."""
+
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crowdui.base.errors import CrowdUIError
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Table = tuple[tuple[int, ...], ...]
+
+
+def exact(value: float) -> Fraction:
+    """The fraction that a float stands for: 0.8 is 4/5, and 0.333... is 1/3."""
+    return Fraction(value).limit_denominator(10**9)
+
+
+def whole_numbers(values: Iterable[float]) -> list[int]:
+    """The smallest whole numbers in the same proportions."""
+    fractions = [exact(value) for value in values]
+    scale = math.lcm(*(fraction.denominator for fraction in fractions))
+    scaled = [int(fraction * scale) for fraction in fractions]
+    divisor = math.gcd(*scaled)
+    return [value // divisor for value in scaled]
+
+
+def number(value: Any, what: str) -> float:
+    """A finite number, from a number or from text such as 0.8, 80% or 4/5."""
+    try:
+        text = str(value).strip()
+        return float(Fraction(text[:-1].strip()) / 100 if text.endswith("%") else Fraction(text))
+    except (ValueError, ZeroDivisionError, OverflowError):
+        raise CrowdUIError(f"{what} must be a number, but got {value!r}.") from None
+
+
+def whole(value: Any, what: str, low: int, high: int) -> int:
+    """A whole number within stated limits."""
+    result = number(value, what)
+    if result != int(result) or not low <= result <= high:
+        raise CrowdUIError(f"{what} must be a whole number from {low:,} to {high:,}, but got {value}.")
+    return int(result)
+
+
+def chance(value: Any, what: str) -> float:
+    """A probability strictly between 0 and 1."""
+    result = number(value, what)
+    if not 0 < exact(result) < 1:
+        raise CrowdUIError(f"{what} must be above 0 and below 1, like 0.8 or 80%, but got {value}.")
+    return result
+
+
+def distribution(values: Iterable[Any], what: str) -> tuple[float, ...]:
+    """Positive shares that sum to 1. Percentages are taken too, and so is rounding such as 0.33, 0.33, 0.33."""
+    shares = [exact(number(value, f"Each share in {what}")) for value in values]
+    total = sum(shares)
+    if min(shares, default=0) <= 0:
+        raise CrowdUIError(f"Each share in {what} must be above 0. Give a rare label a small share, or drop it.")
+    if not any(abs(total / unit - 1) <= Fraction(1, 50) for unit in (1, 100)):
+        raise CrowdUIError(f"The shares in {what} must add up to 1 (or 100%), but they add up to {float(total):g}.")
+    if abs(total - 1) < 1e-9:
+        total = Fraction(1)
+    return tuple(float(share / total) for share in shares)
+
+
+def log(values: Any) -> Floats:
+    """The logarithm, kept finite at 0 so that 0 × log 0 is 0."""
+    return np.asarray(np.log(np.maximum(values, 1e-300)))
+
+
+def softmax(scores: Floats) -> Floats:
+    """Rows of log weights as probabilities."""
+    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+
+
+def count_histograms(total: int, cells: int) -> int:
+    """The number of ways to put `total` alike things into `cells` cells."""
+    return math.comb(total + cells - 1, cells - 1)
+
+
+@lru_cache(maxsize=16)
+def histograms(total: int, cells: int) -> tuple[Floats, Floats]:
+    """Every such way, a row each, and the log of its multinomial coefficient."""
+    rows, left = np.zeros((1, 0), np.int16), np.array([total], np.int16)
+    for _ in range(cells - 1):
+        parent = np.repeat(np.arange(len(left)), left + 1)
+        taken = (np.arange(len(parent)) - np.searchsorted(parent, parent)).astype(np.int16)
+        rows, left = np.column_stack([rows[parent], taken]), left[parent] - taken
+    rows = np.column_stack([rows, left])
+    log_factorial = np.array([math.lgamma(n + 1) for n in range(total + 1)])
+    return rows.astype(float), log_factorial[total] - log_factorial[rows].sum(axis=1)

@@ -1,0 +1,160 @@
+"""Each family of questions: its choices, their wording, and the table that makes them truthful."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import accumulate
+
+import numpy as np
+
+from crowdui.base.errors import CrowdUIError
+from crowdui.design import partition
+from crowdui.design.design import Choice, Design
+from crowdui.design.numbers import Table, exact
+from crowdui.design.wording import exact_chance, id_part
+
+WHICH = "Which is it?"
+WHICH_AND_HOW_SURE = "Which is it, and how sure are you?"
+
+
+@dataclass(frozen=True)
+class Question:
+    """A multiple-choice question, before its table is scaled to a bonus limit."""
+
+    family: str
+    text: str
+    choices: tuple[Choice, ...]
+    table: Table
+    thresholds: tuple[Fraction, ...] = ()
+    shadow: tuple[Fraction, ...] = ()
+
+    def applied_to(self, base: Design, rule: str = "table", *, scale: bool = True) -> Design:
+        """A design for `base`'s items and workers, paying the largest whole multiple of the table within its limit."""
+        table = self.table
+        if rule == "table" and scale:
+            if partition.top_pay(table) > base.max_bonus:
+                raise CrowdUIError(
+                    f"Paying for exactly these numbers takes up to {partition.top_pay(table)} cents an answer, over "
+                    f"the limit of {base.max_bonus}. Raise --max-bonus to that, or use rounder numbers, like 0.75 or 0.8."
+                )
+            table = partition.times(table, base.max_bonus // partition.top_pay(table))
+        return replace(
+            base,
+            kind="choices",
+            family=self.family,
+            question=self.text,
+            choices=self.choices,
+            table=table,
+            rule=rule,
+            thresholds=tuple(map(float, self.thresholds)),
+            shadow=tuple(map(float, self.shadow)),
+            notes=(),
+        )
+
+
+def _label_choices(labels: Sequence[str]) -> tuple[Choice, ...]:
+    return tuple(Choice(label, label, label) for label in labels)
+
+
+def _extra_choice(name: str, text: str, labels: Sequence[str]) -> Choice:
+    """A choice that counts for no label. Its id and text give way to a label of the same name."""
+    taken = {label.casefold() for label in labels}
+    while name in taken or text.casefold() in taken:
+        name, text = f"{name}-item", f"{text} (this item)"
+    return Choice(name, text)
+
+
+def plain(labels: Sequence[str]) -> Question:
+    return Question("plain", WHICH, _label_choices(labels), partition.simplest(np.eye(len(labels), dtype=int).tolist()))
+
+
+def thresholds(labels: Sequence[str], prior: float, cuts: Sequence[Fraction], *, at_least: bool = False) -> Question:
+    """Bands of the belief in the first label, the highest first. `cuts` rise.
+
+    Crossing the cut b/(a + b) upward gains a if it is that label and loses b if it is not.
+    """
+    first, falling = labels[0], cuts[::-1]
+    gains = [*accumulate((cut.denominator - cut.numerator for cut in cuts), initial=0)][::-1]
+    losses = accumulate((cut.numerator for cut in falling), initial=0)
+    table = tuple((gain, *[loss] * (len(labels) - 1)) for gain, loss in zip(gains, losses, strict=True))
+    above, below, up_to = ("at least", "less than", "but under") if at_least else ("more than", "no more than", "up to")
+    low_id, high_id = ("from", "under") if at_least else ("over", "upto")
+    choices = []
+    for band, (high, low) in enumerate(zip([None, *falling], [*falling, None], strict=True)):
+        ids = [f"{name}-{id_part(cut)}" for name, cut in ((low_id, low), (high_id, high)) if cut]
+        words = [f"{word} {exact_chance(cut)}" for word, cut in ((above, low), (up_to if low else below, high)) if cut]
+        for_first = high is None or (low is not None and (low + high) / 2 > exact(prior))
+        label = first if for_first else labels[1] if len(labels) == 2 else None
+        choices.append(
+            Choice("-".join(ids), f"{', '.join(words)} {first}", label, len(cuts) - band if at_least else band)
+        )
+    other = f" rather than {labels[1]}" if len(labels) == 2 else ""
+    return Question("threshold", f"What is the chance that this is {first}{other}?", tuple(choices), table, tuple(cuts))
+
+
+def confidence(labels: Sequence[str], levels: Sequence[Fraction]) -> Question:
+    """Name the likeliest label at the highest level that you reach, or skip (Shah and Zhou). `levels` rise.
+
+    Each step up to the level b/(a + b) gains a if right and loses b if wrong, and the top level loses everything.
+    """
+    skip = sum(level.numerator for level in levels)
+    right = list(accumulate((level.denominator - level.numerator for level in levels), initial=skip))[1:]
+    wrong = list(accumulate((-level.numerator for level in levels), initial=skip))[1:]
+    choices, table = [], []
+    for label in labels:
+        for step in reversed(range(len(levels))):
+            name = f"{label}-{id_part(levels[step])}" if len(levels) > 1 else label
+            under = f" but under {exact_chance(levels[step + 1])}" if step + 1 < len(levels) else ""
+            choices.append(Choice(name, f"{label}, at least {exact_chance(levels[step])}{under} sure", label, step + 1))
+            table.append(tuple(right[step] if other == label else wrong[step] for other in labels))
+    choices.append(_extra_choice("skip", f"skip: less than {exact_chance(levels[0])} sure of any", labels))
+    table.append((skip,) * len(labels))
+    family = "skip" if len(levels) == 1 else "confidence"
+    return Question(family, WHICH_AND_HOW_SURE, tuple(choices), tuple(table), tuple(levels))
+
+
+def shadow(labels: Sequence[str], weights: Sequence[int]) -> Question:
+    """Name the label whose chance is furthest above its reference, weights / their sum: S(r, x) = 1{r = x} − p*(r)."""
+    total = sum(weights)
+    point = tuple(Fraction(weight, total) for weight in weights)
+    table = [[total * (r == x) - weight for x in range(len(labels))] for r, weight in enumerate(weights)]
+    choices = tuple(
+        Choice(label, f"{label}, mark {exact_chance(mark)}", label) for label, mark in zip(labels, point, strict=True)
+    )
+    text = "Which one's chance is furthest above its mark?"
+    return Question("shadow", text, choices, partition.simplest(table), shadow=point)
+
+
+def priced(labels: Sequence[str], prices: Sequence[int], unsure: Sequence[Sequence[int]], flat: int) -> Question:
+    """Pay if right, can't tell, and sure or not.
+
+    Each label pays its price if right. `unsure` has each label's (pay if right, pay if wrong) for "not sure", with
+    (0, 0) where that is not offered. `flat`, unless 0, is the pay for "can't tell".
+    """
+    choices, table = [], []
+    for label, price, (right, wrong) in zip(labels, prices, unsure, strict=True):
+        choices.append(Choice(f"{label}-sure", f"{label}, sure", label) if right else Choice(label, label, label))
+        table.append([price * (other == label) for other in labels])
+        if right:
+            choices.append(Choice(f"{label}-unsure", f"{label}, not sure", label))
+            table.append([right if other == label else wrong for other in labels])
+    family = "sure-or-not" if len(choices) > len(labels) else "cant-tell" if flat else "pay-if-right"
+    if flat:
+        choices.append(_extra_choice("cant-tell", "can't tell", labels))
+        table.append([flat] * len(labels))
+    text = WHICH_AND_HOW_SURE if family == "sure-or-not" else "Which is your best bet?"
+    return Question(family, text, tuple(choices), partition.simplest(table))
+
+
+def own_table(labels: Sequence[str], names: Sequence[str] | None, table: Table) -> Question:
+    """The user's table. A choice counts for the label where it beats the other choices' mean by most."""
+    lead = np.asarray(table) - np.mean(table, axis=0)
+    votes = [
+        None if min(row) == max(row) else labels[int(gain.argmax())] for row, gain in zip(table, lead, strict=True)
+    ]
+    if names is None:
+        names = labels if votes == list(labels) else [f"choice-{row + 1}" for row in range(len(table))]
+    choices = tuple(
+        Choice(name, name, name if name in labels else vote) for name, vote in zip(names, votes, strict=True)
+    )
+    return Question("table", "Which is your best bet?", choices, table)
