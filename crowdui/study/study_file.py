@@ -1,0 +1,85 @@
+"""Read and write `study.toml`."""
+
+import json
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from crowdui.base.errors import CrowdUIError
+from crowdui.study.items import read_text
+from crowdui.study.settings import SETTINGS, refuse_unknown
+
+FORMAT = 1
+_FILES = {
+    "design": ("design.json", "The question, from `crowdui design`. To compare several, use [arms] below instead."),
+    "items": ("items.csv", "A table (task, and text, image_url, audio_url or video_url), or a folder of media."),
+    "gold": ("gold.csv", "Items whose label you know (task,label). They are mixed in unmarked, and earn the bonus."),
+    "practice": ("practice.csv", "A few items (task,label) shown with their answers first. They are never scored."),
+    "templates": ("templates", "A folder of Jinja2 templates that replace the built-in ones of the same name."),
+}
+_ARMS_EXAMPLE = """\
+# To compare questions, remove `design` above and name one for each arm. Keep this table last.
+# [arms]
+# plain = "plain.json"
+# tuned = "design.json"
+"""
+
+
+def read_study_file(path: Path) -> dict[str, Any]:
+    """The file's values as arguments for a study, with its paths made relative to its own folder."""
+    try:
+        values = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise CrowdUIError(
+            f'{path} is not valid TOML: {error}. Put text in straight quotes ("like this"), write paths with /, '
+            "and give each setting once."
+        ) from error
+    try:
+        _check_format(values.pop("format", FORMAT))
+        refuse_unknown(values, [*_FILES, "arms", *SETTINGS])
+        return _with_paths(values, path.parent)
+    except CrowdUIError as error:
+        raise CrowdUIError(f"{path}: {error}") from error
+
+
+def _check_format(found: object) -> None:
+    if type(found) is int and found > FORMAT:
+        raise CrowdUIError(f"format {found} is newer than this crowdui reads ({FORMAT}). Upgrade crowdui.")
+    if found != FORMAT:
+        raise CrowdUIError(f"format must be {FORMAT}, not {found!r}.")
+
+
+def _with_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    if ("design" in values) == ("arms" in values):
+        raise CrowdUIError('Give either design = "design.json" or an [arms] table, and not both.')
+    if "items" not in values:
+        raise CrowdUIError('The items are missing. Add items = "items.csv".')
+    values |= {name: _path(name, values[name], folder) for name in _FILES if name in values}
+    if "arms" in values:
+        arms = values.pop("arms")
+        if not isinstance(arms, dict):
+            raise CrowdUIError('arms must be a table: a line [arms], then name = "design.json" for each arm.')
+        if misplaced := arms.keys() & {*_FILES, *SETTINGS}:
+            raise CrowdUIError(f"{min(misplaced)} is under [arms], where it would name an arm. Move it above [arms].")
+        values["design"] = {arm: _path(f"The arm {arm!r}", design, folder) for arm, design in arms.items()}
+    return values
+
+
+def _path(name: str, value: object, folder: Path) -> Path:
+    if not isinstance(value, str) or not value.strip() or not value.isprintable():
+        raise CrowdUIError(f"{name} must be a path in quotes, written with /, not {value!r}.")
+    return folder / os.path.expanduser(value.strip())  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+
+
+def study_file_text(values: Mapping[str, Any]) -> str:
+    """A commented study file. `values` are set; every other setting stands as a comment, ready to be switched on."""
+    blocks = [f"# A crowdui study. Paths are relative to this file.\nformat = {FORMAT}\n"]
+    entries: dict[str, tuple[Any, str]] = dict(_FILES)
+    for name, setting in SETTINGS.items():
+        entries[name] = setting.metadata["example"] or setting.default, setting.metadata["meaning"]
+    for name, (example, meaning) in entries.items():
+        value = json.dumps(values.get(name, example), ensure_ascii=False)
+        blocks.append(f"# {meaning}\n{'' if name in values else '# '}{name} = {value}\n")
+    return "\n".join([*blocks, _ARMS_EXAMPLE])
