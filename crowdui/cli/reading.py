@@ -1,0 +1,32 @@
+"""The options that say how to read answer files, for every command that reads them."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+_OPTIONS = {
+    "task_column": click.option("--task-column", metavar="NAME", help="The column that names the item."),
+    "worker_column": click.option("--worker-column", metavar="NAME", help="The column that names the worker."),
+    "label_column": click.option(
+        "--label-column", metavar="NAME", help="The column or field with the answer. 'Q*' takes several, one an item."
+    ),
+    "rows": click.option(
+        "--rows", type=click.Choice(["answers", "workers", "tasks"]), help="What each row of a plain table stands for."
+    ),
+}
+
+
+def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options. The command gets those that were given as `reading`, for `read_answers(..., **reading)`."""
+
+    @wraps(command)
+    def gathered(**given: Any) -> Any:
+        reading = {name: value for name in _OPTIONS if (value := given.pop(name)) is not None}
+        return command(reading=reading, **given)
+
+    result: Callable[..., Any] = gathered
+    for option in reversed(_OPTIONS.values()):
+        result = option(result)
+    return result
