@@ -1,0 +1,203 @@
+"""A study's SQLite file: its tables, its version, and connections that commit to disk."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from crowdui.base.errors import CrowdUIError
+from crowdui.base.files import StrPath
+
+FORMAT = 1
+_APPLICATION_ID = int.from_bytes(b"CrUI")
+_SQLITE_MAGIC = b"SQLite format 3\0"
+_PATIENCE_SECONDS = 30
+
+_SCHEMA = (
+    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "CREATE TABLE arms (name TEXT PRIMARY KEY, design TEXT NOT NULL)",
+    """CREATE TABLE known (
+        task TEXT NOT NULL,
+        role TEXT NOT NULL CHECK (role IN ('gold', 'practice', 'correction')),
+        label TEXT NOT NULL,
+        PRIMARY KEY (role, task))""",
+    "CREATE TABLE contents (task TEXT PRIMARY KEY, content TEXT NOT NULL)",
+    """CREATE TABLE workers (
+        name TEXT PRIMARY KEY,
+        arm TEXT NOT NULL REFERENCES arms,
+        source TEXT NOT NULL,
+        assignment TEXT NOT NULL DEFAULT '',
+        stage TEXT NOT NULL,
+        practised INTEGER NOT NULL DEFAULT 0,
+        failed_checks INTEGER NOT NULL DEFAULT 0,
+        sitting INTEGER NOT NULL DEFAULT 1,
+        joined REAL NOT NULL,
+        seen REAL NOT NULL)""",
+    "CREATE INDEX workers_by_arm ON workers (arm, stage)",
+    """CREATE TABLE answers (
+        id INTEGER PRIMARY KEY,
+        worker TEXT NOT NULL REFERENCES workers,
+        arm TEXT NOT NULL,
+        task TEXT NOT NULL,
+        status TEXT NOT NULL CHECK (status IN ('answered', 'skipped', 'broken', 'late')),
+        label TEXT,
+        percents TEXT,
+        seconds REAL,
+        at REAL NOT NULL,
+        UNIQUE (worker, task))""",
+    "CREATE INDEX answers_by_task ON answers (task, arm)",
+    """CREATE TABLE slots (
+        worker TEXT NOT NULL REFERENCES workers,
+        place INTEGER NOT NULL,
+        sitting INTEGER NOT NULL,
+        ticket TEXT NOT NULL UNIQUE,
+        task TEXT NOT NULL,
+        gold INTEGER NOT NULL,
+        state TEXT NOT NULL CHECK (state IN ('held', 'lapsed', 'done')),
+        PRIMARY KEY (worker, place)) WITHOUT ROWID""",
+    "CREATE INDEX held_slots ON slots (task) WHERE state = 'held'",
+)
+
+
+def is_store(path: StrPath) -> bool:
+    """Whether a file is a SQLite database, whatever its name."""
+    if not Path(path).is_file():
+        return False
+    # Closing a file that we opened by hand would drop this process's SQLite locks on it, so SQLite has to look.
+    try:
+        db = sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro&immutable=1", uri=True)
+    except sqlite3.Error:
+        return False
+    try:
+        db.execute("PRAGMA schema_version")
+    except sqlite3.Error as error:
+        return error.sqlite_errorcode == sqlite3.SQLITE_CORRUPT
+    finally:
+        db.close()
+    return Path(path).stat().st_size >= len(_SQLITE_MAGIC)
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn a failure of the database or the disk into a refusal that names the file."""
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        remedy = "Check that it is a whole crowdui study, on a local disk that has room and that you may write to."
+        raise CrowdUIError(f"Cannot use the database {path}: {error}. {remedy}") from error
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection, *, write: bool = True) -> Iterator[None]:
+    """All or nothing, and on disk when the block ends. A transaction inside another is undone by itself."""
+    nested = db.in_transaction
+    db.execute("SAVEPOINT step" if nested else "BEGIN IMMEDIATE" if write else "BEGIN")
+    try:
+        yield
+        db.execute("RELEASE step" if nested else "COMMIT")
+    except BaseException:
+        if db.in_transaction:  # after some failures, such as a full disk, SQLite has already rolled back
+            db.execute("ROLLBACK TO step" if nested else "ROLLBACK")
+            if nested:
+                db.execute("RELEASE step")
+        raise
+
+
+def connect(path: Path, *, create: bool = False) -> sqlite3.Connection:
+    """Open a study's database. Another program's database, and a newer format, are refused untouched."""
+    if not create and not path.is_file():
+        raise CrowdUIError(f"There is no database at {path}. Check the path.")
+    with explained(path):
+        if path.exists() and (path.is_dir() or path.stat().st_size) and not is_store(path):
+            raise _foreign(path)
+        if create:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        db = sqlite3.connect(
+            _uri(path), uri=True, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        try:
+            db.execute("PRAGMA synchronous = FULL")
+            db.execute("PRAGMA temp_store = MEMORY")
+            if create and _is_empty(db):
+                _create(db)
+            _check_format(db, path)
+        except BaseException:
+            db.close()
+            raise
+    return db
+
+
+def _uri(path: Path) -> str:
+    """A write-ahead log needs files beside the database, so an archived study is opened as unchanging."""
+    path = path.resolve()
+    archived = path.exists() and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+    return path.as_uri() + ("?immutable=1" if archived else "")
+
+
+def _is_empty(db: sqlite3.Connection) -> bool:
+    return db.execute("SELECT 1 FROM sqlite_master").fetchone() is None
+
+
+def _create(db: sqlite3.Connection) -> None:
+    _use_write_ahead_log(db)
+    with transaction(db):
+        if _is_empty(db):  # another process may have got here first
+            for statement in _SCHEMA:
+                db.execute(statement)
+            db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+            db.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _use_write_ahead_log(db: sqlite3.Connection) -> None:
+    """SQLite does not wait for a lock when it changes the journal, so we do."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+
+
+def _foreign(path: Path) -> CrowdUIError:
+    return CrowdUIError(f"{path} is not a crowdui study. Name a database that the server or the annotator made.")
+
+
+def _check_format(db: sqlite3.Connection, path: Path) -> None:
+    if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+        raise _foreign(path)
+    version = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT:
+        raise CrowdUIError(f"{path} has format {version}, and this crowdui reads up to {FORMAT}. Upgrade crowdui.")
+
+
+def take_server_lock(path: Path, *, wait: float) -> sqlite3.Connection | None:
+    """The lock that one server holds on a database until it is closed, or None if another has it.
+
+    It is a SQLite lock on an empty file: portable, and released by the system however the process ends.
+    """
+    with explained(path):
+        lock = sqlite3.connect(f"{path.resolve()}-lock", timeout=wait, isolation_level=None, check_same_thread=False)
+        try:
+            lock.execute("PRAGMA journal_mode = MEMORY")
+            lock.execute("BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            lock.close()
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            return None
+    return lock
+
+
+def is_served(path: Path) -> bool:
+    """Whether a server is running on this database."""
+    if not Path(f"{path.resolve()}-lock").exists():
+        return False
+    lock = take_server_lock(path, wait=0)
+    if lock is not None:
+        lock.close()
+    return lock is None
