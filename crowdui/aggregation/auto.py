@@ -1,0 +1,42 @@
+"""Pick a method from what there is to go on, and say why. Nothing here is tuned to a data set."""
+
+import numpy as np
+
+from crowdui.aggregation.designed import contradicts_design
+from crowdui.aggregation.votes import Votes
+
+ENOUGH_FOR_A_WORKER = 15  # answers that can be checked against gold or another worker's
+ENOUGH_FOR_THE_CROWD = 200
+ENOUGH_GOLD = 10  # tasks, to calibrate stated probabilities on
+
+
+def pick(votes: Votes) -> tuple[str, str]:
+    """The method for these answers, and the reason for it."""
+    design, gold = votes.design, len(votes.known)
+    if votes.order is not None and votes.n_labels > 2 and (design is None or design.ordered):
+        return "blend", "The labels are ordered, so three models are averaged and the middle level is taken."
+    if votes.beliefs is not None and gold >= ENOUGH_GOLD:
+        return "calibrated", f"Workers stated probabilities, and there are {gold:,} gold tasks to calibrate them on."
+    if design is None or design.ordered:
+        return "skill", _without_design(votes)
+    checked = np.bincount(votes.worker[votes.checkable[votes.task]])
+    if checked.sum() >= ENOUGH_FOR_THE_CROWD:
+        if checked[checked >= ENOUGH_FOR_A_WORKER].sum() >= checked.sum() / 2:
+            return "skill", "There are answers enough to learn each worker, starting from the design's model."
+        if design.kind != "slider" and contradicts_design(votes):
+            return "skill", "The answers contradict the design's model, and there are enough to learn the crowd's own."
+    few = "There are too few answers from each worker to learn her skill"
+    if design.kind == "slider":
+        return "full", f"{few}, and too little gold to calibrate on, so the sliders are taken at their word."
+    return "map", f"{few}, so the design's model of the workers is used."
+
+
+def _without_design(votes: Votes) -> str:
+    if not votes.checkable[votes.task].any():
+        return (
+            "With one answer a task and no gold, no worker can be checked: each answer stands, at a guessed confidence."
+        )
+    reason = "Each worker's reliability is learned from the answers, since no design says how workers behave."
+    if votes.beliefs is not None:
+        reason += f" The stated probabilities are not used: calibrating them takes {ENOUGH_GOLD} gold tasks."
+    return reason

@@ -1,0 +1,177 @@
+"""From a table of answers to arrays, in an order of their own, so that the order of the rows never matters."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowdui.aggregation.beliefs import stated_beliefs
+from crowdui.aggregation.votes import NONE, Ints, Votes
+from crowdui.answers.beliefs import number
+from crowdui.answers.checks import split_arms
+from crowdui.base.columns import Column
+from crowdui.base.errors import CrowdUIError, warn
+from crowdui.base.labels import fold, label_matcher, listing
+from crowdui.base.tables import Table
+from crowdui.design.design import Design
+
+MAX_LABELS = 1_000
+MAX_CELLS = 100_000_000  # tasks × labels
+
+
+@dataclass(frozen=True)
+class Arm:
+    """The answers to one design, or all of them when there is no design."""
+
+    name: str
+    labels: tuple[str, ...]
+    votes: Votes
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Answers as arrays. The arms share the numbers of the tasks and the workers, and have the same labels."""
+
+    tasks: list[str]
+    workers: list[str]
+    arms: tuple[Arm, ...]
+
+
+def encode(
+    answers: Table,
+    designs: Mapping[str, Design],
+    *,
+    gold: Mapping[str, str] | None = None,
+    order: Sequence[str] | None = None,
+) -> Encoded:
+    """Number everything in answers that have been read and checked. `designs` has one for each arm, or is empty."""
+    tasks, task = _ranked(answers["task"])
+    workers, worker = _ranked(answers["worker"])
+    known = _gold_of(tasks, gold or {})
+    arms = []
+    for name, design, rows in _split(answers, designs):
+        labels = design.labels if design else _labels_of(answers, known, order)
+        _check_size(len(tasks), labels)
+        choices = {c.id: c.label for c in design.choices} if design and design.choices else {x: x for x in labels}
+        choice = _choice_numbers(answers, rows, list(choices))
+        ranks = np.argsort((task[rows].astype(np.int64) * len(workers) + worker[rows]) * len(choices) + choice)
+        rows, choice = rows[ranks], choice[ranks]
+        votes = Votes(
+            task=task[rows],
+            worker=worker[rows],
+            choice=choice,
+            beliefs=stated_beliefs(answers, rows, choice, labels) if list(choices) == list(labels) else None,
+            votes_for=np.array([NONE if label is None else labels.index(label) for label in choices.values()]),
+            gold=_gold_numbers(len(tasks), known, labels),
+            n_labels=len(labels),
+            n_workers=len(workers),
+            order=_levels(labels, order or (labels if design and design.ordered else None)),
+            design=design,
+        )
+        arms.append(Arm(name, labels, votes))
+    if any(set(arm.labels) != set(arms[0].labels) for arm in arms):
+        names = listing(arm.name for arm in arms)
+        raise CrowdUIError(f"The arms {names} have different labels, so cannot be pooled. Choose one with --arm.")
+    return Encoded(tasks, workers, tuple(arms))
+
+
+def _ranked(column: Column) -> tuple[list[str], Ints]:
+    """The ids in use, sorted, and each row's place among them. Ids that differ only in a final number count up."""
+    values = column.values
+    used = sorted(np.flatnonzero(np.bincount(column.codes)).tolist(), key=values.__getitem__)
+    stem = values[used[0]].rstrip("0123456789")
+    if all(values[code].rstrip("0123456789") == stem for code in used):
+        used.sort(key=list(map(len, values)).__getitem__)
+    places = np.zeros(len(values), np.int32)
+    places[used] = np.arange(len(used))
+    return list(map(values.__getitem__, used)), places[column.codes]
+
+
+def _split(answers: Table, designs: Mapping[str, Design]) -> list[tuple[str, Design | None, Ints]]:
+    """Each design's rows, and the name of its arm if there are several. Arms that differ only in wording are one."""
+    masks = split_arms(answers, designs) if len(designs) > 1 else dict.fromkeys(designs, np.ones(1, bool))
+    alike: dict[str, list[str]] = {}
+    for name in masks:
+        alike.setdefault(designs[name].fingerprint, []).append(name)
+    if len(alike) <= 1:
+        return [("", next((designs[name] for name in masks), None), np.arange(len(answers)))]
+    return [
+        ("+".join(names), designs[names[0]], np.flatnonzero(np.any([masks[name] for name in names], axis=0)))
+        for names in alike.values()
+    ]
+
+
+def _gold_of(tasks: list[str], gold: Mapping[str, str]) -> dict[int, str]:
+    """The gold of the answered tasks, by their numbers."""
+    known = {at: gold[task] for at, task in enumerate(tasks) if task in gold} if gold else {}
+    if gold and not known:
+        warn(
+            f"No gold task has an answer, so the gold is not used. It names {listing(sorted(gold), most=3)}, "
+            f"and the answers {listing(tasks, most=3)}."
+        )
+    return known
+
+
+def _labels_of(answers: Table, known: Mapping[int, str], order: Sequence[str] | None) -> tuple[str, ...]:
+    """With no design: the order if there is one, or else whatever the answers and the gold name, sorted."""
+    if order:
+        return tuple(order)
+    labels = set(answers["label"].counts())
+    stated = {name[2:] for name in answers.columns if name.startswith("p_")}
+    if len(stated) > 1 and labels <= stated:
+        labels = stated
+    match = label_matcher(labels)
+    unseen = {fold(label): label for label in sorted(set(known.values())) if match(label) is None}.values()
+    if unseen and len(labels) > 1 and all(match(label) is None for label in set(known.values())):
+        raise CrowdUIError(
+            f"The gold's labels ({listing(unseen)}) are not among the answers ({listing(sorted(labels))}). "
+            "Spell them alike, or give the design (--design) if the answers are its choices."
+        )
+    if unseen:
+        warn(f"No worker answered {listing(unseen)}, which the gold has. Check the spelling.")
+    every = sorted([*labels, *unseen], key=lambda label: (fold(label), label))
+    return tuple(every if np.isnan(list(map(number, every))).any() else sorted(every, key=number))
+
+
+def _check_size(tasks: int, labels: Sequence[str]) -> None:
+    if len(labels) > MAX_LABELS:
+        raise CrowdUIError(
+            f"The answers have {len(labels):,} different labels ({listing(labels, most=3)}), and the limit is "
+            f"{MAX_LABELS:,}. Is this free text or the wrong column? See --label-column."
+        )
+    if tasks * len(labels) > MAX_CELLS:
+        raise CrowdUIError(
+            f"{tasks:,} tasks × {len(labels):,} labels is over the limit of {MAX_CELLS:,}. Aggregate the tasks in parts."
+        )
+
+
+def _choice_numbers(answers: Table, rows: Ints, choices: Sequence[str]) -> Ints:
+    column, match, place = answers["label"], label_matcher(choices), {text: at for at, text in enumerate(choices)}
+    numbers = np.array([place.get(match(text) or "", NONE) for text in column.values], np.int32)[column.codes[rows]]
+    if (numbers == NONE).any():
+        at = int(rows[numbers == NONE][0])
+        raise CrowdUIError(
+            f"{answers['worker'][at]!r} answered {column[at]!r} to {answers['task'][at]!r}, but the order has only "
+            f"{listing(choices, most=20)}. Add it to the order, or correct the answer."
+        )
+    return numbers
+
+
+def _gold_numbers(tasks: int, known: Mapping[int, str], labels: Sequence[str]) -> Ints:
+    match = label_matcher(labels)
+    meant = {text: match(text) for text in sorted(set(known.values()))}
+    if strange := [text for text, label in meant.items() if label is None]:
+        raise CrowdUIError(f"The gold has {listing(strange)}, but the labels are {listing(labels)}. Correct the gold.")
+    place = {text: labels.index(label) for text, label in meant.items()}
+    gold = np.full(tasks, NONE, np.int32)
+    gold[list(known)] = [place[text] for text in known.values()]
+    return gold
+
+
+def _levels(labels: Sequence[str], order: Sequence[str] | None) -> Ints | None:
+    if order is None:
+        return None
+    matched = list(map(label_matcher(labels), order))
+    if len(matched) != len(labels) or set(matched) != set(labels):
+        raise CrowdUIError(f"The order must name each of the design's labels once: {listing(labels, most=20)}.")
+    return np.array([labels.index(label) for label in matched])

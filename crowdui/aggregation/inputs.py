@@ -1,0 +1,94 @@
+"""Gather what aggregation needs: the answers, each arm's design, the gold and the order."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from crowdui.aggregation.encode import Encoded, encode
+from crowdui.answers.read import Designs, Source, as_arms, as_sources, read_answers
+from crowdui.base.columns import cell_text
+from crowdui.base.errors import CrowdUIError, warn
+from crowdui.base.labels import fold, label_matcher, listing
+from crowdui.base.tables import Table, read_table
+from crowdui.design.design import Design
+from crowdui.study.database import is_store
+from crowdui.study.gold import LabelSource, read_labels
+from crowdui.study.store import read_store
+from crowdui.study.study import Study
+
+_USED = ("task", "worker", "label", "arm", "design", "probability", "confidence")
+
+
+def read_votes(
+    answers: Source | Iterable[Source],
+    design: "Designs | Study" = None,
+    *,
+    gold: "LabelSource | None" = None,
+    order: Sequence[Any] | str | None = None,
+    arm: str | None = None,
+    **reading: Any,
+) -> Encoded:
+    """Read, check and number answers, with the options of `aggregate` and `read_answers`.
+
+    Each arm's `votes` is ready for `methods.predict`, whole or after `Votes.take`.
+    """
+    sources, levels = as_sources(answers), _as_order(order)
+    designs, known = _from_databases(sources)
+    if isinstance(design, Study):
+        design, known = design.arms, {**design.gold, **known}
+    designs = as_arms(design) or designs
+    if gold is not None:
+        label_sets = {frozenset(one.labels) for one in designs.values()}
+        known |= read_labels(gold, next(iter(designs.values())).labels if len(label_sets) == 1 else levels)
+    table = _as_table(read_answers(sources, designs or None, **reading))
+    if arm is not None:
+        table = _one_arm(table, arm)
+    if not designs and table.get("design").counts():
+        warn(
+            "These answers were collected with a design, but none was given, so its choices are taken for labels. "
+            "Unless it is the plain question, give it with --design or --study."
+        )
+    return encode(table, designs, gold=known, order=levels)
+
+
+def _from_databases(sources: Sequence[Source]) -> tuple[dict[str, Design], dict[str, str]]:
+    """The designs and the known labels that studies' databases hold."""
+    designs: dict[str, Design] = {}
+    known: dict[str, str] = {}
+    for path in sources:
+        if isinstance(path, pd.DataFrame) or not is_store(path):
+            continue
+        stored = read_store(path, gold_only=True)
+        for name, design in stored.arms.items():
+            if designs.setdefault(name, design).fingerprint != design.fingerprint:
+                raise CrowdUIError(f"{path} has another design for the arm {name!r}. Aggregate each database alone.")
+        for task, label in stored.known.items():
+            if known.setdefault(task, label) != label:
+                raise CrowdUIError(f"{path} has another gold label for {task!r}. Aggregate each database alone.")
+    return designs, known
+
+
+def _as_table(frame: pd.DataFrame) -> Table:
+    used = [name for name in frame.columns if name in _USED or name.startswith("p_")]
+    return read_table(frame[used], name="the answers")
+
+
+def _one_arm(answers: Table, arm: str) -> Table:
+    names: Mapping[str, int] = answers.get("arm").counts()
+    found = label_matcher(names)(str(arm))
+    if found is None:
+        there = f"The arms are {listing(sorted(names))}" if names else "They have no arm column, so leave --arm out"
+        raise CrowdUIError(f"No answer belongs to the arm {arm!r}. {there}.")
+    return answers.take(answers["arm"].equals(found))
+
+
+def _as_order(order: Sequence[Any] | str | None) -> list[str] | None:
+    if order is None:
+        return None
+    if isinstance(order, set | frozenset) or not isinstance(order, Iterable):
+        raise CrowdUIError("Give the order as a list of the labels from lowest to highest, such as low,mid,high.")
+    levels = [cell_text(level).strip() for level in (order.split(",") if isinstance(order, str) else order)]
+    if len(levels) < 2 or not all(levels) or len(set(map(fold, levels))) < len(levels):
+        raise CrowdUIError(f"The order must name two or more labels, each once, but got {listing(levels) or 'none'}.")
+    return levels

@@ -1,0 +1,81 @@
+"""Honest confidence. Real answers to one item are not independent, so a model that multiplies them is too sure.
+
+The remedy divides the log posterior of a task with n answers by 1 + dependence · (n − 1), and then mixes in a
+little of the prior, for the items on which a whole crowd is wrong. Gold, where there is some, sets both amounts.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logsumexp
+
+from crowdui.aggregation.designed import map_evidence
+from crowdui.aggregation.votes import Floats, Ints, Votes, safe_log, softmax
+
+DEPENDENCES = np.array([0, 0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6, 0.8, 1])
+DOUBTS = np.array([0, 0.003, 0.01, 0.03, 0.06, 0.12, 0.25])
+MOST_GOLD_CELLS = 200_000  # two numbers need no more gold than this to be fitted
+
+
+@dataclass(frozen=True)
+class Tempering:
+    """How far to discount a posterior."""
+
+    dependence: float  # 0: every answer is fresh evidence; 1: all of a task's answers are worth one
+    doubt: float  # the prior's share in the result
+
+    def apply(self, logs: Floats, answers: Ints, prior: Floats) -> Floats:
+        posterior = softmax(logs / divisor(answers, self.dependence)[:, None])
+        return (1 - self.doubt) * posterior + self.doubt * prior
+
+
+REAL_CROWD = Tempering(0.2, 0.03)
+INDEPENDENT = Tempering(0.0, 0.0)
+
+
+def divisor(answers: Ints, dependence: float) -> Floats:
+    """How many of a task's answers it takes to equal one independent answer."""
+    return 1.0 + dependence * np.maximum(answers - 1, 0)
+
+
+def temper(votes: Votes, logs: Floats, prior: Floats, usual: Tempering = REAL_CROWD) -> Floats:
+    """A posterior from log scores in which gold was not clamped. Gold moves the tempering away from `usual`."""
+    return _fit(votes, logs, prior, usual, DOUBTS).apply(logs, votes.per_task, prior)
+
+
+def fit_dependence(votes: Votes) -> float:
+    """The dependence with which MAP under the design best predicts the gold, or 0 with no gold.
+
+    A rule that stops when sure should temper by this much.
+    """
+    logs = map_evidence(votes) + safe_log(votes.told_prior)
+    return _fit(votes, logs, votes.told_prior, INDEPENDENT, np.zeros(1)).dependence
+
+
+def gold_weights(votes: Votes, known: Ints, prior: Floats) -> Floats:
+    """A weight of at most 1 for each gold task, which undoes an enrichment of the gold with rare labels."""
+    truth = votes.gold[known]
+    seen = np.bincount(truth, minlength=votes.n_labels)
+    expected = len(known) * prior
+    weights: Floats = np.minimum(1, (expected + 2 * np.sqrt(expected) + 1) / np.maximum(seen, 1))[truth]
+    return weights
+
+
+def _fit(votes: Votes, logs: Floats, prior: Floats, usual: Tempering, doubts: Floats) -> Tempering:
+    """The posterior mean on a grid, so that a handful of gold tasks moves it only a little."""
+    known = votes.known[:: len(votes.known) * votes.n_labels // MOST_GOLD_CELLS + 1]
+    if len(known) == 0:
+        return usual
+    truth, weights = votes.gold[known], gold_weights(votes, known, prior)
+    fit = np.empty((len(DEPENDENCES), len(doubts)))
+    for row, dependence in enumerate(DEPENDENCES):
+        right = Tempering(dependence, 0).apply(logs[known], votes.per_task[known], prior)[np.arange(len(known)), truth]
+        fit[row] = safe_log(np.outer(1 - doubts, right) + np.outer(doubts, prior[truth])) @ weights
+    fit += _nearness(DEPENDENCES, usual.dependence)[:, None] + _nearness(doubts, usual.doubt)
+    chance = np.exp(fit - logsumexp(fit))
+    return Tempering(float(chance.sum(axis=1) @ DEPENDENCES), float(chance.sum(axis=0) @ doubts))
+
+
+def _nearness(grid: Floats, usual: float) -> Floats:
+    """A log prior that falls with each step away from the usual value."""
+    return -3.0 * np.abs(np.arange(len(grid)) - np.abs(grid - usual).argmin()) / np.sqrt(len(grid))

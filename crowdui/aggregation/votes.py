@@ -1,0 +1,153 @@
+"""Answers as arrays: what every method takes, and what it gives back."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from crowdui.design.design import Design
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+
+NONE = -1  # in place of a label's number: no gold, or a choice that votes for nothing
+CHUNK_CELLS = 2_000_000  # work that needs an array for each answer is done this many numbers at a time
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """The (worker, choice) pairs that occur. Worker models need no others, which keeps many labels cheap."""
+
+    worker: Ints
+    choice: Ints
+    of_answer: Ints
+    by_task: csr_array  # [task, pair]: how often the pair was given for the task
+
+
+@dataclass(frozen=True)
+class Votes:
+    """The answers to one question, with tasks, workers, choices and labels numbered from 0."""
+
+    task: Ints  # [answer]
+    worker: Ints  # [answer]
+    choice: Ints  # [answer]; for a slider, the likeliest label
+    beliefs: Floats | None  # [answer, label], where they were stated
+    votes_for: Ints  # [choice]: its label, or NONE
+    gold: Ints  # [task]: its label, or NONE
+    n_labels: int
+    n_workers: int
+    order: Ints | None = None  # the labels from lowest to highest, if they have an order
+    design: Design | None = None
+
+    def take(self, rows: Ints | Flags, *, worker: Ints | None = None) -> "Votes":
+        """Some of the answers, on the same tasks. `worker` renumbers them, for a draw that repeats a worker."""
+        beliefs = None if self.beliefs is None else self.beliefs[rows]
+        part = replace(self, task=self.task[rows], worker=self.worker[rows], choice=self.choice[rows], beliefs=beliefs)
+        return part if worker is None else replace(part, worker=worker, n_workers=int(worker.max(initial=0)) + 1)
+
+    @property
+    def n_tasks(self) -> int:
+        return len(self.gold)
+
+    @property
+    def n_choices(self) -> int:
+        return len(self.votes_for)
+
+    @cached_property
+    def per_task(self) -> Ints:
+        return np.bincount(self.task, minlength=self.n_tasks)
+
+    @cached_property
+    def known(self) -> Ints:
+        """The gold tasks that have answers."""
+        return np.flatnonzero((self.gold != NONE) & (self.per_task > 0))
+
+    @cached_property
+    def checkable(self) -> Flags:
+        """[task]: whether an answer to it can be held against gold or another answer."""
+        return (self.per_task > 1) | (self.gold != NONE)
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        codes, keys = pd.factorize(self.worker.astype(np.int64) * self.n_choices + self.choice, sort=True)
+        of_answer = codes.astype(np.int32)
+        by_task = csr_array((np.ones(len(codes)), (self.task, of_answer)), shape=(self.n_tasks, len(keys)))
+        return Pairs(keys // self.n_choices, keys % self.n_choices, of_answer, by_task)
+
+    @cached_property
+    def counts(self) -> Floats:
+        """[task, choice]: how many workers chose it."""
+        cells = self.task.astype(np.int64) * self.n_choices + self.choice
+        return np.bincount(cells, minlength=self.n_tasks * self.n_choices).reshape(-1, self.n_choices).astype(float)
+
+    @property
+    def ballots(self) -> Floats:
+        """[choice, label]: 1 where the choice votes for the label."""
+        return np.equal.outer(self.votes_for, np.arange(self.n_labels)).astype(float)
+
+    @property
+    def told_prior(self) -> Floats:
+        """The prior that workers were told: the design's, or else an even one."""
+        return np.asarray(self.design.prior) if self.design else np.full(self.n_labels, 1 / self.n_labels)
+
+    def as_ratings(self) -> "Votes":
+        """The same answers with levels for both choices and labels, lowest first, less those that name no label."""
+        assert self.order is not None
+        level = np.append(np.argsort(self.order), NONE)  # so that NONE stays NONE
+        levels = np.arange(self.n_labels)
+        rated = self if self.votes_for.min() != NONE else self.take(self.votes_for[self.choice] != NONE)
+        choice = level[self.votes_for].astype(np.int32)[rated.choice]
+        return replace(rated, choice=choice, votes_for=levels, gold=level[self.gold], order=levels, design=None)
+
+    def from_ratings(self, estimate: "Estimate") -> "Estimate":
+        """An estimate made on `as_ratings`, with its labels back in their places."""
+        assert self.order is not None
+        level = np.argsort(self.order)
+        return replace(estimate, posterior=estimate.posterior[:, level], prior=estimate.prior[level])
+
+    def clamp(self, posterior: Floats) -> Floats:
+        """The posterior with gold tasks made certain."""
+        gold = np.flatnonzero(self.gold != NONE)
+        if len(gold):
+            posterior = posterior.copy()
+            posterior[gold] = np.eye(self.n_labels)[self.gold[gold]]
+        return posterior
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A method's view of every task, before gold overrules it."""
+
+    posterior: Floats  # [task, label]
+    prior: Floats  # [label]: what the method believes of a task with no answers
+    median: bool = False  # the label is the posterior's middle level, not its most probable one
+
+
+def softmax(logs: Floats) -> Floats:
+    """Rows of log weights as probabilities. For few columns this is several times quicker than SciPy's."""
+    top = reduce(np.maximum, logs.T) if logs.shape[1] <= 16 else logs.max(axis=1)
+    weights: Floats = np.exp(logs - top[:, None])
+    weights /= np.einsum("ij->i", weights)[:, None]
+    return weights
+
+
+def safe_log(values: Floats) -> Floats:
+    """A logarithm that stays finite at zero."""
+    return np.log(np.maximum(values, 1e-300))
+
+
+def sum_by(group: Ints, values: Floats, groups: int) -> Floats:
+    """Add up the rows of `values` within each group."""
+    members = csr_array((np.ones(len(group)), group, np.arange(len(group) + 1)), shape=(len(group), groups))
+    return np.asarray(members.T @ values)
+
+
+def chunks(rows: int, width: int) -> list[slice]:
+    """Runs of rows, each small enough to hold `width` numbers a row."""
+    size = max(CHUNK_CELLS // width, 1)
+    return [slice(start, start + size) for start in range(0, rows, size)]

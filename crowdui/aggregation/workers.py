@@ -1,0 +1,124 @@
+"""The table of workers: how much each answered, how well, which way she leans, and who looks like a spammer."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from scipy.special import gammaln
+
+from crowdui.aggregation.encode import Arm
+from crowdui.aggregation.skill import crowd_matrix
+from crowdui.aggregation.votes import NONE, Flags, Floats, Votes, safe_log, softmax, sum_by
+from crowdui.design.forecast import plain_design
+from crowdui.design.model import WorkerModel
+
+LEAST_LEAN, LEAN_ERRORS = 0.1, 3.0  # a lean is named when it is both this large and this many standard errors
+SPAM_ODDS = 50.0  # how much likelier a worker's answers must be from a spammer than from an honest worker
+SPAM_SIGNAL = 1 / 3  # and the most of the crowd's agreement beyond chance that she may show
+
+
+def worker_table(arm: Arm, posterior: Floats, names: Sequence[str]) -> pd.DataFrame:
+    """A row for each worker who answered, judged by the final posterior on the tasks that can be checked."""
+    votes, checked = arm.votes, posterior * arm.votes.checkable[:, None]
+    answers = np.bincount(votes.worker, minlength=votes.n_workers)
+    seen = np.asarray(votes.pairs.by_task.T @ checked)
+    crowd = crowd_matrix(votes, checked)
+    on_gold = votes.take(votes.gold[votes.task] != NONE)
+    gold_answers = np.bincount(on_gold.worker, minlength=votes.n_workers)
+    gold_seen = np.asarray(on_gold.pairs.by_task.T @ posterior) if len(on_gold.task) else np.empty((0, votes.n_labels))
+    table = {
+        "worker": names,
+        "answers": answers,
+        "accuracy": _accuracy(votes, seen),
+        **_lean(arm, seen, crowd),
+        "spammer": _spammers(votes, crowd, posterior),
+        "gold_answers": gold_answers,
+        "gold_accuracy": _accuracy(on_gold, gold_seen),
+    }
+    return pd.DataFrame(table)[answers > 0]
+
+
+def _accuracy(votes: Votes, seen: Floats) -> Floats:
+    """The expected share of each worker's votes that name the true label. A skip is no vote."""
+    ballots = votes.ballots[votes.pairs.choice]
+    right = np.bincount(votes.pairs.worker, (seen * ballots).sum(axis=1), votes.n_workers)
+    cast = np.bincount(votes.pairs.worker, seen.sum(axis=1) * ballots.sum(axis=1), votes.n_workers)
+    return np.divide(right, cast, out=np.full(votes.n_workers, np.nan), where=cast > 0)
+
+
+def _lean(arm: Arm, seen: Floats, crowd: Floats) -> dict[str, Any]:
+    """What each worker gives more often than the crowd would on her tasks: a label, or higher or lower ratings."""
+    votes, pairs = arm.votes, arm.votes.pairs
+    directions = _directions(votes)
+    names = list(arm.labels)
+    if votes.order is not None:
+        directions, names = np.column_stack([directions, -directions]), ["higher", "lower"]
+    truths = sum_by(pairs.worker, seen, votes.n_workers)
+    given = sum_by(pairs.worker, seen.sum(axis=1, keepdims=True) * directions[pairs.choice], votes.n_workers)
+    usual = crowd.T @ directions
+    answers = np.maximum(truths.sum(axis=1), 1)
+    excess, variance = given - truths @ usual, truths @ (crowd.T @ directions**2 - usual**2)
+    most, rows = excess.argmax(axis=1), np.arange(votes.n_workers)
+    size = np.maximum(excess[rows, most], 0)
+    clear = (size >= LEAST_LEAN * answers) & (size**2 > LEAN_ERRORS**2 * (variance[rows, most] + 0.5))
+    return {"lean": np.where(clear, np.array(names, object)[most], ""), "lean_by": size / answers}
+
+
+def _spammers(votes: Votes, crowd: Floats, posterior: Floats) -> Flags:
+    """Workers whose answers are best explained by ignoring the item, and say little about what the others saw."""
+    pairs = votes.pairs
+    # A task's posterior without one answer is the whole posterior divided by that answer's likelihood.
+    prior = votes.per_task @ posterior / len(votes.task)
+    whole = votes.clamp(softmax(votes.counts @ np.log(crowd) + safe_log(prior))) * votes.checkable[:, None]
+    cells = votes.task.astype(np.int64) * votes.n_choices + votes.choice
+    used = votes.checkable[votes.task]
+    scale = used / np.maximum((whole @ (1 / crowd).T).ravel()[cells], 1e-300)
+
+    honest = np.full(votes.n_workers, -np.inf)
+    for likelihood in _honest_matrices(votes, crowd):
+        chance = (whole @ (likelihood / crowd).T).ravel()[cells] * scale
+        honest = np.maximum(honest, np.bincount(votes.worker, safe_log(chance) * used, votes.n_workers))
+
+    by_pair = csr_array((scale, (pairs.of_answer, votes.task)), shape=(len(pairs.worker), votes.n_tasks))
+    others = np.asarray(by_pair @ whole) / crowd[pairs.choice]
+    signal, answers = _signal(votes, others)
+    weak = signal < SPAM_SIGNAL * (signal @ answers) / max(answers.sum(), 1)
+    return np.asarray(weak & (_ignoring(votes, others.sum(axis=1)) - honest > np.log(SPAM_ODDS)))
+
+
+def _honest_matrices(votes: Votes, crowd: Floats) -> list[Floats]:
+    """The crowd, and the design's least skilled worker: under a skewed prior her honest answer may never vary."""
+    design = votes.design
+    if design is None:
+        return [crowd]
+    weakest = WorkerModel(design.model.noise, design.model.samples[0][0])
+    return [crowd, (design if design.choices else plain_design(design)).likelihood(weakest)]
+
+
+def _ignoring(votes: Votes, given: Floats) -> Floats:
+    """The log probability of each worker's choices, if she draws them by a habit of her own."""
+    habit = 0.5
+    answers = np.bincount(votes.pairs.worker, given, votes.n_workers)
+    cells = np.bincount(votes.pairs.worker, gammaln(given + habit) - gammaln(habit), votes.n_workers)
+    return np.asarray(cells + gammaln(habit * votes.n_choices) - gammaln(answers + habit * votes.n_choices))
+
+
+def _signal(votes: Votes, others: Floats) -> tuple[Floats, Floats]:
+    """The covariance of each worker's votes with the others' view of her tasks, and how many those are."""
+    worker, size = votes.pairs.worker, votes.n_workers
+    said = _directions(votes)[votes.pairs.choice]
+    view = others if votes.order is None else others @ np.argsort(votes.order)[:, None]
+    given = others.sum(axis=1)
+    answers = np.bincount(worker, given, size)
+    count = np.maximum(answers, 1)
+    by_chance = (sum_by(worker, said * given[:, None], size) * sum_by(worker, view, size)).sum(axis=1) / count
+    return (np.bincount(worker, (said * view).sum(axis=1), size) - by_chance) / count, answers
+
+
+def _directions(votes: Votes) -> Floats:
+    """[choice, direction]: a vote for each label, or one column of levels, in which a skip is the middle."""
+    if votes.order is None:
+        return votes.ballots
+    return np.asarray(votes.ballots @ (np.argsort(votes.order) - (votes.n_labels - 1) / 2))[:, None]
