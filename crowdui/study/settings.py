@@ -72,7 +72,7 @@ class Settings:
     )
     consent: str = _setting("", _WORDS, "What workers agree to before they start.", "Taking part is voluntary.")
     answers_per_item: int = _setting(
-        1, _whole(1), "Workers for each item; the most, when stopping early. By default, the design's workers."
+        1, _whole(1), "Workers for each item; the most, when stopping early. By default, the design's workers.", 9
     )
     items_per_worker: int = _setting(
         20, _whole(1, MAX_ITEMS_PER_WORKER), "Items in one HIT, or one sitting on the server, gold included."
@@ -85,6 +85,7 @@ class Settings:
         0,
         _whole(0, unit=" of cents"),
         f"Cents for one HIT or sitting, before the bonus. By default, {BASE_CENTS_PER_ITEM} for each item.",
+        60,
     )
     currency: str = _setting("USD", _CURRENCY, f"One of {', '.join(CURRENCIES)}. Amounts are in its hundredths.")
     seed: int = _setting(0, _whole(0, 2**63 - 1), "Fixes the order of the items and every draw of gold.")

@@ -33,6 +33,11 @@ class Study(Settings):
     path: Path | None = None
     sources: tuple[Path, ...] = ()  # the files it was read from, which no output may replace
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.templates is not None and not self.templates.is_dir():
+            raise CrowdUIError(f"The templates folder {self.templates} does not exist. Check the path.")
+
     @classmethod
     def load(cls, path: StrPath) -> "Study":
         """Read a `study.toml`. The paths in it are relative to its folder."""
@@ -76,8 +81,6 @@ class Study(Settings):
         arms = _read_arms(designs)
         settings.setdefault("answers_per_item", max(arm.workers for arm in arms.values()))
         settings.setdefault("base_pay", BASE_CENTS_PER_ITEM * settings.get("items_per_worker", cls.items_per_worker))
-        if templates is not None and not Path(templates).is_dir():
-            raise CrowdUIError(f"The templates folder {templates} does not exist. Check the path.")
 
         labels = next(iter(arms.values())).labels
         pool, gold_labels = read_known_items(gold, read_items(items), labels, "gold")
@@ -92,7 +95,7 @@ class Study(Settings):
             items=pool,
             gold=MappingProxyType({task: label for task, label in gold_labels.items() if task not in shown}),
             practice=MappingProxyType(practice_labels),
-            templates=None if templates is None else Path(templates),
+            templates=None if templates is None else Path(templates).resolve(),
             path=path,
             sources=tuple(Path(source) for source in sources if isinstance(source, str | os.PathLike)),
             **settings,
@@ -116,13 +119,11 @@ class Study(Settings):
 
     @cached_property
     def gold_per_worker(self) -> int:
-        """How many items of each HIT or sitting are gold, in every arm. When nothing else is left, all are.
+        """How many items of each HIT or sitting are gold, in every arm. When nothing else is left, all are."""
+        return self.dealable(self._gold_wanted()) if self.gold else 0
 
-        Gold that cannot be dealt in the prior's proportions draws a warning and is cut down, or is refused.
-        """
-        if not self.gold:
-            return 0
-        wanted = self._gold_wanted()
+    def dealable(self, wanted: int) -> int:
+        """As much of `wanted` gold as can follow the prior. Less draws a warning, and none is refused."""
         dealer = min(self.dealers.values(), key=lambda dealer: dealer.capacity)
         if not dealer.capacity:
             raise CrowdUIError(

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from crowdui.base.errors import CrowdUIError
+from crowdui.base.files import protect_inputs, write_file
 from crowdui.study.items import read_text
-from crowdui.study.settings import SETTINGS, refuse_unknown
+from crowdui.study.settings import SETTINGS, Settings, refuse_unknown
 
 FORMAT = 1
 _FILES = {
@@ -71,6 +72,26 @@ def _path(name: str, value: object, folder: Path) -> Path:
     if not isinstance(value, str) or not value.strip() or not value.isprintable():
         raise CrowdUIError(f"{name} must be a path in quotes, written with /, not {value!r}.")
     return folder / os.path.expanduser(value.strip())  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+
+
+def start_study_file(path: Path, *, design: str, items: str, gold: str | None, replace: bool) -> list[str]:
+    """Write a new study file for these files, and return those of them that do not exist yet."""
+    if path.suffix.lower() != ".toml":
+        raise CrowdUIError(f"A study file's name must end in .toml, and {path} does not. Try {path / 'study.toml'}.")
+    if path.exists() and not replace:
+        raise CrowdUIError(f"{path} already exists. Choose another name with --out, or replace it with --force.")
+    files = {"design": design, "items": items}
+    if gold is not None or Path("gold.csv").is_file():
+        files["gold"] = gold or "gold.csv"
+    protect_inputs([path], files.values())
+    folder = path.resolve().parent
+    paths = {name: Path(file).resolve() for name, file in files.items()}
+    values = {
+        name: Path(os.path.relpath(file, folder) if file.drive == folder.drive else file).as_posix()
+        for name, file in paths.items()
+    }
+    write_file(path, study_file_text({**values, "title": Settings.title}))
+    return [file for file in files.values() if not Path(file).exists()]
 
 
 def study_file_text(values: Mapping[str, Any]) -> str:

@@ -62,6 +62,12 @@ class Page:
         return f"We check {count} of your answers {self.where}." if self.scored else ""
 
     @property
+    def most_bonus(self) -> int:
+        """A bound on the bonus, in cents."""
+        table = self.design.bonus_cents
+        return self.scored * (max(map(max, table)) if table else self.design.max_bonus)
+
+    @property
     def points(self) -> list[list[str]]:
         """With no bonus, the table in points, for a question that has no meaning without one."""
         if self.scored or self.design.family not in _PRICED:
@@ -98,7 +104,7 @@ class Page:
         """How the controls are set out: slider, scale, rows, grid or list."""
         if self.design.kind != "choices":
             return "slider" if self.design.kind == "slider" else "scale"
-        if self.design.family in ("sure-or-not", "confidence"):
+        if self.design.family == "sure-or-not" or (self.design.family == "confidence" and self.dense):
             return "rows"
         return "grid" if self.dense else "list"
 

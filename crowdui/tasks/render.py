@@ -44,6 +44,11 @@ def _isolate(text: str, labels: Iterable[str]) -> Markup:
     )
 
 
+def _literal(text: str) -> str:
+    """Label Studio reads a $ before a word as a variable, and has no escape. An invisible joiner parts the two."""
+    return text.replace("$", "\u2060$\u2060")
+
+
 def _paragraphs(text: str) -> list[str]:
     return [part.strip() for part in re.split(r"\n\s*\n", text) if part.strip()]
 
@@ -61,7 +66,7 @@ def environment(templates: Path | None = None) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    made.filters.update(isolate=_isolate, paragraphs=_paragraphs)
+    made.filters.update(isolate=_isolate, paragraphs=_paragraphs, literal=_literal)
     made.globals.update(BROKEN=BROKEN)
     return made
 

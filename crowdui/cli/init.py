@@ -1,0 +1,21 @@
+"""`crowdui init`"""
+
+import click
+
+
+@click.command(short_help="Write a commented study file to edit.")
+@click.argument("design", default="design.json")
+@click.argument("items", default="items.csv")
+@click.option("--gold", metavar="FILE", help="Items whose label you know. By default gold.csv, if there is one.")
+@click.option("--out", metavar="FILE", default="study.toml", show_default=True, help="The file to write.")
+@click.option("--force", is_flag=True, help="Replace the file if it exists.")
+def command(design: str, items: str, gold: str | None, out: str, force: bool) -> None:
+    """Write a study file with every setting explained, for DESIGN (design.json) and ITEMS (items.csv)."""
+    from pathlib import Path
+
+    from crowdui.study.study_file import start_study_file
+
+    missing = start_study_file(Path(out), design=design, items=items, gold=gold, replace=force)
+    click.echo(f"Wrote {out}. Edit it, then give it to `crowdui build` or `crowdui serve`.")
+    if missing:
+        click.echo(f"It names {' and '.join(missing)}, which you have yet to make.")
