@@ -15,8 +15,8 @@ Costs = Mapping[Any, Any] | Sequence[Sequence[float]] | Floats
 def cost_matrix(labels: Sequence[str], costs: Costs | None) -> Matrix | None:
     """Costs as [true label][label given], or None when every mistake costs 1.
 
-    `{"defect": 10}` prices every way of missing a defect. `{("defect", "ok"): 10}` and `{"defect": {"ok": 10}}`
-    price calling a defect ok. A mistake that is not named costs 1.
+    `{"defect": 10}` prices every way of missing a defect. `{"defect": {"ok": 10}}` prices calling a defect ok, and so
+    do the keys `("defect", "ok")` and `"defect:ok"`. A mistake that is not named costs 1.
     """
     if costs is None:
         return None
@@ -52,6 +52,8 @@ def _from_mapping(labels: Sequence[str], costs: Mapping[Any, Any]) -> Floats:
             pairs |= {(key, given): amount for given, amount in cost.items()}
         elif isinstance(key, tuple) and len(key) == 2:
             pairs[key] = cost
+        elif str(key).count(":") == 1 and str(key).casefold() not in positions:
+            pairs[tuple(str(key).split(":"))] = cost
         else:
             matrix[position(key)] *= number(cost, "A cost")
     for (true, given), cost in pairs.items():

@@ -97,6 +97,17 @@ class Forecast:
         """Whether any answers can lead to another label than the one that the prior alone gives."""
         return sum(recall > 0 for recall in self.recall) > 1
 
+    @property
+    def futility(self) -> str | None:
+        """What to tell the user when the answers buy nothing."""
+        if self.overturns_prior:
+            return None
+        design, label = self.design, self.design.labels[int(np.argmax(self.recall))]
+        return (
+            f"With this question and {design.workers} an item, workers cannot overturn the prior: every item would be "
+            f"labelled {label} whatever they answer, so they buy nothing. Use more workers or another question."
+        )
+
     @cached_property
     def plain_workers(self) -> int | None:
         """The fewest workers with whom the plain question and MAP do as well, or None if MAX_WORKERS do not."""

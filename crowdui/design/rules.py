@@ -9,8 +9,6 @@ import numpy as np
 from crowdui.design.numbers import Floats, Table, exact
 from crowdui.design.partition import simplest
 
-TABLE_RULES = ("table", "multiplicative")
-SLIDER_RULES = ("quadratic", "log")
 LOG_FLOOR = 0.01  # the log rule is unbounded, so reports are raised to this
 
 

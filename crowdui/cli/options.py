@@ -1,0 +1,86 @@
+"""Options that several commands share, and the parsing of their text."""
+
+import csv
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from crowdui.base.errors import CrowdUIError
+from crowdui.design.names import FAMILIES
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def split_list(text: str) -> list[str]:
+    """Comma-separated values. One that holds a comma goes in double quotes."""
+    return [part.strip() for part in next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])]
+
+
+def parse_costs(text: str | None) -> dict[Any, Any] | None:
+    """`defect=10` prices missing a defect, and `defect:ok=10` prices calling a defect ok."""
+    if text is None:
+        return None
+    costs: dict[Any, Any] = {}
+    for part in split_list(text):
+        name, equals, cost = part.rpartition("=")
+        if not equals:
+            raise CrowdUIError(f"--costs must look like defect=10 or defect:ok=10, but got {part!r}.")
+        costs[name.strip()] = cost
+    return costs
+
+
+def parse_prior(labels: str | None, prior: str | None) -> Any:
+    if labels is None:
+        raise CrowdUIError("Name the labels, like --labels carpet,granite --prior 0.8,0.2.")
+    names = split_list(labels)
+    if prior is None:
+        return names
+    shares = split_list(prior)
+    if len(shares) != len(names):
+        raise CrowdUIError(
+            f"There are {len(names)} labels, but --prior has {len(shares)} shares. "
+            "Give one for each label, with a point for decimals: 0.8,0.2."
+        )
+    return dict(zip(names, shares, strict=True)) if len(set(names)) == len(names) else names
+
+
+def _range(text: str | None) -> Any:
+    ends = re.fullmatch(r"([\d.]+%?)\s*[-–]\s*([\d.]+%?)", text or "")
+    return ends.groups() if ends else text
+
+
+def design_options(function: F) -> F:
+    """The options that describe the items, the workers and the search. `design_arguments` parses them."""
+    options = [
+        click.option("--labels", metavar="A,B,...", help="The labels."),
+        click.option("--prior", metavar="P,Q,...", help="Each label's share of the items.  [default: equal]"),
+        click.option(
+            "--worker-accuracy",
+            metavar="P|LOW-HIGH",
+            help="How often one worker is right on an even mix of labels, like 0.8 or 80%. It sets the noise.",
+        ),
+        click.option("--noise", metavar="E|LOW-HIGH", help="The chance that one glance tells nothing.  [default: 0.7]"),
+        click.option("--samples", metavar="N|LOW-HIGH", default="1-5", show_default=True, help="Glances an item."),
+        click.option("--choices", type=int, help="The most choices to offer.  [default: one for each label]"),
+        click.option(
+            "--family", type=click.Choice(FAMILIES), default="best", show_default=True, help="What to search."
+        ),
+        click.option("--max-bonus", metavar="CENTS", type=int, default=20, show_default=True, help="For one answer."),
+        click.option("--costs", metavar="LABEL=COST,...", help="The cost of missing a label, or of TRUE:GIVEN=COST."),
+    ]
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
+def design_arguments(options: dict[str, Any]) -> dict[str, Any]:
+    """Take the values of `design_options` out of `options`, as keyword arguments of `optimize`."""
+    return {
+        "prior": parse_prior(options.pop("labels"), options.pop("prior")),
+        "noise": _range(options.pop("noise")),
+        "worker_accuracy": _range(options.pop("worker_accuracy")),
+        "costs": parse_costs(options.pop("costs")),
+        **{name: options.pop(name) for name in ("samples", "choices", "family", "max_bonus")},
+    }

@@ -1,0 +1,96 @@
+"""The families that the annealing search explores. Each is a vector of whole numbers that defines a table."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from crowdui.design import questions
+from crowdui.design.design import Design
+from crowdui.design.numbers import Floats, Ints
+from crowdui.design.partition import Mask
+from crowdui.design.questions import Question
+
+
+class Family(Protocol):
+    """Arrays of points are [candidate, parameter]."""
+
+    def starts(self, rng: np.random.Generator, count: int) -> Floats:
+        """Plausible points, before rounding."""
+
+    def tables(self, points: Ints) -> tuple[Floats, Mask]:
+        """[candidate, choice, label] with one row for each label first, and which candidates are allowed."""
+
+    def question(self, point: Ints, reached: Mask) -> Question:
+        """The question, less any extra choice that no reachable belief picks."""
+
+
+def _tilts(base: Design, rng: np.random.Generator, count: int) -> Floats:
+    """Each label's weight, from nearly even to the prior's, with a little jitter."""
+    power = rng.uniform(0.2, 1.05, (count, 1))
+    return np.asarray(np.array(base.prior) ** power * rng.lognormal(0, 0.08, (count, len(base.prior))))
+
+
+@dataclass(frozen=True)
+class Shadow:
+    """A point is the reference point's weights."""
+
+    base: Design
+
+    def starts(self, rng: np.random.Generator, count: int) -> Floats:
+        tilts = _tilts(self.base, rng, count)
+        room = tilts.sum(axis=1) + np.ptp(tilts, axis=1)
+        return np.asarray(tilts * (self.base.max_bonus * rng.uniform(0.4, 1, count) / room)[:, None])
+
+    def tables(self, points: Ints) -> tuple[Floats, Mask]:
+        tables = points.sum(axis=1)[:, None, None] * np.eye(points.shape[1]) - points[:, :, None]
+        tables -= tables.min(axis=1, keepdims=True)
+        return tables, tables.max(axis=(1, 2)) <= self.base.max_bonus
+
+    def question(self, point: Ints, reached: Mask) -> Question:
+        return questions.shadow(self.base.labels, point.tolist())
+
+
+@dataclass(frozen=True)
+class Priced:
+    """A point is each label's price, then the pay if right and the pay if wrong for each "not sure", then the flat pay.
+
+    The `split` commonest labels may have a "not sure". One whose pays are out of order is not offered.
+    """
+
+    base: Design
+    split: int = 0
+    flat: bool = False
+
+    @property
+    def _split_labels(self) -> Ints:
+        return np.argsort(-np.array(self.base.prior), kind="stable")[: self.split]
+
+    def _parts(self, points: Ints) -> list[Ints]:
+        return np.split(points, len(self.base.labels) + np.array([0, self.split, 2 * self.split]), axis=-1)
+
+    def starts(self, rng: np.random.Generator, count: int) -> Floats:
+        tilts = _tilts(self.base, rng, count)
+        prices = self.base.max_bonus * rng.uniform(0.75, 1, (count, 1)) * tilts.min(axis=1, keepdims=True) / tilts
+        level = 1 / (1 / prices).sum(axis=1, keepdims=True)  # what every label earns where all earn the same
+        mix = rng.uniform(0.3, 0.7, (count, 1))
+        wrong = mix * level * rng.uniform(1.1, 1.9, (count, 1)) * np.ones(self.split)
+        right = (1 - mix) * prices[:, self._split_labels] + wrong
+        flat = level * rng.uniform(1.1, 1 + len(self.base.labels) / 4, (count, int(self.flat)))
+        return np.hstack([prices, right, wrong, flat])
+
+    def tables(self, points: Ints) -> tuple[Floats, Mask]:
+        prices, right, wrong, flat = self._parts(points)
+        own, lowest = np.eye(prices.shape[1]), prices.min(axis=1, keepdims=True)
+        offered = (wrong < right) & (right < prices[:, self._split_labels]) & (wrong < lowest)
+        unsure = wrong[:, :, None] + (right - wrong)[:, :, None] * own[self._split_labels]
+        cant_tell = (flat * (flat < lowest))[:, :, None] * np.ones(len(own))
+        tables = np.concatenate([prices[:, :, None] * own, unsure * offered[:, :, None], cant_tell], axis=1)
+        return tables, points.max(axis=1) <= self.base.max_bonus
+
+    def question(self, point: Ints, reached: Mask) -> Question:
+        prices, right, wrong, flat = self._parts(point)
+        extra = reached[len(prices) :]
+        unsure = np.zeros((len(prices), 2), int)
+        unsure[self._split_labels] = np.column_stack([right, wrong]) * extra[: self.split, None]
+        return questions.priced(self.base.labels, prices.tolist(), unsure.tolist(), int(flat @ extra[self.split :]))

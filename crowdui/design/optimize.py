@@ -1,0 +1,170 @@
+"""From a prior to a design."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from crowdui.base.errors import CrowdUIError, warn
+from crowdui.design import own
+from crowdui.design.checks import MAX_BONUS, MAX_WORKERS, check_labels
+from crowdui.design.costs import Costs, cost_matrix
+from crowdui.design.design import Design
+from crowdui.design.forecast import plain_design
+from crowdui.design.model import Samples, WorkerModel
+from crowdui.design.names import FAMILIES
+from crowdui.design.numbers import chance, distribution, whole
+from crowdui.design.search import search
+
+DEFAULT_NOISE = 0.7
+
+
+def optimize(
+    prior: Mapping[Any, float] | Sequence[str],
+    *,
+    noise: float | tuple[float, float] | None = None,
+    samples: Samples = "1-5",
+    worker_accuracy: float | tuple[float, float] | None = None,
+    workers: int = 9,
+    choices: int | None = None,
+    family: str = "best",
+    max_bonus: int = 20,
+    costs: Costs | None = None,
+    thresholds: float | Sequence[float] | None = None,
+    at_least: bool = False,
+    confidence: float | Sequence[float] | None = None,
+    shadow: Sequence[float] | Mapping[str, float] | None = None,
+    table: Sequence[Sequence[int]] | Mapping[str, Sequence[int]] | None = None,
+    rule: str | None = None,
+    ordered: bool = False,
+    question: str | None = None,
+    wording: Mapping[str, str] | Sequence[str] | None = None,
+) -> Design:
+    """Find the most accurate question and the bonus that makes honest answers pay best, or evaluate your own.
+
+    >>> design = optimize({"carpet": 0.8, "granite": 0.2}, noise=0.85, samples=5, workers=25)
+    >>> design.choices[0].text
+    'more than 80% carpet'
+
+    Args:
+        prior: Each label's share of the items, or just the labels if they are equally common.
+        noise: The chance that one glance at an item tells a worker nothing, or a (low, high) range of it.
+        samples: How many such glances workers take: 4, "1-5", or {n: share of workers}.
+        worker_accuracy: In place of `noise`, how often one worker is right on an even mix of labels.
+        workers: Answers for each item.
+        choices: The most choices to offer. By default, one for each label.
+        family: best, plain, threshold, skip, confidence, shadow, pay-if-right, cant-tell, sure-or-not or full.
+        max_bonus: The most that one answer can earn, in cents.
+        costs: What mistakes cost: {"defect": 10} makes a missed defect cost ten of any other mistake.
+        thresholds: Your own cuts on the first label, asked as "more than".
+        at_least: Ask those cuts as "at least".
+        confidence: Your own confidence levels. One level is "answer if you are this sure, else skip".
+        shadow: Your own shadow point.
+        table: Your own bonus table in cents, with a row for each choice and a column for each label.
+        rule: "multiplicative" for skip and confidence questions; "quadratic" or "log" for the slider.
+        ordered: The labels are a scale, from lowest to highest.
+        question: The question in your own words.
+        wording: The choices in your own words, in order or by id.
+    """
+    labels, shares = _read_prior(prior)
+    model, noise_range = _read_workers(len(labels), noise, worker_accuracy, samples)
+    slider = Design(
+        labels=labels,
+        prior=shares,
+        model=model,
+        workers=whole(workers, "The number of workers", 1, MAX_WORKERS),
+        kind="slider",
+        family="full",
+        question="How likely is each?" if len(labels) > 2 else f"What is the chance that this is {labels[0]}?",
+        rule="quadratic",
+        max_bonus=whole(max_bonus, "The bonus limit, in cents,", 1, MAX_BONUS),
+        costs=cost_matrix(labels, costs),
+        noise_range=noise_range,
+    )
+    given = {"thresholds": thresholds, "confidence": confidence, "shadow": shadow, "table": table}
+    source = _check_request(family, rule, at_least, ordered, [name for name, v in given.items() if v is not None])
+    if source == "ordered":
+        design = replace(plain_design(slider), kind="rating", family="rating", question="How would you rate it?")
+    elif source == "thresholds":
+        design = own.from_thresholds(slider, thresholds, at_least=at_least)
+    elif source == "confidence":
+        design = own.from_confidence(slider, confidence, rule or "table")
+    elif source == "shadow":
+        design = own.from_shadow(slider, shadow)
+    elif source == "table":
+        design = own.from_table(slider, table)
+    elif family == "full":
+        design = replace(slider, rule=rule or slider.rule)
+    else:
+        design = search(slider, family, choices, rule or "table")
+    if (source or family == "full") and choices not in (None, len(design.choices)):
+        raise CrowdUIError(f"This question has {len(design.choices) or 'no'} choices. Drop --choices {choices}.")
+    if noise is None and worker_accuracy is None:
+        guess = "The workers' quality is a default guess. Give their accuracy, or fit it from a pilot."
+        design = replace(design, notes=(*design.notes, guess))
+    if wording is not None or question is not None:
+        design = design.reword(wording or (), question=question)
+    if problem := design.forecast.futility:
+        warn(problem)
+    return design
+
+
+def _read_prior(prior: Any) -> tuple[tuple[str, ...], tuple[float, ...]]:
+    if hasattr(prior, "items"):  # a mapping, or a Series from value_counts
+        pairs = list(prior.items())
+    elif isinstance(prior, Iterable) and not isinstance(prior, str):
+        names = list(prior)
+        pairs = [(name, 1 / len(names)) for name in names if not isinstance(name, float)]
+    else:
+        pairs = []
+    if not pairs:
+        raise CrowdUIError('The prior must name the labels, like {"carpet": 0.8, "granite": 0.2}.')
+    labels = tuple(str(name).strip() for name, _ in pairs)
+    check_labels(labels)
+    return labels, distribution((share for _, share in pairs), "the prior")
+
+
+def _read_workers(
+    labels: int, noise: Any, accuracy: Any, samples: Samples
+) -> tuple[WorkerModel, tuple[float, float] | None]:
+    """The workers, and the range of noise if one was given. With a range, the workers are its middle."""
+    if noise is not None and accuracy is not None:
+        raise CrowdUIError("The workers' accuracy sets the noise. Give one of the two.")
+    given = accuracy if accuracy is not None else DEFAULT_NOISE if noise is None else noise
+    ends = list(given) if isinstance(given, list | tuple) else [given]
+    if len(ends) not in (1, 2):
+        raise CrowdUIError(f"A range is its lowest and its highest value, but got {given}.")
+    if accuracy is not None:
+        ends = [WorkerModel.from_accuracy(end, labels, samples).noise for end in ends]
+    noises = [chance(end, "The noise") for end in ends]
+    low, high = min(noises), max(noises)
+    if low == high:
+        return WorkerModel(low, samples), None
+    return WorkerModel(round((low + high) / 2, 6), samples), (low, high)
+
+
+def _check_request(family: str, rule: str | None, at_least: bool, ordered: bool, given: list[str]) -> str | None:
+    """Refuse options that contradict each other. Returns the one that fixes the question, if any does."""
+    if family not in FAMILIES:
+        raise CrowdUIError(f"There is no family {family!r}. Use one of: {', '.join(FAMILIES)}.")
+    given = [*given, "ordered"] if ordered else given
+    if len(given) > 1:
+        raise CrowdUIError(f"Each of {' and '.join(given)} fixes the question. Give only one.")
+    source = given[0] if given else None
+    fitting = {
+        "thresholds": ("threshold",),
+        "confidence": ("threshold", "skip", "confidence"),
+        "shadow": ("shadow",),
+        "ordered": ("plain",),
+    }
+    if source and family not in ("best", *fitting.get(source, ())):
+        raise CrowdUIError(f"The option {source} does not go with the family {family}. Drop one of them.")
+    if at_least and source != "thresholds":
+        raise CrowdUIError("--at-least words your own cuts. Give --thresholds too.")
+    by_levels = source == "confidence" or family in ("skip", "confidence")
+    rules = ("quadratic", "log") if family == "full" else ("table", "multiplicative") if by_levels else ("table",)
+    if rule is not None and rule not in rules:
+        raise CrowdUIError(
+            f"This question is paid by the rule {' or '.join(rules)}, not {rule!r}. The multiplicative rule is for "
+            "the families skip and confidence, and the quadratic and log rules are for full."
+        )
+    return source

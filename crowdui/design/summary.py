@@ -1,0 +1,162 @@
+"""A design's summary, built once and shown as text or as HTML."""
+
+import math
+import textwrap
+from html import escape
+
+from crowdui.base.money import format_money
+from crowdui.design.accuracy import Performance
+from crowdui.design.checks import MAX_WORKERS
+from crowdui.design.design import Design
+from crowdui.design.explain import explain
+from crowdui.design.outlook import upgrades, wrong_guesses
+from crowdui.design.wording import listing, rough_chance
+
+Rows = list[tuple[str, ...]]  # a table, with its header first
+Block = str | Rows
+SCORED = 5  # the number of scored answers for which a multiplicative bonus is shown
+
+
+def blocks(design: Design, currency: str) -> list[Block]:
+    sections = (_question(design, currency), _accuracy(design), _pay(design, currency), _outlook(design, currency))
+    return [*(block for section in sections for block in section), *(f"Note: {note}" for note in _notes(design))]
+
+
+def as_text(design: Design, currency: str) -> str:
+    return "\n\n".join(
+        textwrap.fill(block, 100) if isinstance(block, str) else _text_table(block)
+        for block in blocks(design, currency)
+    )
+
+
+def as_html(design: Design) -> str:
+    parts = (
+        f"<p>{escape(block)}</p>" if isinstance(block, str) else _html_table(block) for block in blocks(design, "USD")
+    )
+    return f'<div style="max-width:50em">{"".join(parts)}</div>'
+
+
+def _text_table(rows: Rows) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  " + "   ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows
+    )
+
+
+def _html_table(rows: Rows) -> str:
+    def line(row: tuple[str, ...], tag: str) -> str:
+        rest = "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row[1:])
+        return f'<tr><{tag} style="text-align:left">{escape(row[0])}</{tag}>{rest}</tr>'
+
+    body = "".join(line(row, "td") for row in rows[1:])
+    return f'<table style="margin-left:0"><thead>{line(rows[0], "th")}</thead><tbody>{body}</tbody></table>'
+
+
+def _percent(value: float) -> str:
+    if math.isnan(value):
+        return "never given"
+    return "<0.01%" if 0 < value < 0.00005 else f"{value:.2%}"
+
+
+def _figures(design: Design, result: Performance) -> tuple[str, ...]:
+    error = _percent(result.error) + (f" ± {result.stderr:.2%}" if result.stderr else "")
+    return (error, f"{result.cost:.4g}") if design.costs else (error,)
+
+
+def _figure_names(design: Design) -> tuple[str, ...]:
+    return ("error", "cost an item") if design.costs else ("error",)
+
+
+def _question(design: Design, currency: str) -> list[Block]:
+    mix = listing([f"{rough_chance(p)} {label}" for label, p in zip(design.labels, design.prior, strict=True)])
+    noise = " to ".join(f"{value:g}" for value in design.noise_range or [design.model.noise])
+    right = design.model.plain_accuracy(len(design.labels))
+    explained = explain(design, currency)
+    table: Rows = [("Share of the bonus kept" if design.factors else "Bonus", *explained.header[1:]), *explained.rows]
+    if len(design.labels) > 5 and design.choices:
+        table = [(table[0][0], ""), *zip((choice.text for choice in design.choices), explained.pay, strict=True)]
+    if any(choice.id != choice.text for choice in design.choices):
+        ids = ["id", *(choice.id for choice in design.choices)]
+        table = [(*row, name) for row, name in zip(table, ids, strict=True)]
+    return [
+        f"Items: {mix}. Workers: {design.workers} an item, each about {right:.0%} right on an even mix of labels "
+        f"(noise {noise}, samples {design.model.describe_samples()}).",
+        f"Ask ({design.family}{'' if design.rule == 'table' else f', {design.rule} rule'}): {design.question}",
+        table,
+    ]
+
+
+def _accuracy(design: Design) -> list[Block]:
+    forecast = design.forecast
+    rivals = {
+        "This question, with MAP": forecast.performance,
+        "Plain question, with majority vote": forecast.plain_majority,
+        "Plain question, with MAP": forecast.plain,
+        "Ceiling (full distribution)": forecast.ceiling,
+    }
+    header = ("Predicted", *_figure_names(design))
+    result: list[Block] = [[header, *((name, *_figures(design, figure)) for name, figure in rivals.items())]]
+    if any(figure.stderr for figure in rivals.values()):
+        result.append("A figure with ± is a seeded estimate, with its standard error.")
+    if design.family not in ("plain", "rating") and not forecast.futility:
+        needed = forecast.plain_workers or f"more than {MAX_WORKERS:,}"
+        result.append(f"To match this, the plain question with MAP would need {needed} workers an item.")
+    columns = (forecast.recall, forecast.precision, forecast.plain.recall, forecast.plain.precision)
+    by_label = [(label, *map(_percent, row)) for label, *row in zip(design.labels, *columns, strict=True)]
+    return [*result, [("Predicted", "recall", "precision", "plain recall", "plain precision"), *by_label]]
+
+
+def _pay(design: Design, currency: str) -> list[Block]:
+    forecast, scored = design.forecast, SCORED if design.factors else 1
+    honest, guess = forecast.expected_total(scored), forecast.expected_total(scored, guessing=True)
+    amounts = [format_money(cents, currency) for cents in (honest, guess, max(0, honest - guess))]
+    text = (
+        f"Expected bonus for {f'{scored} scored answers' if design.factors else 'a scored answer'}: {amounts[0]}. "
+        f"Guessing earns {amounts[1]}, so looking earns {amounts[2]} more."
+    )
+    if design.choices:
+        text += " Certified: the honest answer pays best at every belief that a worker can reach"
+        text += "." if forecast.ties else ", with no ties."
+    return [text]
+
+
+def _outlook(design: Design, currency: str) -> list[Block]:
+    result: list[Block] = []
+    rows: Rows = []
+    for upgrade in upgrades(design):
+        gains = upgrade.performance.cost < design.forecast.performance.cost * (1 - 1e-6)
+        figures = _figures(design, upgrade.performance) if gains else ("no gain", "")[: len(_figure_names(design))]
+        rows.append((f"{upgrade.choices} choices, up to {format_money(upgrade.max_bonus, currency)}", *figures))
+    if rows:
+        result.append([("What more would buy", *_figure_names(design)), *rows])
+    if guesses := wrong_guesses(design):
+        header = (f"{_figure_names(design)[-1].capitalize()} if the noise is really", "as designed", "once fitted")
+        rows = [
+            (f"{guess.noise:g}", *(_figures(design, one)[-1] for one in (guess.unchanged, guess.refitted, guess.best)))
+            for guess in guesses
+        ]
+        result.append([(*header, "best design for it"), *rows])
+    return result
+
+
+def _notes(design: Design) -> list[str]:
+    forecast, notes = design.forecast, list(design.notes)
+    if forecast.futility:
+        notes.insert(0, forecast.futility)
+    if forecast.ties:
+        how = "The wording settles them" if design.family == "threshold" else "We assume that they split evenly"
+        notes.append(
+            f"Two choices pay the same for {rough_chance(forecast.ties.share)} of answers. {how}, but if they all go "
+            f"one way the error can be {_percent(forecast.ties.worst_error)}."
+        )
+    if design.choices:
+        unused = [f"“{c.text}”" for c, row in zip(design.choices, design.likelihood(), strict=True) if not row.any()]
+        if unused:
+            notes.append(f"The model's workers never answer {listing(unused, 'or')}.")
+    if design.kind == "slider":
+        notes.append("The slider moves in whole percents, and the prediction is for exact reports.")
+    if design.kind == "rating":
+        notes.append("These predictions take no account of the order of the labels.")
+    if design.factors:
+        notes.append("A multiplicative bonus falls toward 0 as more answers are scored. Score only a few.")
+    return [*notes, "These are the model's predictions. Only a pilot shows what real people do."]
