@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from crowdui.base.columns import Column, cell_text
+from crowdui.base.columns import Column, Mask, cell_text
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.labels import label_matcher, listing
 from crowdui.base.tables import Table
@@ -91,7 +91,7 @@ def _split_percents(answers: Table, size: int) -> Floats:
     return np.array(parts, float)[label.codes]
 
 
-def _with_beliefs(answers: Table, labels: Sequence[str], beliefs: Floats, slid: "np.ndarray | None") -> Table:
+def _with_beliefs(answers: Table, labels: Sequence[str], beliefs: Floats, slid: Mask | None) -> Table:
     given = ~np.isnan(beliefs).all(axis=1)
     beliefs[given] = np.nan_to_num(beliefs[given])
     totals = beliefs.sum(axis=1)

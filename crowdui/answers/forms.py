@@ -83,7 +83,8 @@ def parsed(table: Table, name: str, kind: type) -> Iterator[Any]:
         except ValueError:
             value = None
         value = [value] if kind is list and isinstance(value, dict) else value
-        if not isinstance(value, kind) or (kind is list and not all(isinstance(part, dict) for part in value)):
+        parts = value if isinstance(value, list) else [value]
+        if not isinstance(value, kind) or not all(isinstance(part, dict) for part in parts):
             raise CrowdUIError(f"{table.where(position)}: {name} is damaged or cut short. Export the file again.")
         yield value
 

@@ -89,10 +89,11 @@ def _answer_fields(table: Table, fields: Fields) -> list[str]:
     if "design" in fields:
         return list(_own_question(fields, joined=False))
     ids, names = table["id"].tolist(), list(table.columns)
-    differ = [name for name, c in fields.items() if len(set(zip(ids, c.tolist(), strict=True))) > len(set(ids))]
-    placed = names[names.index(table.require("id")) + 1 : names.index(table.require("annotator"))]  # in JSON-MIN
     shown = named(fields, ",".join(("task", "task_id", *CONTENT_NAMES, "*url")))
-    return [name for name in fields if name in differ or name in placed] or [n for n in fields if n not in shown]
+    rest = {name: column.tolist() for name, column in fields.items() if name not in shown}
+    differ = [name for name, cells in rest.items() if len(set(zip(ids, cells, strict=True))) > len(set(ids))]
+    placed = names[names.index(table.require("id")) + 1 : names.index(table.require("annotator"))]  # in JSON-MIN
+    return [name for name in rest if name in differ or name in placed] or list(rest)
 
 
 def _own_question(fields: Fields, *, joined: bool = True) -> Fields:

@@ -65,15 +65,12 @@ def _encoding(stream: IO[bytes], name: str) -> str:
     decoder = codecs.getincrementaldecoder("utf-8")()
     while block := stream.read(1 << 20):
         try:
-            if "\0" not in decoder.decode(block):
+            if decoder.decode(block).count("\0") * 10 < len(block):  # UTF-16 with no mark is full of them
                 continue
         except UnicodeDecodeError:
             pass
         return _guess_encoding(block, name)
-    pending = decoder.getstate()[0]
-    if len(pending) > 1:
-        raise cut_short(name, "it ends in the middle of a character")
-    return "cp1252" if pending and stream.tell() < 2 else "utf-8-sig"
+    return "utf-8-sig"
 
 
 def _guess_encoding(sample: bytes, name: str) -> str:
@@ -133,10 +130,9 @@ def find_separator(text: TextIO, known: Known) -> str:
 
 def delimited_rows(lines: Iterable[str], separator: str, name: str, *, quoted: bool = True) -> Iterator[Row]:
     """Each record, empty ones too, so that positions are a spreadsheet's row numbers."""
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    number = 0
+    number, quote = 0, '"' if quoted else None
     try:
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True, quoting=quoting)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True, quotechar=quote)
         for number, row in enumerate(reader, 1):
             yield [] if number == 1 and row and re.fullmatch("sep=.?", row[0], re.IGNORECASE) else row
     except csv.Error as error:

@@ -248,7 +248,7 @@ def _tidy(name: str, header: Sequence[str], columns: Sequence[Column], rows: NDA
 
 def _clean(cell: str) -> str:
     """Drop stray spaces and invisible marks, and the apostrophe that `csv_text` puts before a formula."""
-    cell = cell.strip().strip("\ufeff\u200b\x1a")
+    cell = cell.strip().strip("\ufeff\u200b\x1a\0")
     return cell[1:].strip() if cell[:1] == "'" and _FORMULA.match(cell) else cell
 
 
