@@ -19,6 +19,7 @@ from crowdui.base.labels import listing
 from crowdui.base.tables import Table, column_key
 
 COLUMNS = (*TASK_NAMES, *WORKER_NAMES, *LABEL_NAMES)
+ROW_NUMBERS = ("column 1", "Unnamed: 0")  # what a copy saved by pandas or R starts with
 _KEPT = {
     "assignment": ("assignment", "assignment_id"),
     "arm": ("arm",),
@@ -35,18 +36,19 @@ _LIKE_WORKERS = re.compile(r"(worker|annotator|rater|coder|judge|labell?er|user|
 _LIKE_TASKS = re.compile(r"(task|item|question|image|img|photo).+|[qt]\d+|.+\.(jpe?g|png|wav|mp3|mp4)")
 
 
-def matches(table: Table) -> bool:
-    return True
-
-
 def read(table: Table, hints: Hints) -> Table:
     task = table.require(hints.task_column) if hints.task_column else table.find(*TASK_NAMES)
     worker = table.require(hints.worker_column) if hints.worker_column else table.find(*WORKER_NAMES)
     one_named = hints.label_column and len(named(table.columns, hints.label_column)) == 1
-    looks_long = (task and worker) or one_named or table.find(*LABEL_NAMES)
+    looks_long = one_named or table.find(*LABEL_NAMES) or (worker and (task or _repeats(table, worker)))
     if hints.rows == "answers" or (hints.rows is None and looks_long):
         return _read_long(table, task or _stand_in_task(table, worker, hints), worker, hints)
     return _read_wide(table, task, worker, hints)
+
+
+def _repeats(table: Table, name: str) -> bool:
+    """Whether a column repeats itself too much to name the rows of a wide table."""
+    return 3 * len(table.columns[name].counts()) < 2 * len(table)
 
 
 def _stand_in_task(table: Table, worker: str | None, hints: Hints) -> str | None:
@@ -93,7 +95,7 @@ def _other_columns(table: Table, taken: set[str]) -> list[str]:
     return [
         name
         for name in table.columns
-        if name not in taken and column_key(name) not in skipped and name not in ("column 1", "Unnamed: 0")
+        if name not in taken and column_key(name) not in skipped and name not in ROW_NUMBERS
     ]
 
 
@@ -103,8 +105,8 @@ def _read_wide(table: Table, task: str | None, worker: str | None, hints: Hints)
     key = (task if rows == "tasks" else worker) or first
     names = wide.answer_columns(table, _other_columns(table, {key}), hints)
     if not hints.rows:
-        repeats = 3 * len(table.columns[key].counts()) < 2 * len(table)
-        if repeats or len(names) < 2 or (rows == "tasks" and len(wide.kinds_of_answer(table, names)) > 1):
+        unlike = rows == "tasks" and len(wide.kinds_of_answer(table, names)) > 1
+        if unlike or len(names) < 2 or _repeats(table, key):
             raise _unknown_shape(table)
     each, across = ("task", "worker") if rows == "tasks" else ("worker", "task")
     return wide.melt(table, names, across, {each: table.columns[key]})

@@ -13,18 +13,20 @@ from crowdui.answers import checks, googleforms, labelstudio, mturk, plain, qual
 from crowdui.answers.beliefs import NUMBERS, check_numbers, numbers
 from crowdui.answers.omissions import Omissions, find_repeats
 from crowdui.answers.shape import REJECTED, Hints, stacked
+from crowdui.base.columns import Column
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath
 from crowdui.base.labels import listing
 from crowdui.base.tables import Table, read_table
 from crowdui.design.design import Design, as_design
 from crowdui.study.database import is_store
+from crowdui.study.store import read_store
 
 Source: TypeAlias = StrPath | pd.DataFrame
 Designs: TypeAlias = Design | StrPath | Mapping[str, Design | StrPath] | None
 PAID_REPEATS = "crowdui_paid_repeats_left_out"  # in a frame's attrs: it lacks answers that earn a bonus
 
-_SHAPES = (mturk, toloka, sagemaker, labelstudio, qualtrics, googleforms, plain)  # the first that matches reads
+_PLATFORMS = (mturk, toloka, sagemaker, labelstudio, qualtrics, googleforms)
 _TEXTS = ("task", "worker", "label", "assignment", "arm", "design")
 
 
@@ -61,8 +63,9 @@ def read_answers(
     del tables
     omissions.announce()
     if not arms:
-        answers = replace(answers, columns=answers.columns | {"label": checks.one_spelling(answers["label"])})
         _warn_of_mixed_designs(answers)
+    if not arms and answers.get("design").equals("").any():  # a page of ours spells each choice in one way
+        answers = replace(answers, columns=answers.columns | {"label": checks.one_spelling(answers["label"])})
     frame = _as_frame(answers)
     if lacks_paid_repeats:
         frame.attrs[PAID_REPEATS] = True
@@ -95,21 +98,25 @@ def as_sources(source: Source | Iterable[Source]) -> list[Source]:
 
 def _read_one(source: Source, hints: Hints, arms: Mapping[str, Design], omissions: Omissions) -> Table:
     if not isinstance(source, pd.DataFrame) and is_store(source):
-        from crowdui.study.store import read_store
-
-        answers = plain.read(read_table(read_store(source).answers, name=str(source)), Hints())
+        answers = _read_shape(read_table(read_store(source).answers, name=str(source)), Hints())
     else:
         named = filter(None, (hints.task_column, hints.worker_column, hints.label_column))
-        expect = [*named, *(name for shape in _SHAPES for name in shape.COLUMNS)]
-        table = read_table(source, expect=expect, name="the frame")
-        if not len(table):
-            return Table(table.name, {name: table.get("") for name in _TEXTS[:3]}, table.rows)
-        answers = next(shape for shape in ((plain,) if hints.rows else _SHAPES) if shape.matches(table)).read(
-            table, hints
-        )
-        del table
+        expect = [*named, *(name for shape in (*_PLATFORMS, plain) for name in shape.COLUMNS)]
+        answers = _read_shape(read_table(source, expect=expect, name="the frame"), hints)
     checks.check_ending(answers)
     return checks.check_answers(check_numbers(checks.with_fingerprints(omissions.sift(answers))), arms)
+
+
+def _read_shape(table: Table, hints: Hints) -> Table:
+    if not len(table):
+        return Table(table.name, {name: Column.of([]) for name in _TEXTS[:3]}, table.rows)
+    columns = {name: column for name, column in table.columns.items() if name not in plain.ROW_NUMBERS}
+    export = replace(table, columns=columns)
+    for platform in _PLATFORMS if columns and not hints.rows else ():
+        if platform.matches(export):
+            answers: Table = platform.read(export, hints)
+            return answers
+    return plain.read(table, hints)
 
 
 def _join(tables: list[Table], omissions: Omissions, keep_repeats: bool) -> tuple[Table, bool]:

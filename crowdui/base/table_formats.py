@@ -22,6 +22,7 @@ from crowdui.base.errors import CrowdUIError, warn
 Row = list[str]
 Known = Callable[[str], bool]  # whether a cell is a column name that the caller expects
 SAMPLE_ROWS = 60  # the header must be among this many rows at the top
+NO_SEPARATOR = "\x1f"  # for a table of one column, whose lines may hold any punctuation
 _BOMS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 
 
@@ -98,8 +99,8 @@ def find_header(rows: Sequence[Row], known: Known) -> int | None:
         return None
     hits = {i: sum(map(known, rows[i])) for i in filled}
     best = max(hits, key=hits.__getitem__)
-    if hits[best] >= 2:
-        return best
+    if hits[best] >= 2:  # unless those are labels that look like names, under a header as wide as they are
+        return next(i for i in filled if i == best or (hits[i] and len(filled[i]) >= max(len(filled[best]), 3)))
     usual = median_low([len(cells) for cells in filled.values()][len(filled) // 2 :])
     wide = [i for i, cells in filled.items() if len(cells) + (cells[0] > 0) >= usual]
     first = next((i for i in wide if not rows[i][0].startswith("# ")), wide[0])
@@ -125,7 +126,10 @@ def find_separator(text: TextIO, known: Known) -> str:
         return sum(map(known, rows[header])), len(rows[header]) > 1, regular
 
     csv.field_size_limit(2**31 - 1)  # a cell may hold a whole image
-    return max("\t,;|" if any("\t" in line for line in lines[:SAMPLE_ROWS]) else ",;|", key=merit)
+    tabbed = any("\t" in line for line in lines[:SAMPLE_ROWS])
+    merits = {separator: merit(separator) for separator in ("\t,;|" if tabbed else ",;|")}
+    best = max(merits, key=merits.__getitem__)
+    return best if merits[best][1] else NO_SEPARATOR
 
 
 def delimited_rows(lines: Iterable[str], separator: str, name: str, *, quoted: bool = True) -> Iterator[Row]:
@@ -184,6 +188,8 @@ def json_records(text: TextIO, name: str) -> Iterator[tuple[int, dict[str, Any]]
             if not isinstance(record, dict):
                 raise CrowdUIError(f"{name}, row {at}: expected a JSON object with named fields, such as task.")
             yield at, record
+    except RecursionError as error:
+        raise CrowdUIError(f"{name} is nested too deeply to be a table. Give a list of records.") from error
     except json.JSONDecodeError as error:
         where = f"line {number or error.lineno}"
         if not next(lines, None) and not source.rstrip().endswith("}" if number else ("}", "]")):

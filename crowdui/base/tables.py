@@ -115,7 +115,8 @@ def read_table(source: StrPath | pd.DataFrame, *, expect: Iterable[str] = (), na
         if formats.starts(stream, b"\xd0\xcf\x11\xe0"):
             raise CrowdUIError(f"{name} is an old or locked Excel workbook. Save it as .xlsx or CSV, with no password.")
         try:
-            return _from_text(formats.open_text(stream, name), name, known)
+            with formats.open_text(stream, name) as text:
+                return _from_text(text, name, known)
         except UnicodeError as error:
             if re.search("end of data|truncated", str(error)):
                 raise formats.cut_short(name, "it ends in the middle of a character") from error
@@ -135,13 +136,12 @@ def _from_text(text: TextIO, name: str, known: Known) -> Table:
         lines: Iterable[str] = (last := line for line in text)
         if spaced:
             lines = (re.sub(rf'" +(?={re.escape(separator)}|\r?$)', '"', line) for line in lines)
-        table, widths = _from_rows(
-            formats.delimited_rows(lines, separator, name, quoted=quoted), name, known, separator
-        )
+        rows = formats.delimited_rows(lines, separator, name, quoted=quoted)
+        table, widths = _from_rows(rows, name, known, strict=True)
         if last.endswith(("\n", "\r")) or not last.strip(separator + " \x1a"):
             return table
         all_quoted = last.startswith('"') and last.endswith(f'"{separator}') and separator * 2 not in last
-        if len(table) > 1 and (widths[-1] < min(widths[:-1]) or (all_quoted and f'"{separator}"' in last)):
+        if len(table) > 1 and (widths[-1] < min(widths[:-1]) or all_quoted):
             raise formats.cut_short(name, f"its last row ({table.rows[-1]}) stops part way")
         return replace(table, unfinished=not last.endswith('"'))
 
@@ -151,27 +151,25 @@ def _from_text(text: TextIO, name: str, known: Known) -> Table:
         try:
             return read(spaced=True)
         except formats.BadQuotes:
-            if separator != "\t":
+            if separator not in ("\t", formats.NO_SEPARATOR):
                 raise
-            return read(quoted=False)  # tab-separated files often do not quote at all
+            return read(quoted=False)  # such files often do not quote at all
 
 
-def _from_rows(rows: Iterator[Row], name: str, known: Known, separator: str = "") -> tuple[Table, NDArray[Any]]:
-    """The table under the header, and how many cells each of its rows came with."""
+def _from_rows(rows: Iterator[Row], name: str, known: Known, *, strict: bool = False) -> tuple[Table, NDArray[Any]]:
+    """The table under the header, and how many cells each row came with. `strict` refuses more than it names."""
     top = list(islice(rows, formats.SAMPLE_ROWS))
     at = formats.find_header(top, known)
     if at is None:
         raise CrowdUIError(f"{name} is empty. It needs a header row, and rows under it.")
     header, rows = top[at], chain(top[at + 1 :], rows)
-    if len(header) == 1 and separator:
-        rows = ([f"{separator} ".join(row)] for row in rows)
     coders = [Coder() for _ in header]
     codes: list[list[NDArray[np.int32]]] = [[] for _ in header]
     widths = [np.empty(0, np.int32)]
     for done, batch in enumerate(progress(iter(lambda: list(islice(rows, _BATCH)), []), f"Reading {name}")):
         widths.append(np.fromiter(map(len, batch), np.int32))
         cells = list(zip_longest(*batch, fillvalue=""))
-        if len(cells) > len(header) and separator:
+        if len(cells) > len(header) and strict:
             _refuse_long_rows(batch, len(header), name, at + 2 + done * _BATCH)
         cells += [("",) * len(batch)] * (len(header) - len(cells))
         for coder, chunks, column in zip(coders, codes, cells, strict=False):
