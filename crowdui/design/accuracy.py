@@ -55,7 +55,7 @@ class Setting:
         reached = likelihood[used]
 
         def decide_used(counts: Floats) -> Ints:
-            every = np.zeros((len(counts), len(used)))
+            every = np.zeros((len(counts), len(likelihood)))
             every[:, used] = counts
             return (decision or self.trusting(log(likelihood)))(every)
 

@@ -18,8 +18,8 @@ from crowdui.design.partition import CLOSE, Mask
 from crowdui.design.questions import Question
 
 MAX_BELIEFS = 6000
-MAX_WORK = 1_200_000_000  # array entries for the guide, about five seconds
-EXACT_WORK = 30_000_000
+MAX_WORK = 1_000_000_000  # array entries for the guide, several seconds
+EXACT_WORK = 12_000_000
 FINALISTS = 6
 
 Cost = Callable[[Floats], Floats]
@@ -62,7 +62,7 @@ class _Search:
         order = order[np.isfinite(marks[order, 0])]
         new = np.ones(len(order), bool)
         new[1:] = (marks[order[1:]] != marks[order[:-1]]).any(axis=1)
-        return points[order[new][:count]]
+        return np.asarray(points[order[new][:count]])
 
     def moved(self, points: Ints) -> Ints:
         """Change one number or a few, and now and then the scale of them all."""
@@ -100,22 +100,26 @@ def best_in(family: Family, objective: Objective, *, every_choice: bool, effort:
     search = _Search(family, objective.thinned(MAX_BELIEFS), every_choice, np.random.default_rng(0))
     starts = np.maximum(1, np.rint(family.starts(search.rng, 256))).astype(np.int64)
     size, choices = starts.shape[1], family.tables(starts[:1])[0].shape[1]
-    work = len(search.objective.beliefs) * choices * len(objective.mass)
-    looks = effort * min(400 * size**2, MAX_WORK / work)
+    work = len(search.objective.beliefs) * (choices + 8) * len(objective.mass)
+    looks = effort * min(300 * max(size, 5) ** 2, MAX_WORK / work)
     chains = int(np.clip(min(looks / (25 * size), 200_000 / work), 1, 128))
-    starts = np.vstack([starts[: 8 * chains], np.ones_like(starts[:1])])
-    starts = search.ranked(starts, search.judge(starts, objective.rough), chains)
+    starts = starts[: max(32, 8 * chains)]
+    marks = np.vstack([search.judge(part, objective.rough) for part in np.array_split(starts, 8)])
+    marks[np.isfinite(marks[:, 0]), 0] = 0  # a good start's ties are soon mended
+    starts = search.ranked(starts, marks, chains)
     if not len(starts):
         return None
     starts = np.resize(starts, (chains, size))
-    points = search.anneal(starts, objective.rough, 1 + int(looks / chains), heat=0.02, keep=1000)
+    points = search.anneal(starts, objective.rough, 1 + int(looks / chains), heat=0.12 / size, keep=1000)
 
     exact_looks = effort * min(400 * size**2, EXACT_WORK / objective.exact_work(choices))
     if exact_looks >= 4 * FINALISTS:
         points = points[: int(min(exact_looks, looks) / 3)]
         chains = int(np.clip(exact_looks / (10 * size), 1, chains))
         points = search.ranked(points, search.judge(points, objective.exact), chains)
-        points = search.anneal(points, objective.exact, 1 + int(min(exact_looks, looks) / chains), heat=0.01, keep=1)
+        points = search.anneal(
+            points, objective.exact, 1 + int(min(exact_looks, looks) / chains), heat=0.05 / size, keep=1
+        )
 
     if search.objective is objective:
         points = points[: max(1, int(FINALISTS * effort))]

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.design.model import check_size
-from crowdui.design.numbers import exact, whole
 from crowdui.design.names import SLIDER_RULES, TABLE_RULES
+from crowdui.design.numbers import exact, whole
 
 if TYPE_CHECKING:
     from crowdui.design.design import Design

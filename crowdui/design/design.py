@@ -187,7 +187,7 @@ class Design:
     def belief_evidence(self, beliefs: Floats) -> Floats:
         """[report, label]: what each slider report adds. A 0% is read as half a percent, or less for a rare label."""
         prior = np.asarray(self.prior)
-        return np.log(np.maximum(beliefs, np.minimum(0.005, prior / 4))) - np.log(prior)
+        return log(np.maximum(beliefs, np.minimum(0.005, prior / 4)) / prior)
 
     def pay_for(self, answer: Answer, label: str) -> float | Fraction:
         """What an answer to a gold item earns: cents, or under the multiplicative rule the share that it keeps."""

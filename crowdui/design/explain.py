@@ -1,5 +1,6 @@
 """What a worker is told about the prior and the bonus. Every number comes from the rule that pays her."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -65,6 +66,10 @@ def explain(design: Design, currency: str = "USD") -> Explanation:
     )
 
 
+def _pays(design: Design) -> Sequence[Sequence[float | Fraction]]:
+    return design.factors or design.table
+
+
 def _amount(design: Design, value: float | Fraction, currency: str) -> str:
     if design.rule != "multiplicative":
         return format_money(float(value), currency)
@@ -91,7 +96,7 @@ def _bonus_lines(design: Design, currency: str) -> tuple[str, ...]:
 def _choice_rows(design: Design, currency: str) -> tuple[tuple[str, ...], ...]:
     return tuple(
         (choice.text, *(_amount(design, value, currency) for value in row))
-        for choice, row in zip(design.choices, design.factors or design.table, strict=True)
+        for choice, row in zip(design.choices, _pays(design), strict=True)
     )
 
 
@@ -124,7 +129,7 @@ def _supposing(design: Design, percent: int) -> str:
 
 def _choice_example(design: Design, currency: str) -> str:
     """A clear case, and where there is one, a case in which naming the likeliest label is not the best answer."""
-    pay = np.array(design.factors or design.table, float)
+    pay = np.array(_pays(design), float)
 
     def ranked(percent: int) -> tuple[Floats, list[int]]:
         expected = pay @ _belief(design, percent)
@@ -152,7 +157,7 @@ def _choice_check(design: Design, currency: str) -> Check:
     choice, label = design.choices[1], design.labels[1]
     right = design.pay_for(choice.id, label)
     spare = [Fraction(1, 2), Fraction(1, 4)] if design.factors else [right + 1, right + 5]
-    entries = [value for row in design.factors or design.table for value in row]
+    entries = [value for row in _pays(design) for value in row]
     values = sorted(list(dict.fromkeys([right, *entries, *spare]))[:4])
     asked = "What share of your bonus do you keep?" if design.factors else "What bonus does that answer earn?"
     return Check(
@@ -168,7 +173,10 @@ def _slider_rows(design: Design, currency: str) -> tuple[tuple[str, ...], ...]:
     return tuple(
         (
             f"{percent}% {first}, {100 - percent}% {second}",
-            *(format_money(design.pay_for(list(_belief(design, percent)), label), currency) for label in _pair(design)),
+            *(
+                _amount(design, design.pay_for(list(_belief(design, percent)), label), currency)
+                for label in _pair(design)
+            ),
         )
         for percent in (100, 90, 70, 50, 30, 10, 0)
     )

@@ -33,22 +33,23 @@ def _tilts(base: Design, rng: np.random.Generator, count: int) -> Floats:
 
 @dataclass(frozen=True)
 class Shadow:
-    """A point is the reference point's weights."""
+    """A point is the reference point's weights, each plus 1: a rare label's best mark can be 0."""
 
     base: Design
 
     def starts(self, rng: np.random.Generator, count: int) -> Floats:
         tilts = _tilts(self.base, rng, count)
         room = tilts.sum(axis=1) + np.ptp(tilts, axis=1)
-        return np.asarray(tilts * (self.base.max_bonus * rng.uniform(0.4, 1, count) / room)[:, None])
+        return np.asarray(0.5 + tilts * (self.base.max_bonus * rng.uniform(0.4, 1, count) / room)[:, None])
 
     def tables(self, points: Ints) -> tuple[Floats, Mask]:
-        tables = points.sum(axis=1)[:, None, None] * np.eye(points.shape[1]) - points[:, :, None]
+        weights = points - 1
+        tables = weights.sum(axis=1)[:, None, None] * np.eye(points.shape[1]) - weights[:, :, None]
         tables -= tables.min(axis=1, keepdims=True)
-        return tables, tables.max(axis=(1, 2)) <= self.base.max_bonus
+        return tables, (tables.max(axis=(1, 2)) <= self.base.max_bonus) & (weights.max(axis=1) < weights.sum(axis=1))
 
     def question(self, point: Ints, reached: Mask) -> Question:
-        return questions.shadow(self.base.labels, point.tolist())
+        return questions.shadow(self.base.labels, (point - 1).tolist())
 
 
 @dataclass(frozen=True)

@@ -58,8 +58,8 @@ def chance(value: Any, what: str) -> float:
 def distribution(values: Iterable[Any], what: str) -> tuple[float, ...]:
     """Positive shares that sum to 1. Percentages are taken too, and so is rounding such as 0.33, 0.33, 0.33."""
     shares = [exact(number(value, f"Each share in {what}")) for value in values]
-    total = sum(shares)
-    if min(shares, default=0) <= 0:
+    total = sum(shares, Fraction())
+    if any(share <= 0 for share in shares):
         raise CrowdUIError(f"Each share in {what} must be above 0. Give a rare label a small share, or drop it.")
     if not any(abs(total / unit - 1) <= Fraction(1, 50) for unit in (1, 100)):
         raise CrowdUIError(f"The shares in {what} must add up to 1 (or 100%), but they add up to {float(total):g}.")

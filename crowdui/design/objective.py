@@ -13,7 +13,7 @@ from crowdui.design.model import WorkerModel, reachable
 from crowdui.design.numbers import Floats, count_histograms, histograms, log
 
 RANGE_POINTS = 5
-CHUNK = 400_000  # array entries worked on at a time
+CHUNK = 60_000  # array entries worked on at a time
 
 
 def models_of(design: Design, points: int = RANGE_POINTS) -> list[WorkerModel]:
@@ -82,7 +82,7 @@ class Objective:
         one, other = stakes[first, second], stakes[second, first]
         lean = np.log(one / other) / apart
         risk = one * ndtr(-apart / 2 - lean) + other * ndtr(-apart / 2 + lean)
-        return np.asarray(risk.sum(axis=-1).mean(axis=-1)) + 1e-300
+        return np.asarray(risk.sum(axis=-1).mean(axis=-1) + 1e-300)
 
     def measured(self, likelihood: Floats, draws: int) -> float:
         """One candidate's cost: exact if that is cheap, and otherwise a seeded estimate."""

@@ -8,9 +8,7 @@ from crowdui.design.checks import MAX_BONUS
 from crowdui.design.design import Design
 from crowdui.design.forecast import performance
 from crowdui.design.objective import models_of
-from crowdui.design.search import MAX_CUT_CHOICES, search
-
-QUICK = 0.25
+from crowdui.design.search import MAX_CUT_CHOICES, QUICK, search
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ class Question:
             if partition.top_pay(table) > base.max_bonus:
                 raise CrowdUIError(
                     f"Paying for exactly these numbers takes up to {partition.top_pay(table)} cents an answer, over "
-                    f"the limit of {base.max_bonus}. Raise --max-bonus to that, or use rounder numbers, like 0.75 or 0.8."
+                    f"the limit of {base.max_bonus}. Raise --max-bonus to that, or use rounder numbers, like 0.8."
                 )
             table = partition.times(table, base.max_bonus // partition.top_pay(table))
         return replace(

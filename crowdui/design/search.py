@@ -17,6 +17,7 @@ from crowdui.design.search_cuts import best_cuts
 from crowdui.design.search_levels import best_levels
 
 MAX_CUT_CHOICES = 12
+QUICK = 0.25  # the effort of a quick look
 # A simpler question wins unless the other's error is lower by this much, or by this share, whichever is less.
 SIMPLER_WITHIN, SIMPLER_WITHIN_SHARE = 0.0005, 0.02
 
@@ -93,7 +94,9 @@ def _annealed(base: Design, family: Family, effort: float, *, every_choice: bool
 def _best_of(base: Design, families: list[Family], effort: float) -> Design:
     """The simplest question that is about as good as the best. Families come simplest first."""
     plain = plain_design(base)
-    found = [_annealed(base, family, effort, every_choice=False) for family in families]
+    # The questions with one choice for each label seldom rival a richer one, so there they get a shorter search.
+    efforts = [effort * (QUICK if len(families) > 2 and i < 2 else 1) for i in range(len(families))]
+    found = [_annealed(base, one, share, every_choice=False) for one, share in zip(families, efforts, strict=True)]
     designs = sorted([plain, *filter(None, found)], key=lambda design: len(design.choices))
     strict = [design for design in designs if not design.forecast.ties]
     worst_case = plain.forecast.ties.worst_error if plain.forecast.ties else 1

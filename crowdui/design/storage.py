@@ -12,7 +12,7 @@ from crowdui.design.checks import MAX_BONUS, MAX_CHOICES, MAX_WORKERS, check_lab
 from crowdui.design.costs import cost_matrix
 from crowdui.design.design import Choice, Design
 from crowdui.design.model import WorkerModel
-from crowdui.design.numbers import chance, distribution, whole
+from crowdui.design.numbers import chance, distribution, number, whole
 
 FORMAT = 1
 
@@ -92,7 +92,7 @@ def _read(data: Mapping[str, Any]) -> Design:
         max_bonus=whole(data["max_bonus"], "The bonus limit, in cents,", 1, MAX_BONUS),
         costs=cost_matrix(labels, data.get("costs")),
         thresholds=tuple(chance(value, "A threshold") for value in data.get("thresholds", ())),
-        shadow=distribution(data["shadow"], "the shadow point") if data.get("shadow") else (),
+        shadow=tuple(number(mark, "A shadow mark") for mark in data.get("shadow", ())),
         noise_range=noise_range,
         notes=tuple(map(str, data.get("notes", ()))),
     )
