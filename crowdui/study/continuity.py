@@ -32,15 +32,20 @@ def stored_labels(db: sqlite3.Connection, role: str) -> dict[str, str]:
     return dict(db.execute("SELECT task, label FROM known WHERE role = ? ORDER BY task", (role,)))
 
 
-def enrol(db: sqlite3.Connection, study: Study, path: Path, *, served: bool) -> None:
-    """Record `study`, inside the caller's transaction. Its terms bind once a worker has seen them, or may be about to."""
+def check_fit(db: sqlite3.Connection, study: Study, path: Path, *, served: bool) -> None:
+    """The design binds from the start. The other terms bind once a worker has seen them, or may be about to."""
     _check_designs(db, study, path)
-    if served or db.execute("SELECT 1 FROM workers").fetchone():
+    if _is_bound(db, served):
         _check_pay(db, study, path)
         _check_known(db, study, path, "gold", study.gold)
         _check_known(db, study, path, "practice", study.practice)
         _check_contents(db, study, path)
-    else:
+
+
+def enrol(db: sqlite3.Connection, study: Study, path: Path, *, served: bool) -> None:
+    """Record `study`, inside the caller's transaction. `served` says that another's server is running on it."""
+    check_fit(db, study, path, served=served)
+    if not _is_bound(db, served):
         db.execute("DELETE FROM known WHERE role != 'correction'")
     db.execute("INSERT OR IGNORE INTO settings VALUES ('secret', ?)", (json.dumps(secrets.token_hex(32)),))
     db.executemany(
@@ -53,6 +58,10 @@ def enrol(db: sqlite3.Connection, study: Study, path: Path, *, served: bool) -> 
     )
     for role, known in (("gold", study.gold), ("practice", study.practice)):
         db.executemany("INSERT OR REPLACE INTO known VALUES (?, ?, ?)", [(task, role, known[task]) for task in known])
+
+
+def _is_bound(db: sqlite3.Connection, served: bool) -> bool:
+    return served or db.execute("SELECT 1 FROM workers").fetchone() is not None
 
 
 def _check_designs(db: sqlite3.Connection, study: Study, path: Path) -> None:

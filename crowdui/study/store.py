@@ -80,7 +80,7 @@ class Store:
             arm = arm or self.emptiest_arms()[0]
             self.db.execute(
                 "INSERT INTO workers (name, arm, source, assignment, stage, joined, seen) VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (worker, arm, source, assignment, "instructions", time.time(), time.time()),
+                (worker, arm, source, assignment, "annotating", time.time(), time.time()),
             )
             return arm
 

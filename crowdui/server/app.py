@@ -1,0 +1,181 @@
+"""The routes, and the limits on a request."""
+
+import asyncio
+import logging
+import mimetypes
+from functools import cache
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+from jinja2 import TemplateSyntaxError
+from markupsafe import Markup
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, HTMLResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from crowdui.base.errors import CrowdUIError
+from crowdui.base.tables import csv_text
+from crowdui.server.batches import Batches
+from crowdui.server.flow import Flow, Step, notice
+from crowdui.server.links import COLLEAGUE, Links
+from crowdui.server.requester import overview, progress_by_arm
+from crowdui.study.store import Store, read_store
+from crowdui.tasks.page import Page
+from crowdui.tasks.render import environment, render
+
+MAX_BODY_BYTES = 16_384
+MAX_QUERY_BYTES = 2048
+BODY_SECONDS = 15
+_COOKIE = "crowdui"
+_COOKIE_SECONDS = 7 * 24 * 3600
+_STATIC = {
+    "style.css": ("text/css", ("page.css", "server/server.css")),
+    "worker.js": ("text/javascript", ("question.js", "server/worker.js")),
+    "requester.js": ("text/javascript", ("server/requester.js",)),
+}
+_HEADERS = {
+    # Media may come from any host, since an item's address may redirect. Nothing else may leave this one.
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+    "img-src * data:; media-src * data:; font-src 'self' data:; form-action 'self'; base-uri 'none'",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+_MEDIA_HEADERS = _HEADERS | {
+    "Content-Security-Policy": "sandbox; default-src 'none'",
+    "Cache-Control": "private, max-age=3600",
+    # The usual values come from the file's date, which tells apart files that were made a label at a time.
+    "Last-Modified": "Sat, 01 Jan 2000 00:00:00 GMT",
+}
+_log = logging.getLogger("crowdui.server")
+
+
+class Site:
+    """One study on the web. `app` is its ASGI application."""
+
+    def __init__(self, store: Store, links: Links) -> None:
+        self._store, self.study, self._links = store, store.study, links
+        self._batches = Batches(store)
+        with store.transaction():
+            self.flow = Flow(store, links)
+        self._intro = cache(self._render_intro)
+        self._static = {
+            name: "\n".join(render(part, self.study.templates) for part in parts)
+            for name, (_, parts) in _STATIC.items()
+        }
+        self._try_templates()
+        self.app = Starlette(
+            routes=[
+                Route("/", self._worker, methods=["GET", "POST"]),
+                Route("/media/{ticket}/{kind}", self._media),
+                Route("/static/{name}", self._static_file),
+                Route("/requester", self._requester),
+                Route("/answers.csv", self._download),
+            ],
+            exception_handlers={CrowdUIError: _unavailable},
+        )
+
+    async def _worker(self, request: Request) -> Response:
+        if len(request.scope["query_string"]) > MAX_QUERY_BYTES:
+            raise HTTPException(414)
+        form = await _read_form(request) if request.method == "POST" else {}
+        visitor = self._links.visitor(request.query_params, request.cookies.get(_COOKIE, ""))
+        if visitor is None:
+            return self._respond(notice("anonymous", 400 if form or request.query_params else 200))
+        step = await self._batches.run(lambda: self.flow.visit(visitor, form))
+        response = self._respond(step, colleague=visitor.source == COLLEAGUE)
+        if visitor.assignment and step.template == "instructions" and form.get("step") == "consent":
+            proof = self._links.key("browser", visitor.name, visitor.assignment)
+            response.set_cookie(_COOKIE, proof, _COOKIE_SECONDS, httponly=True, secure=request.url.scheme == "https")
+        return response
+
+    async def _media(self, request: Request) -> Response:
+        """No part of the address is ever used as a path: the ticket is looked up."""
+        ticket = request.path_params["ticket"]
+        item = await self._batches.run(lambda: self.flow.item_of(ticket))
+        file = item.media.get(request.path_params["kind"]) if item else None
+        if not isinstance(file, Path) or not file.is_file():
+            raise HTTPException(404)
+        kind = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
+        return FileResponse(file, media_type=kind, headers=_MEDIA_HEADERS | {"ETag": f'"{ticket}"'})
+
+    async def _static_file(self, request: Request) -> Response:
+        name = request.path_params["name"]
+        if name not in _STATIC:
+            raise HTTPException(404)
+        return Response(self._static[name], media_type=_STATIC[name][0], headers=_HEADERS)
+
+    async def _requester(self, request: Request) -> Response:
+        if not self._has_token(request):
+            return self._respond(notice("private", 403))
+        arms = await self._batches.run(lambda: progress_by_arm(self.study, self.flow.sittings))
+        context = await run_in_threadpool(overview, self._store.path, self.study)
+        context |= {
+            "arms": arms,
+            "token": self._links.token,
+            "handouts": self._links.handouts(self.flow.completion_code),
+        }
+        return self._respond(Step("requester", context))
+
+    async def _download(self, request: Request) -> Response:
+        if not self._has_token(request):
+            return self._respond(notice("private", 403))
+        text = await run_in_threadpool(lambda: csv_text(read_store(self._store.path).answers))
+        headers = _HEADERS | {"Content-Disposition": 'attachment; filename="answers.csv"'}
+        return Response(text, media_type="text/csv", headers=headers)
+
+    def _has_token(self, request: Request) -> bool:
+        return self._links.fits(request.query_params.get("token", ""), "requester")
+
+    def _respond(self, step: Step, *, colleague: bool = False) -> Response:
+        html = render(
+            f"server/{step.template}.html",
+            self.study.templates,
+            title=self.study.title,
+            intro=self._intro,
+            colleague=colleague,
+            **step.context,
+        )
+        return HTMLResponse(html, step.status, _HEADERS)
+
+    def _render_intro(self, page: Page) -> Markup:
+        """The instructions and the bonus are under every item, and are the larger part of the work of rendering."""
+        return Markup(render("server/intro.html", self.study.templates, page=page))
+
+    def _try_templates(self) -> None:
+        """A mistake in the user's templates should stop the start, not the first worker."""
+        if self.study.templates is None:
+            return
+        for arm in self.study.arms:
+            item = {"ticket": "", "content": {"text": ""}, "later": [], "done": 0, "size": 1}
+            self._respond(Step("item", item | {"page": Page.of(self.study, arm)}))
+        for file in self.study.templates.glob("server/*.html"):
+            try:
+                environment(self.study.templates).get_template(f"server/{file.name}")
+            except TemplateSyntaxError as error:
+                raise CrowdUIError(f"{file}, line {error.lineno}: {error.message}. Correct it, or remove it.") from None
+
+
+async def _read_form(request: Request) -> dict[str, str]:
+    body = b""
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > MAX_BODY_BYTES:
+                    raise HTTPException(413, f"A request may have up to {MAX_BODY_BYTES} bytes.")
+    except (TimeoutError, ClientDisconnect):
+        raise HTTPException(408) from None
+    form = dict(parse_qsl(body.decode(errors="replace")))
+    if "step" not in form:
+        raise HTTPException(400, "Send the page's form, URL-encoded.")
+    return form
+
+
+async def _unavailable(_: Request, error: Exception) -> Response:
+    """The disk or a template failed. The page keeps her answer and sends it again."""
+    _log.error("%s", error)
+    return PlainTextResponse("The server cannot do that just now. Please try again.", 503, _HEADERS)

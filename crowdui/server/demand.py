@@ -1,0 +1,141 @@
+"""Which items still need answers, in each arm."""
+
+import time
+from functools import lru_cache
+
+import numpy as np
+
+from crowdui.analysis.stopping import is_settled
+from crowdui.base.progress import progress
+from crowdui.design.design import Answer
+from crowdui.study.store import Store, decode
+
+GIVE_UP_AFTER = 3  # reports of "did not load", beyond the answers that an item did get
+
+# Temporary tables roll back with the answers that they describe, and are no part of the stored format.
+_TABLES = (
+    """CREATE TEMP TABLE demand (
+        arm TEXT, task TEXT, answered INTEGER, taken INTEGER, state TEXT, luck INTEGER,
+        PRIMARY KEY (arm, task)) WITHOUT ROWID""",
+    "CREATE INDEX temp.open_demand ON demand (arm, taken, luck) WHERE state = 'open'",
+    "CREATE TEMP TABLE opened (arm TEXT PRIMARY KEY, upto INTEGER)",
+)
+_NEEDIEST = """
+    SELECT task, taken FROM demand INDEXED BY open_demand
+    WHERE arm = :arm AND state = 'open'
+        AND task NOT IN (SELECT task FROM answers WHERE worker = :worker)
+        AND task NOT IN (SELECT task FROM slots WHERE worker = :worker)
+    ORDER BY taken, luck LIMIT :count"""
+_HELD = """
+    SELECT count(*) FROM slots s JOIN workers w ON w.name = s.worker
+    WHERE s.task = ? AND s.state = 'held' AND w.arm = ?"""
+
+
+class Demand:
+    """Gives out the items with the fewest answers first, in a random order. Call it inside a transaction.
+
+    An item is "open", "held" (its last places are with workers), or closed: "full", "settled" or "broken". Items
+    get a row only when they are first needed, so a million cost no more to serve than a thousand.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._db, self._study = store.db, store.study
+        self._started = time.time()
+        self._settles = lru_cache(maxsize=4096)(self._is_settled)
+        self._order = np.random.default_rng(self._study.seed).permutation(len(self._study.items))
+        self.total = len(self._study.items) - len(self._study.gold) - len(self._study.practice)
+        for statement in _TABLES:
+            self._db.execute(statement)
+        self._db.executemany("INSERT INTO opened VALUES (?, 0)", [(arm,) for arm in self._study.arms])
+        begun = self._db.execute(
+            "SELECT arm, task FROM answers UNION SELECT arm, task FROM slots JOIN workers ON name = worker"
+        ).fetchall()
+        for arm, task in progress(begun, "Counting answers"):
+            self.recount(arm, task)
+
+    def is_work(self, task: str) -> bool:
+        return task in self._study.items and task not in self._study.gold and task not in self._study.practice
+
+    def recount(self, arm: str, task: str) -> str:
+        """Bring an item's row up to date with the stored answers and holds, and return its state."""
+        if not self.is_work(task):
+            return "full"
+        answered, broken = self._db.execute(
+            "SELECT total(status = 'answered'), total(status = 'broken' AND at >= ?) FROM answers"
+            " WHERE task = ? AND arm = ?",
+            (self._started, task, arm),  # a restart tries a broken item again, for it may have been mended
+        ).fetchone()
+        taken = answered + self._db.execute(_HELD, (task, arm)).fetchone()[0]
+        if answered >= self._study.answers_per_item:
+            state = "full"
+        elif answered and self._study.stop_at is not None and self._settles(arm, self._answers(arm, task)):
+            state = "settled"
+        elif broken >= answered + GIVE_UP_AFTER:
+            state = "broken"
+        else:
+            state = "open" if taken < self._study.answers_per_item else "held"
+        self._db.execute(
+            "INSERT OR REPLACE INTO demand VALUES (?, ?, ?, ?, ?, random())", (arm, task, answered, taken, state)
+        )
+        return state
+
+    def neediest(self, arm: str, worker: str, count: int) -> list[str]:
+        """Up to `count` open items that `worker` has not been given."""
+        if count <= 0:
+            return []
+        wanted = {"arm": arm, "worker": worker, "count": count}
+        while True:
+            rows = self._db.execute(_NEEDIEST, wanted).fetchall()
+            if self._open_more(arm, count - sum(taken == 0 for _, taken in rows)):
+                continue
+            # An annotator in a notebook may have answered since these rows were counted.
+            if all(self.recount(arm, task) == "open" for task, _ in rows):
+                return [task for task, _ in rows]
+
+    def budget_left(self) -> float:
+        """How many more answers may be asked for, gold included."""
+        if self._study.max_answers is None:
+            return float("inf")
+        (spent,) = self._db.execute(
+            "SELECT (SELECT count(*) FROM answers WHERE status = 'answered')"
+            " + (SELECT count(*) FROM slots WHERE state = 'held')"
+        ).fetchone()
+        return self._study.max_answers - int(spent)
+
+    def states(self, arm: str) -> dict[str, int]:
+        """How many of the items that have a row are in each state."""
+        return dict(self._db.execute("SELECT state, count(*) FROM demand WHERE arm = ? GROUP BY state", (arm,)))
+
+    def answers_to_unfinished(self, arm: str) -> int:
+        query = "SELECT total(answered) FROM demand WHERE arm = ? AND state NOT IN ('full', 'settled')"
+        return int(self._db.execute(query, (arm,)).fetchone()[0])
+
+    def broken(self, arm: str) -> list[str]:
+        return [
+            task for (task,) in self._db.execute("SELECT task FROM demand WHERE arm = ? AND state = 'broken'", (arm,))
+        ]
+
+    def _open_more(self, arm: str, count: int) -> bool:
+        """Give rows to the next `count` items of the shuffled list. False when none was wanted, or none is left."""
+        if count <= 0:
+            return False
+        (upto,) = self._db.execute("SELECT upto FROM opened WHERE arm = ?", (arm,)).fetchone()
+        positions = self._order[upto : upto + count].tolist()
+        for at in positions:
+            self.recount(arm, self._study.items.tasks[at])
+        if positions:
+            self._db.execute("UPDATE opened SET upto = ? WHERE arm = ?", (upto + count, arm))
+        return bool(positions)
+
+    def _answers(self, arm: str, task: str) -> tuple[Answer, ...]:
+        rows = self._db.execute(
+            "SELECT label, percents FROM answers WHERE task = ? AND arm = ? AND status = 'answered' ORDER BY 1, 2",
+            (task, arm),
+        )
+        return tuple(answer for row in rows if (answer := decode(*row)) is not None)
+
+    def _is_settled(self, arm: str, answers: tuple[Answer, ...]) -> bool:
+        study = self._study
+        return study.stop_at is not None and is_settled(
+            study.arms[arm], answers, stop_at=study.stop_at, min_answers=study.min_answers, dependence=study.dependence
+        )

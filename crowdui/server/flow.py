@@ -1,0 +1,232 @@
+"""A worker's way through a study: consent, instructions, practice, the check, the items and the end."""
+
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
+
+from crowdui.base.errors import CrowdUIError
+from crowdui.design.design import Answer, Design
+from crowdui.server.links import COLLEAGUE, Links, Visitor
+from crowdui.server.practice import exercises, feedback
+from crowdui.server.sittings import Sittings, Worker
+from crowdui.study.items import Item
+from crowdui.study.store import NOTEBOOK, Store, encode
+from crowdui.tasks.page import BROKEN, Page, shown
+
+CHECK_TRIES = 2
+Form = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Step:
+    """A page to send: templates/server/<template>.html, and what fills it."""
+
+    template: str
+    context: dict[str, Any] = field(default_factory=dict)
+    status: int = 200
+
+
+def notice(why: str, status: int = 200) -> Step:
+    return Step("notice", {"why": why}, status)
+
+
+class _BadAnswerError(Exception):
+    """The form holds no answer that the page offered."""
+
+
+class Flow:
+    """Each form names the step that it answers, and a step is taken once. So a request can safely be repeated.
+
+    No page holds a stored answer, a task's id, or anything that tells gold apart. Call it inside a transaction.
+    """
+
+    def __init__(self, store: Store, links: Links) -> None:
+        self._store, self._db, self._study, self._links = store, store.db, store.study, links
+        self.sittings = Sittings(store)
+        self._exercises = {arm: exercises(self._study, arm) for arm in self._study.arms}
+        self._practice_tasks = {links.key("practice", task): task for task in self._study.practice}
+        self._page = cache(lambda arm, scored: Page.of(self._study, arm, where="in this session", scored=scored))
+        self.completion_code = self._study.completion_code
+        if not self.completion_code and not self._study.completion_url:
+            self.completion_code = links.key("completion")[:8].upper()
+
+    def visit(self, visitor: Visitor, form: Form) -> Step:
+        """Apply a form, which is empty for a plain visit, and return the page that she should now see."""
+        worker = self._find(visitor.name)
+        if worker and (refusal := self._refusal(worker, visitor)):
+            return notice(refusal, 403)
+        if worker is None or worker.stage == "annotating":
+            return self._arrive(visitor, worker, form)
+        if worker.stage not in ("finished", "screened"):
+            self._update(worker, seen=time.time())  # `worker` keeps the earlier time, from which her answer is timed
+        try:
+            outcome = self._apply(worker, form)
+        except _BadAnswerError:
+            return replace(self._show(worker), status=400)
+        return outcome if isinstance(outcome, Step) else self._show(outcome)
+
+    def item_of(self, ticket: str) -> Item | None:
+        task = self._practice_tasks.get(ticket) or self.sittings.task_of(ticket)
+        return self._study.items[task] if task is not None and task in self._study.items else None
+
+    def _find(self, name: str) -> Worker | None:
+        row = self._db.execute("SELECT * FROM workers WHERE name = ?", (name,)).fetchone()
+        return None if row is None else Worker(*row)
+
+    def _update(self, worker: Worker, **changes: Any) -> Worker:
+        columns = ", ".join(f"{name} = ?" for name in changes)
+        self._db.execute(f"UPDATE workers SET {columns} WHERE name = ?", (*changes.values(), worker.name))
+        return worker._replace(**changes)
+
+    def _refusal(self, worker: Worker, visitor: Visitor) -> str | None:
+        """Her id is no secret. So where she came with a submission's id, a revisit needs that, or her browser."""
+        if visitor.source != (COLLEAGUE if worker.source == NOTEBOOK else worker.source):
+            return "taken"
+        if worker.assignment in ("", visitor.assignment):
+            return None
+        if not self._links.fits(visitor.cookie, "browser", worker.name, worker.assignment):
+            return "taken"
+        return "again" if visitor.assignment and worker.stage == "finished" else None
+
+    def _arrive(self, visitor: Visitor, annotator: Worker | None, form: Form) -> Step:
+        """Nothing about her is stored until she consents."""
+        if form.get("step") == "consent" and form.get("agree") != "yes":
+            return notice("declined")
+        for arm in [annotator.arm] if annotator else self._store.emptiest_arms():
+            if offer := self.sittings.offer(visitor.name, arm):
+                break
+        else:
+            return notice("busy" if self.sittings.any_held() else "full")
+        if form.get("step") != "consent":
+            context = {"consent": self._study.consent, "count": sum(map(len, offer))}
+            return Step("consent", context, 409 if form else 200)
+        self._store.join(visitor.name, arm=arm, source=visitor.source, assignment=visitor.assignment)
+        (row,) = self._db.execute("SELECT * FROM workers WHERE name = ?", (visitor.name,))
+        worker = self._update(Worker(*row), stage="instructions", seen=time.time())
+        self.sittings.begin(worker, *offer)
+        return self._show(worker)
+
+    def _apply(self, worker: Worker, form: Form) -> Worker | Step:
+        step = form.get("step")
+        if step == "item":
+            return self._answer(worker, form)
+        match worker.stage:
+            case "instructions" if step == "instructions":
+                return self._update(worker, stage="practice")
+            case "practice" if step == f"practice-{worker.practised}":
+                return self._practice(worker, form)
+            case "practice" if step == f"feedback-{worker.practised}":
+                return self._update(worker, practised=worker.practised + 1)
+            case "check" if step == f"check-{worker.failed_checks}":
+                return self._check(worker, form)
+            case "finished" if step == f"more-{worker.sitting}" and worker.source in (COLLEAGUE, NOTEBOOK):
+                return self._sit_again(worker)
+        return worker
+
+    def _answer(self, worker: Worker, form: Form) -> Worker | Step:
+        ticket = form.get("ticket", "")
+        slots = self.sittings.waiting(worker, 1) if worker.stage == "items" else []
+        if slots and slots[0].ticket == ticket:
+            self.sittings.answer(worker, slots[0], _parse(self._study.arms[worker.arm], form))
+        elif not self.sittings.is_done(worker, ticket):
+            return replace(self._show(worker), status=409)
+        return worker
+
+    def _check(self, worker: Worker, form: Form) -> Worker:
+        check = self._page_of(worker).explanation.check
+        if form.get("answer") not in map(str, range(len(check.options))):
+            raise _BadAnswerError
+        if form["answer"] == str(check.answer):
+            return self._update(worker, stage="items")
+        if worker.failed_checks + 1 < CHECK_TRIES:
+            return self._update(worker, failed_checks=worker.failed_checks + 1)
+        self.sittings.cancel(worker)
+        return self._update(worker, failed_checks=CHECK_TRIES, stage="screened")
+
+    def _sit_again(self, worker: Worker) -> Worker:
+        if offer := self.sittings.offer(worker.name, worker.arm):
+            worker = self._update(worker, stage="items", sitting=worker.sitting + 1, seen=time.time())
+            self.sittings.begin(worker, *offer)
+        return worker
+
+    def _show(self, worker: Worker) -> Step:
+        if worker.stage == "practice" and worker.practised >= len(self._exercises[worker.arm]):
+            worker = self._update(worker, stage="check" if self._page_of(worker).scored else "items")
+        match worker.stage:
+            case "instructions":
+                return Step("instructions", {"page": self._page_of(worker)})
+            case "practice":
+                return self._practice(worker, None)
+            case "check":
+                return Step("check", {"page": self._page_of(worker), "failed": worker.failed_checks})
+            case "items":
+                return self._item(worker)
+            case "screened":
+                return notice("screened")
+        return self._finished(worker)
+
+    def _practice(self, worker: Worker, form: Form | None) -> Step:
+        page, all_exercises = self._page_of(worker), self._exercises[worker.arm]
+        if worker.practised >= len(all_exercises):  # a restart took practice items away
+            return self._show(worker)
+        exercise = all_exercises[worker.practised]
+        context = {
+            "page": page,
+            "content": _content(exercise.item, self._links.key("practice", exercise.item.task)),
+            "done": worker.practised,
+            "size": len(all_exercises),
+            "imagined": exercise.label is None,
+        }
+        if form is None:
+            return Step("practice", context)
+        return Step("feedback", context | {"lines": feedback(page, exercise, _parse(page.design, form))})
+
+    def _item(self, worker: Worker) -> Step:
+        slots = self.sittings.upcoming(worker)
+        if not slots:
+            return self._finished(self._update(worker, stage="finished"))
+        items = self._study.items
+        now, *later = (_content(items[slot.task], slot.ticket) for slot in slots if slot.task in items)
+        done, size, gold = self.sittings.tally(worker)
+        page = self._page_of(worker, gold)
+        context = {"page": page, "ticket": slots[0].ticket, "content": now, "later": later, "done": done, "size": size}
+        return Step("item", context)
+
+    def _finished(self, worker: Worker) -> Step:
+        colleague = worker.source in (COLLEAGUE, NOTEBOOK)
+        context = {
+            "page": self._page_of(worker),
+            "code": self.completion_code,
+            "url": None if colleague else self._study.completion_url,
+            "more": colleague and self.sittings.offer(worker.name, worker.arm) is not None,
+            "sitting": worker.sitting,
+        }
+        return Step("finished", context)
+
+    def _page_of(self, worker: Worker, gold: int | None = None) -> Page:
+        """It promises a bonus on the gold that she was really dealt."""
+        gold = self.sittings.tally(worker)[2] if gold is None else gold
+        return self._page(worker.arm, min(gold, self._study.scored_gold or gold))
+
+
+def _content(item: Item, ticket: str) -> dict[str, str]:
+    """A local file is known by the ticket alone, so its address differs for each worker and names nothing."""
+    kinds = {place: kind for kind, place in item.media.items()}
+    return shown(item, lambda path: f"media/{ticket}/{kinds[path]}")
+
+
+def _parse(design: Design, form: Form) -> Answer | None:
+    """The answer in a form, or None for "did not load"."""
+    text = form.get("answer", "")
+    if text == BROKEN:
+        return None
+    slid = design.kind == "slider" and re.fullmatch(r"[0-9]{1,3}(/[0-9]{1,3})+", text)
+    answer = tuple(map(int, text.split("/"))) if slid else text
+    try:
+        encode(design, answer)
+    except CrowdUIError:
+        raise _BadAnswerError from None
+    return answer

@@ -1,0 +1,81 @@
+"""Who a request is from, and the links that say so. Keys derive from the database's secret, so a restart keeps them."""
+
+import hmac
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from crowdui.base.errors import CrowdUIError
+
+COLLEAGUE = "colleague"
+MAX_NAME = 64
+_PROLIFIC_QUERY = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
+PLATFORMS = {"prolific": ("prolific_pid", "session_id"), "connect": ("participantid", "assignmentid")}
+# An id goes into a list of payments, so it can hold no comma, no line break and no formula.
+_ID = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_.@-]{{0,{MAX_NAME - 1}}}")
+
+
+@dataclass(frozen=True)
+class Visitor:
+    """What a link says of its holder. `assignment` is the platform's id for her submission, if the link has it."""
+
+    name: str
+    source: str
+    assignment: str = ""
+    cookie: str = ""
+
+
+class Links:
+    def __init__(self, secret: str, base: str, colleagues: Iterable[str] = ()) -> None:
+        self._secret, self.base = secret.encode(), base
+        self.token = self.key("requester")
+        self.prolific = base + _PROLIFIC_QUERY
+        self.requester = f"{base}requester?token={self.token}"
+        self.colleagues = {name: self._colleague(name) for name in colleagues}
+
+    def handouts(self, completion_code: str | None) -> list[tuple[str, str]]:
+        """What the requester gives to the platforms and to her colleagues."""
+        return [
+            ("Study URL for Prolific", self.prolific),
+            ("Project URL for Connect", self.base),
+            *((f"Link for {name}", url) for name, url in self.colleagues.items()),
+            *([("Completion code", completion_code)] if completion_code else []),
+        ]
+
+    def key(self, *purpose: str) -> str:
+        return hmac.new(self._secret, json.dumps(purpose).encode(), "sha256").hexdigest()[:32]
+
+    def fits(self, given: str, *purpose: str) -> bool:
+        return hmac.compare_digest(given.encode(errors="replace"), self.key(*purpose).encode())
+
+    def visitor(self, query: Mapping[str, str], cookie: str = "") -> Visitor | None:
+        """The holder of a link, or None if it names nobody."""
+        fields = {name.lower(): value.strip() for name, value in query.items()}
+        if name := fields.get(COLLEAGUE):
+            return Visitor(name, COLLEAGUE) if self.fits(fields.get("key", ""), COLLEAGUE, name) else None
+        for source, (name_field, assignment_field) in PLATFORMS.items():
+            name, assignment = fields.get(name_field, ""), fields.get(assignment_field, "")
+            if _ID.fullmatch(name) and name not in self.colleagues:
+                return Visitor(name, source, assignment if _ID.fullmatch(assignment) else "", cookie)
+        return None
+
+    def _colleague(self, name: str) -> str:
+        return f"{self.base}?{urlencode({COLLEAGUE: name, 'key': self.key(COLLEAGUE, name)})}"
+
+
+def colleague_names(names: str | Iterable[str]) -> list[str]:
+    """Distinct, trimmed names, from a list or from one string with commas."""
+    listed = [str(name).strip() for name in (names.split(",") if isinstance(names, str) else names)]
+    for name in listed:
+        if not 0 < len(name) <= MAX_NAME or not name.isprintable():
+            raise CrowdUIError(f"{name!r} cannot be a colleague's name. Give 1 to {MAX_NAME} visible characters.")
+    return list(dict.fromkeys(listed))
+
+
+def public_base(url: str | None) -> str | None:
+    """The address that links start with, ending in a slash."""
+    if url is not None and not re.fullmatch(r"https?://[^\s/?#]+(/[^\s?#]*)?", url.strip()):
+        raise CrowdUIError(f"{url!r} is not a public address. Give one such as https://study.example.org, with no '?'.")
+    return url and url.strip().rstrip("/") + "/"

@@ -1,0 +1,215 @@
+"""A worker's sitting: the items that are held for her, their order, and what becomes of her answers."""
+
+import math
+import random
+import secrets
+import time
+from typing import NamedTuple
+
+from crowdui.design.design import Answer
+from crowdui.server.demand import Demand
+from crowdui.study.gold import GoldDealer
+from crowdui.study.store import Store
+from crowdui.study.study import Study
+
+
+class Worker(NamedTuple):
+    """A row of the workers table."""
+
+    name: str
+    arm: str
+    source: str
+    assignment: str
+    stage: str
+    practised: int
+    failed_checks: int
+    sitting: int
+    joined: float
+    seen: float
+
+
+class Slot(NamedTuple):
+    """A place in a sitting. The browser knows it only by its ticket, which is random."""
+
+    ticket: str
+    task: str
+    gold: bool
+    state: str
+
+
+class Sittings:
+    """Holds a whole sitting for each worker, so that nobody is let in for work that has gone to others.
+
+    A hold lapses when its worker has been silent too long. Gold never lapses: she was promised its bonus.
+    Call every method inside a transaction.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._db, self._study = store, store.db, store.study
+        self.demand = Demand(store)
+        self._hold_seconds = 60 * self._study.hold_minutes
+        self._next_lapse = 0.0
+
+    def offer(self, name: str, arm: str) -> tuple[list[str], list[str]] | None:
+        """The ordinary items and the gold that a new sitting would hold, or None if there is nothing for her."""
+        self.free_lapsed()
+        gold = self._gold(name, arm)
+        room = self.demand.budget_left() - len(gold)
+        if not self.demand.total:
+            return ([], gold) if gold and room >= 0 and self._needs_sittings(arm) else None
+        work = self.demand.neediest(arm, name, int(min(self._study.items_per_worker - len(gold), room)))
+        return (work, gold) if work else None
+
+    def begin(self, worker: Worker, work: list[str], gold: list[str]) -> None:
+        tasks = [*work, *gold]
+        random.SystemRandom().shuffle(tasks)  # with a seed, a worker could work out where the gold is
+        (last,) = self._db.execute(
+            "SELECT coalesce(max(place), 0) FROM slots WHERE worker = ?", (worker.name,)
+        ).fetchone()
+        self._db.executemany(
+            "INSERT INTO slots VALUES (?, ?, ?, ?, ?, ?, 'held')",
+            [
+                (worker.name, at, worker.sitting, _ticket(), task, task in gold)
+                for at, task in enumerate(tasks, last + 1)
+            ],
+        )
+        for task in work:
+            self.demand.recount(worker.arm, task)
+
+    def cancel(self, worker: Worker) -> None:
+        """Free all that is held for her."""
+        slots = self.waiting(worker)
+        self._db.execute("DELETE FROM slots WHERE worker = ? AND state != 'done'", (worker.name,))
+        for slot in slots:
+            self.demand.recount(worker.arm, slot.task)
+
+    def waiting(self, worker: Worker, limit: int = -1) -> list[Slot]:
+        """Her slots that have no answer yet, in order."""
+        rows = self._db.execute(
+            "SELECT ticket, task, gold, state FROM slots WHERE worker = ? AND state != 'done' ORDER BY place LIMIT ?",
+            (worker.name, limit),
+        )
+        return list(map(Slot._make, rows))
+
+    def upcoming(self, worker: Worker) -> list[Slot]:
+        """The slot to show her and the one after, once those that are no longer wanted are swapped or dropped."""
+        slots = self.waiting(worker, 2)
+        if any(slot.state == "lapsed" for slot in slots):
+            for slot in self.waiting(worker):
+                if slot.state == "lapsed":
+                    self._renew(worker, slot)
+            slots = self.waiting(worker, 2)
+        while slots and not self._is_wanted(worker, slots[0]):
+            self._swap(worker, slots[0])
+            slots = self.waiting(worker, 2)
+        return slots
+
+    def tally(self, worker: Worker) -> tuple[int, int, int]:
+        """Of her present sitting: the slots done, all the slots, and the gold among them."""
+        done, size, gold = self._db.execute(
+            "SELECT total(state = 'done'), count(*), total(gold) FROM slots WHERE worker = ? AND sitting = ?",
+            (worker.name, worker.sitting),
+        ).fetchone()
+        return int(done), size, int(gold)
+
+    def answer(self, worker: Worker, slot: Slot, answer: Answer | None) -> None:
+        """Store her answer, or with None her report that the item did not load.
+
+        If the item's places have gone to others, the answer is kept as "late": it counts for her sitting alone.
+        """
+        status = "broken" if answer is None else "answered" if self._has_place(worker, slot) else "late"
+        if slot.task in self._study.items:  # a restart may have taken away the item on her screen
+            self._store.put(worker.name, worker.arm, slot.task, status, answer, round(time.time() - worker.seen, 2))
+        self._db.execute("UPDATE slots SET state = 'done' WHERE ticket = ?", (slot.ticket,))
+        self.demand.recount(worker.arm, slot.task)
+
+    def is_done(self, worker: Worker, ticket: str) -> bool:
+        done = "SELECT 1 FROM slots WHERE ticket = ? AND worker = ? AND state = 'done'"
+        return self._db.execute(done, (ticket, worker.name)).fetchone() is not None
+
+    def task_of(self, ticket: str) -> str | None:
+        found = self._db.execute("SELECT task FROM slots WHERE ticket = ?", (ticket,)).fetchone()
+        return None if found is None else str(found[0])
+
+    def any_held(self) -> bool:
+        """Whether some items may yet come free."""
+        return self._db.execute("SELECT 1 FROM slots WHERE state = 'held' AND NOT gold").fetchone() is not None
+
+    def free_lapsed(self) -> None:
+        now = time.time()
+        if now < self._next_lapse:
+            return
+        holds = self._db.execute(
+            "SELECT ticket, arm, task, seen FROM slots JOIN workers ON name = worker WHERE state = 'held' AND NOT gold"
+        ).fetchall()
+        cutoff = now - self._hold_seconds
+        for ticket, arm, task, seen in holds:
+            if seen <= cutoff:
+                self._db.execute("UPDATE slots SET state = 'lapsed' WHERE ticket = ?", (ticket,))
+                self.demand.recount(arm, task)
+        self._next_lapse = min((seen for *_, seen in holds if seen > cutoff), default=now) + self._hold_seconds
+
+    def _gold(self, name: str, arm: str) -> list[str]:
+        """Her hand. Its key is random, because the labels that a known key deals could be worked out."""
+        seen = {task for (task,) in self._db.execute("SELECT task FROM answers WHERE worker = ?", (name,))}
+        if not seen:
+            return self._study.deal_gold(arm, _ticket()) if self._study.gold else []
+        unseen = {task: label for task, label in self._study.gold.items() if task not in seen}
+        dealer = GoldDealer(self._study.arms[arm], unseen)
+        return dealer.deal(min(self._study.gold_per_worker, dealer.capacity), _ticket())
+
+    def _needs_sittings(self, arm: str) -> bool:
+        """When every item is gold, the prior decides who sees which. So they get their answers on average."""
+        (begun,) = self._db.execute(
+            "SELECT total(sitting) FROM workers WHERE arm = ? AND stage NOT IN ('screened', 'annotating')"
+            " AND (stage = 'finished' OR seen > ?)",
+            (arm, time.time() - self._hold_seconds),
+        ).fetchone()
+        return bool(begun < sittings_per_arm(self._study))
+
+    def _is_wanted(self, worker: Worker, slot: Slot) -> bool:
+        if slot.gold:
+            return slot.task in self._study.items
+        return slot.state == "held" and self.demand.recount(worker.arm, slot.task) in ("open", "held")
+
+    def _has_place(self, worker: Worker, slot: Slot) -> bool:
+        if slot.gold:
+            return True
+        state = self.demand.recount(worker.arm, slot.task)
+        return state != "full" if slot.state == "held" else state == "open" and self.demand.budget_left() > 0
+
+    def _renew(self, worker: Worker, slot: Slot) -> None:
+        if self._has_place(worker, slot):
+            self._db.execute("UPDATE slots SET state = 'held' WHERE ticket = ?", (slot.ticket,))
+            self.demand.recount(worker.arm, slot.task)
+        else:
+            self._swap(worker, slot)
+
+    def _swap(self, worker: Worker, slot: Slot) -> None:
+        """Put another item in a slot. When there is none, her sitting is that much shorter."""
+        self.free_lapsed()
+        self._db.execute("UPDATE slots SET state = 'lapsed' WHERE ticket = ?", (slot.ticket,))
+        others = self.demand.neediest(worker.arm, worker.name, int(min(1, self.demand.budget_left())))
+        if others:
+            self._db.execute(
+                "UPDATE slots SET ticket = ?, task = ?, gold = 0, state = 'held' WHERE ticket = ?",
+                (_ticket(), others[0], slot.ticket),
+            )
+        else:
+            self._db.execute("DELETE FROM slots WHERE ticket = ?", (slot.ticket,))
+        for task in (slot.task, *others):
+            self.demand.recount(worker.arm, task)
+
+
+def sittings_per_arm(study: Study) -> int:
+    """The finished sittings that give every item all its answers, within the budget."""
+    gold, work = study.gold_per_worker, len(study.items) - len(study.gold) - len(study.practice)
+    pool, each = (work, min(work, study.items_per_worker - gold)) if work else (len(study.gold), gold)
+    needed = math.ceil(pool * study.answers_per_item / each)
+    if study.max_answers is None:
+        return needed
+    return min(needed, math.ceil(study.max_answers / len(study.arms) / (each + gold if work else gold)))
+
+
+def _ticket() -> str:
+    return secrets.token_hex(16)
