@@ -14,7 +14,7 @@ from crowdui.base.errors import CrowdUIError, CrowdUIWarning
 
 COMMANDS = (
     *("demo", "design", "plan", "init", "build", "serve", "simulate"),
-    *("ingest", "aggregate", "next", "pay", "fit", "report", "notebook"),
+    *("ingest", "aggregate", "next", "pay", "fit", "pilot", "report", "notebook"),
 )
 
 

@@ -1,0 +1,77 @@
+"""`crowdui pilot`."""
+
+import json
+import re
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+
+def parse_arms(given: Sequence[str]) -> dict[str, str]:
+    """`{name: file}` from NAME=FILE, or from FILE, which names its arm."""
+    arms: dict[str, str] = {}
+    for text in given:
+        name, _, file = text.partition("=")
+        if not file or Path(text).exists():
+            name, file = re.sub(r"[^\w-]+", "-", Path(text).stem).strip("-") or "main", text
+        if not re.fullmatch(r"\w([\w -]*\w)?", name):
+            raise click.UsageError(f"The arm name {name!r} cannot be used. Use letters, digits, spaces, _ and -.")
+        if name.casefold() in map(str.casefold, arms):
+            raise click.UsageError(f"Two arms are named {name!r}. Name each, as in a={file}.")
+        arms[name] = file
+    return arms
+
+
+@click.command(short_help="Match the arms of a pilot in expected bonus, and try it on simulated workers.")
+@click.argument("designs", nargs=-1, required=True, metavar="[NAME=]DESIGN...")
+@click.option("--max-bonus", type=int, metavar="CENTS", help="For one answer.  [default: each design's own limit]")
+@click.option("--scored", type=int, help="Scored answers in a sitting, for a multiplicative bonus.  [default: 4]")
+@click.option("--out", type=click.Path(path_type=Path), default="pilot", show_default=True, help="The folder to write.")
+@click.option("--simulate", is_flag=True, help="Also write simulated answers, and their truth.")
+@click.option("--items", type=int, help="Simulated items.  [default: 100]")
+@click.option("--workers", type=int, help="Simulated answers for each item in each arm.  [default: 30]")
+@click.option("--pool", type=int, help="Simulated people in each arm.  [default: --workers]")
+@click.option("--noise", metavar="E", help="Their true noise, if not the first design's.")
+@click.option("--samples", metavar="N|A-B", help="Their true numbers of samples, if not the first design's.")
+@click.option("--bias", metavar="SD", help="How far they lean to labels, in log odds. 1 is strong.")
+@click.option("--spammers", metavar="SHARE", help="The share of them who ignore the item.")
+@click.option("--seed", type=int, help="The same seed gives the same answers.  [default: 0]")
+def command(
+    designs: tuple[str, ...], max_bonus: int | None, scored: int | None, out: Path, simulate: bool, **options: Any
+) -> None:
+    """Write each DESIGN again with its bonus scaled, so that workers expect the same pay in every arm.
+
+    One design alone gets the plain question beside it.
+    """
+    from crowdui.analysis.pilot import match_bonuses, simulate_pilot
+    from crowdui.base.files import protect_inputs, write_files
+    from crowdui.base.tables import csv_text
+    from crowdui.design.storage import to_json
+
+    crowd = {name: value for name, value in options.items() if value is not None}
+    if crowd and not simulate:
+        raise click.UsageError(f"--{next(iter(crowd))} describes a simulation. Add --simulate.")
+    given = parse_arms(designs)
+    arms = match_bonuses(given, max_bonus=max_bonus, scored=scored)
+    paths = {name: out / f"{name}.json" for name in arms}
+    files: dict[Path, str | bytes] = {paths[name]: to_json(design) for name, design in arms.items()}
+    answers, truth = out / "simulated-answers.csv", out / "simulated-truth.csv"
+    if simulate:
+        files |= dict(zip((answers, truth), map(csv_text, simulate_pilot(arms, **crowd)), strict=True))
+    protect_inputs(files, given.values())
+    write_files(files)
+
+    click.echo(f"{arms.summary()}\n\nWrote {', '.join(map(str, files))}.")
+    click.echo(
+        "\nTo run the pilot, end your study.toml (from `crowdui init`) with this, in place of its `design` line:"
+    )
+    click.echo("[arms]")
+    for name, path in paths.items():
+        click.echo(f'"{name}" = {json.dumps(path.as_posix(), ensure_ascii=False)}')
+    if simulate:
+        each = [word for path in paths.values() for word in ("--design", path)]
+        words = ("crowdui", "report", answers, *each, "--truth", truth)
+        click.echo(f"\nTo see the simulated pilot:\n{shlex.join(map(str, words))}")
