@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crowdui.aggregation.designed import contradicts_design
+from crowdui.aggregation.contradiction import contradicts_design
 from crowdui.aggregation.votes import Votes
 
 ENOUGH_FOR_A_WORKER = 15  # answers that can be checked against gold or another worker's
@@ -21,14 +21,16 @@ def pick(votes: Votes) -> tuple[str, str]:
         return "skill", _without_design(votes)
     checked = np.bincount(votes.worker[votes.checkable[votes.task]])
     if checked.sum() >= ENOUGH_FOR_THE_CROWD:
-        if checked[checked >= ENOUGH_FOR_A_WORKER].sum() >= checked.sum() / 2:
+        if design.kind == "choices" and checked[checked >= ENOUGH_FOR_A_WORKER].sum() >= checked.sum() / 2:
             return "skill", "There are answers enough to learn each worker, starting from the design's model."
-        if design.kind != "slider" and contradicts_design(votes):
+        if contradicts_design(votes):
             return "skill", "The answers contradict the design's model, and there are enough to learn the crowd's own."
-    few = "There are too few answers from each worker to learn her skill"
     if design.kind == "slider":
-        return "full", f"{few}, and too little gold to calibrate on, so the sliders are taken at their word."
-    return "map", f"{few}, so the design's model of the workers is used."
+        return "full", (
+            f"The sliders are taken at their word: calibrating them takes {ENOUGH_GOLD} gold tasks, "
+            "and the answers do not yet show the design's model to be wrong."
+        )
+    return "map", "There are too few answers from each worker to learn her skill, so the design's model is used."
 
 
 def _without_design(votes: Votes) -> str:

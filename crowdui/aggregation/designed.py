@@ -10,7 +10,6 @@ from crowdui.aggregation.votes import Estimate, Floats, Votes, safe_log, softmax
 from crowdui.design.heuristic import heuristic_evidence
 
 LEAST_RATIO = 0.04  # with no slider to say otherwise, a stated 0% counts as this share of the label's prior
-NOTABLE_GAP, NOTABLE_ERRORS = 0.02, 3.5  # a share is far off when it is out by both this much and this many errors
 
 
 def maximum_a_posteriori(votes: Votes) -> Estimate:
@@ -46,28 +45,3 @@ def stated_evidence(votes: Votes) -> Floats:
 
 def _with_prior(votes: Votes, evidence: Floats) -> Estimate:
     return Estimate(softmax(evidence + safe_log(votes.told_prior)), votes.told_prior)
-
-
-def contradicts_design(votes: Votes) -> bool:
-    """Whether the share of some choice, or how often two workers agree, is far from what the design predicts.
-
-    Answers to one task are alike, and so are answers by one worker: the standard errors allow for both.
-    """
-    assert votes.design
-    likelihood, prior = votes.design.likelihood(), votes.told_prior
-    chosen = np.bincount(votes.choice, minlength=votes.n_choices)
-    if chosen[~likelihood.any(axis=1)].sum() > NOTABLE_GAP * len(votes.task):
-        return True
-    if any(_is_far(votes, (votes.choice == c) - share) for c, share in enumerate(likelihood @ prior)):
-        return True
-    shared = votes.take(votes.per_task[votes.task] > 1)
-    alike = (votes.counts[shared.task, shared.choice] - 1) / (votes.per_task[shared.task] - 1)
-    return _is_far(shared, alike - (likelihood**2).sum(axis=0) @ prior)
-
-
-def _is_far(votes: Votes, gaps: Floats) -> bool:
-    if len(gaps) == 0 or abs(gaps.mean()) < NOTABLE_GAP:
-        return False
-    spread = gaps - gaps.mean()
-    variance = sum((np.bincount(group, spread) ** 2).sum() for group in (votes.task, votes.worker)) + 1
-    return bool(gaps.sum() ** 2 > NOTABLE_ERRORS**2 * variance)

@@ -23,7 +23,7 @@ from crowdui.base.progress import progress
 CLARITY = np.linspace(-2.4, 2.4, 7)  # the grid for log α − κ
 CLARITY_LOG_WEIGHT = -(CLARITY**2) / 2 - np.log(np.exp(-(CLARITY**2) / 2).sum())
 ROUNDS, STEPS = 40, 8  # of EM, and of the search within each M step
-SETTLED = 1e-4  # the gain in log likelihood, for each answer, at which to stop
+SETTLED = 1e-3  # the gain in log likelihood, for each answer, below which the scale only drifts
 MAX_CELLS = 20_000_000  # workers × levels² × grid points
 GOLD_PRIOR_WEIGHT = 5.0  # made-up gold tasks at each level
 USUAL_TEMPERING = Tempering(0.1, 0.03)  # summing out α already allows for part of the dependence

@@ -1,40 +1,35 @@
 """Learn each worker's p(choice | label), after Dawid and Skene (1979), with priors that let few answers go far.
 
-Each label's column of a worker's matrix has a Dirichlet prior. Its centre is the crowd's matrix, with the odds
-of the right choices scaled by her own accuracy. With no design, the crowd's matrix is taken once, from the vote
-shares. With one, it leans on the design's likelihood, and the choices need not be the labels.
+Each label's column of a worker's matrix has a Dirichlet prior. Its centre is the crowd's matrix, with the odds of
+the right answer scaled by her own accuracy. The crowd's matrix is taken once, from the vote shares. Full matrices
+can mistake a faction of workers for a label, so the result is hedged with a simpler model.
+
+With a design, whose choices need not be the labels, the priors come from it instead: see `kinds` and `stated`.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from scipy.special import gammaln
 
-from crowdui.aggregation.designed import contradicts_design, map_evidence
+from crowdui.aggregation.contradiction import contradicts_design
+from crowdui.aggregation.designed import maximum_a_posteriori
+from crowdui.aggregation.kinds import fit_kinds
 from crowdui.aggregation.majority import majority
-from crowdui.aggregation.stated import weigh_beliefs
-from crowdui.aggregation.tempering import INDEPENDENT, REAL_CROWD, Tempering, temper
-from crowdui.aggregation.votes import NONE, Estimate, Flags, Floats, Votes, chunks, safe_log, softmax, sum_by
+from crowdui.aggregation.stated import calibrated
+from crowdui.aggregation.tempering import INDEPENDENT, REAL_CROWD, temper
+from crowdui.aggregation.votes import Estimate, Floats, Votes, chunks, safe_log, softmax, sum_by
 from crowdui.base.progress import progress
 
 ROUNDS = 40  # later rounds gain nothing on large sets, and on small ones they only chase noise
 SETTLED = 5e-4  # the mean change in a task's posterior at which to stop
-WEIGHT = 10.0  # a prior's weight, in answers
-WEIGHTS = (WEIGHT, 30.0, 100.0, 300.0, 1000.0)  # with a design, workers may prove more alike than a real crowd
-TRUSTED_WEIGHT = 1000.0  # the weight of a design that the answers do not contradict
+WEIGHT = 10.0  # of the crowd in a worker's matrix, in answers
 LABEL_WEIGHT = 5.0  # made-up tasks for each label, in the class prior
+HEDGE = 0.2  # the share of the evidence that comes from one accuracy for each worker
 UNCHECKED_ACCURACY = 0.75  # of a worker whom nothing checks
 
-
-@dataclass(frozen=True)
-class Anchor:
-    """What the model believes before it sees the answers."""
-
-    right: Flags  # [choice, label]: the choices that a more accurate worker gives more often
-    likelihood: Floats | None  # [choice, label]: the design's
-    likelihood_weight: float
-    label_counts: Floats  # [label]: made-up tasks
-    tempering: Tempering
+Fit = tuple[Floats, Floats]  # log scores [task, label], in which gold is not clamped, and the class prior
 
 
 @dataclass(frozen=True)
@@ -47,22 +42,17 @@ class Matrices:
 
 def skill(votes: Votes) -> Estimate:
     """Weigh each answer by what its worker's answers have shown, and temper the result."""
-    if votes.design and votes.design.kind == "slider":
-        return weigh_beliefs(votes)
-    anchor = _anchor(votes)
-    if anchor.likelihood is not None:
-        start = softmax(map_evidence(votes) + safe_log(votes.told_prior))
-    elif votes.checkable[votes.task].any():
-        start = majority(votes).posterior
-    else:
+    design = votes.design
+    if design and design.kind == "slider":
+        return calibrated(votes)
+    if design and design.kind == "choices":
+        trusted = not contradicts_design(votes)
+        logs, prior = _best_fit(votes, partial(fit_kinds, votes, trusted=trusted), maximum_a_posteriori(votes))
+        return Estimate(temper(votes, logs, prior, INDEPENDENT if trusted else REAL_CROWD), prior)
+    if not votes.checkable[votes.task].any():
         return _unchecked(votes)
-    logs, prior = _fit(votes, anchor, start)
-    if (logs[votes.known].argmax(axis=1) != votes.gold[votes.known]).sum() > 0.1 * len(votes.known):
-        # Gold disputes the consensus, which EM cannot leave by itself: try again from the gold alone.
-        other = _fit(votes, anchor, _from_gold(votes))
-        if _gold_score(votes, *other) > _gold_score(votes, logs, prior) + 2:
-            logs, prior = other
-    return Estimate(temper(votes, logs, prior, anchor.tempering), prior)
+    logs, prior = _best_fit(votes, partial(_fit, votes), majority(votes))
+    return Estimate(temper(votes, logs, prior), prior)
 
 
 def crowd_matrix(votes: Votes, posterior: Floats) -> Floats:
@@ -71,42 +61,37 @@ def crowd_matrix(votes: Votes, posterior: Floats) -> Floats:
     right = votes.ballots
     accuracy = ((counts * right).sum() + 2 * UNCHECKED_ACCURACY) / (counts.sum() + 2)
     even = accuracy * right / np.maximum(right.sum(axis=0), 1) + (1 - accuracy) * (1 - right) / max(len(right) - 1, 1)
-    return _columns(counts + votes.n_labels * even + 1e-9)
+    counts += votes.n_labels * even + 1e-9
+    return np.asarray(counts / counts.sum(axis=0))
 
 
-def _anchor(votes: Votes) -> Anchor:
-    if votes.design is None or votes.design.ordered:
-        return Anchor(votes.ballots > 0, None, 0, LABEL_WEIGHT * votes.n_labels * votes.told_prior, REAL_CROWD)
-    likelihood = votes.design.likelihood()
-    favoured = votes.design.evidence().argmax(axis=1)
-    right = np.equal.outer(np.where(votes.votes_for == NONE, NONE, favoured), np.arange(votes.n_labels))
-    weight, tempering = (WEIGHT, REAL_CROWD) if contradicts_design(votes) else (TRUSTED_WEIGHT, INDEPENDENT)
-    return Anchor(right, likelihood, weight, weight * votes.told_prior, tempering)
+def _best_fit(votes: Votes, fit: Callable[[Floats], Fit], consensus: Estimate) -> Fit:
+    """Fit from the consensus. A fit cannot leave a wrong one by itself, so where gold disputes it, try from gold."""
+    first = fit(consensus.posterior)
+    if (first[0][votes.known].argmax(axis=1) != votes.gold[votes.known]).sum() <= 0.1 * len(votes.known):
+        return first
+    second = fit(_from_gold(votes))
+    return second if _gold_score(votes, *second) > _gold_score(votes, *first) + 2 else first
 
 
-def _fit(votes: Votes, anchor: Anchor, start: Floats) -> tuple[Floats, Floats]:
-    """EM from a first guess. Gives the log scores, in which gold is not clamped, and the class prior."""
+def _fit(votes: Votes, start: Floats) -> Fit:
+    """EM from a first guess. Only tasks that can be checked teach anything about a worker."""
     pairs, checkable = votes.pairs, votes.checkable[:, None]
     answered = (votes.per_task > 0).astype(float)
-    posterior, weight = votes.clamp(start), WEIGHT
+    posterior = votes.clamp(start)
     crowd = crowd_matrix(votes, posterior * checkable)
-    for step in progress(range(ROUNDS), "Learning the workers"):
+    for _ in progress(range(ROUNDS), "Learning the workers"):
         taught = posterior if checkable.all() else posterior * checkable
         seen = _count(votes, taught)
-        if anchor.likelihood is not None:
-            counts = sum_by(pairs.choice, seen.hits, votes.n_choices)
-            crowd = _columns(counts + anchor.likelihood_weight * anchor.likelihood + 0.1)
-            if step in (0, 3):
-                weight = _best_weight(votes, seen, crowd)
-        centre = _centre(votes, seen, crowd, anchor.right, weight)
-        workers = Matrices(seen.hits + weight * centre, seen.totals + weight)
-        labels = answered @ posterior + anchor.label_counts
+        workers = Matrices(seen.hits + WEIGHT * _centre(votes, seen, crowd), seen.totals + WEIGHT)
+        labels = answered @ posterior + LABEL_WEIGHT * votes.n_labels * votes.told_prior
         prior = labels / labels.sum()
         logs = pairs.by_task @ np.log(workers.hits / workers.totals[pairs.worker]) + safe_log(prior)
         before, posterior = posterior, votes.clamp(softmax(logs))
         if np.abs(posterior - before).sum() < SETTLED * answered.sum():
             break
-    return _held_out(votes, workers, taught) + safe_log(prior), prior
+    evidence = (1 - HEDGE) * _held_out(votes, workers, taught) + HEDGE * _one_coin(votes, seen)
+    return evidence + safe_log(prior), prior
 
 
 def _count(votes: Votes, posterior: Floats) -> Matrices:
@@ -114,27 +99,20 @@ def _count(votes: Votes, posterior: Floats) -> Matrices:
     return Matrices(hits, sum_by(votes.pairs.worker, hits, votes.n_workers))
 
 
-def _centre(votes: Votes, seen: Matrices, crowd: Floats, right: Flags, weight: float) -> Floats:
-    """[pair, label]: the crowd's matrix, with the odds of a right choice scaled by each worker's record."""
+def _right_answers(votes: Votes, seen: Matrices) -> Floats:
     pairs = votes.pairs
-    rate = (crowd * right).sum(axis=0)
-    answers = seen.totals.sum(axis=1)
-    expected = np.clip((seen.totals @ rate + 1e-9 * rate.mean()) / (answers + 1e-9), 1e-9, 1 - 1e-9)
-    scored = np.bincount(pairs.worker, (seen.hits * right[pairs.choice]).sum(axis=1), votes.n_workers)
-    scale = (scored + weight * expected) / (answers - scored + weight * (1 - expected)) * (1 - expected) / expected
-    scaled = crowd[pairs.choice] * np.where(right[pairs.choice], scale[pairs.worker, None], 1)
+    return np.bincount(pairs.worker, seen.hits[np.arange(len(seen.hits)), pairs.choice], votes.n_workers)
+
+
+def _centre(votes: Votes, seen: Matrices, crowd: Floats) -> Floats:
+    """[pair, label]: the crowd's matrix, with the odds of the right answer scaled by each worker's record."""
+    pairs, rate = votes.pairs, crowd.diagonal()
+    answers, right = seen.totals.sum(axis=1), _right_answers(votes, seen)
+    expected = (seen.totals @ rate + 1e-9 * rate.mean()) / (answers + 1e-9)
+    scale = (right + WEIGHT * expected) / (answers - right + WEIGHT * (1 - expected)) * (1 - expected) / expected
+    scaled = crowd[pairs.choice]
+    scaled[np.arange(len(scaled)), pairs.choice] *= scale[pairs.worker]
     return np.asarray(scaled / (1 + np.outer(scale - 1, rate))[pairs.worker])
-
-
-def _best_weight(votes: Votes, seen: Matrices, crowd: Floats) -> float:
-    """The prior weight under which the workers' counts are most likely: large when they are all alike."""
-
-    def evidence(weight: float) -> float:
-        made_up = weight * crowd[votes.pairs.choice]
-        cells = gammaln(seen.hits + made_up) - gammaln(made_up)
-        return float(cells.sum() - (gammaln(seen.totals + weight) - gammaln(weight)).sum())
-
-    return max(WEIGHTS, key=evidence)
 
 
 def _held_out(votes: Votes, workers: Matrices, taught: Floats) -> Floats:
@@ -148,6 +126,15 @@ def _held_out(votes: Votes, workers: Matrices, taught: Floats) -> Floats:
         first, last = task.min(), task.max() + 1
         evidence[first:last] += sum_by(task - first, safe_log(chances), last - first)
     return evidence
+
+
+def _one_coin(votes: Votes, seen: Matrices) -> Floats:
+    """[task, label]: the evidence if each worker had one accuracy, and spread her mistakes evenly."""
+    pairs, said = votes.pairs, votes.ballots[votes.pairs.choice]
+    answers, right = seen.totals.sum(axis=1), _right_answers(votes, seen)
+    accuracy = (right + WEIGHT * (right.sum() + 1) / (answers.sum() + 2)) / (answers + WEIGHT)
+    weight = np.log(accuracy * (votes.n_labels - 1) / (1 - accuracy))
+    return np.asarray(pairs.by_task @ (said * weight[pairs.worker, None]))
 
 
 def _from_gold(votes: Votes) -> Floats:
@@ -168,7 +155,3 @@ def _unchecked(votes: Votes) -> Estimate:
     vote = majority(votes)
     doubt = min((1 - UNCHECKED_ACCURACY) * votes.n_labels / max(votes.n_labels - 1, 1), 0.5)
     return Estimate((1 - doubt) * vote.posterior + doubt / votes.n_labels, vote.prior)
-
-
-def _columns(counts: Floats) -> Floats:
-    return np.asarray(counts / counts.sum(axis=0))

@@ -9,10 +9,10 @@ from scipy.sparse import csr_array
 from scipy.special import gammaln
 
 from crowdui.aggregation.encode import Arm
+from crowdui.aggregation.kinds import own_kinds
 from crowdui.aggregation.skill import crowd_matrix
 from crowdui.aggregation.votes import NONE, Flags, Floats, Votes, safe_log, softmax, sum_by
 from crowdui.design.forecast import plain_design
-from crowdui.design.model import WorkerModel
 
 LEAST_LEAN, LEAN_ERRORS = 0.1, 3.0  # a lean is named when it is both this large and this many standard errors
 SPAM_ODDS = 50.0  # how much likelier a worker's answers must be from a spammer than from an honest worker
@@ -89,12 +89,11 @@ def _spammers(votes: Votes, crowd: Floats, posterior: Floats) -> Flags:
 
 
 def _honest_matrices(votes: Votes, crowd: Floats) -> list[Floats]:
-    """The crowd, and the design's least skilled worker: under a skewed prior her honest answer may never vary."""
+    """The crowd, and the design's own workers: under a skewed prior, a weak one's honest answer may never vary."""
     design = votes.design
     if design is None:
         return [crowd]
-    weakest = WorkerModel(design.model.noise, design.model.samples[0][0])
-    return [crowd, (design if design.choices else plain_design(design)).likelihood(weakest)]
+    return [crowd, *own_kinds(design if design.choices else plain_design(design))[0]]
 
 
 def _ignoring(votes: Votes, given: Floats) -> Floats:

@@ -1,0 +1,57 @@
+"""Whether the answers contradict the design's model of its workers. Until they do, the model gets the benefit."""
+
+import numpy as np
+
+from crowdui.aggregation.designed import stated_evidence
+from crowdui.aggregation.votes import Flags, Floats, Votes, safe_log, softmax, sum_by
+
+GAP, ERRORS = 0.02, 3.5  # a mean is far off when it is out by both this much and this many standard errors
+STRAYS = 0.05  # the share of the answers that may come from workers who are far off
+
+
+def contradicts_design(votes: Votes) -> bool:
+    """Test what the model predicts of the answers, with standard errors that allow for tasks and for workers."""
+    return _choices_contradict(votes) if votes.beliefs is None or votes.design.choices else _sliders_contradict(votes)
+
+
+def _choices_contradict(votes: Votes) -> bool:
+    """The model predicts each choice's share, and how often two workers agree."""
+    assert votes.design
+    likelihood, prior = votes.design.likelihood(), votes.told_prior
+    if (~likelihood.any(axis=1))[votes.choice].mean() > GAP:
+        return True
+    if any(abs(_errors(votes, (votes.choice == c) - share)) > ERRORS for c, share in enumerate(likelihood @ prior)):
+        return True
+    shared = votes.take(votes.per_task[votes.task] > 1)
+    alike = (votes.counts[shared.task, shared.choice] - 1) / (votes.per_task[shared.task] - 1)
+    return abs(_errors(shared, alike - (likelihood**2).sum(axis=0) @ prior)) > ERRORS
+
+
+def _sliders_contradict(votes: Votes) -> bool:
+    """Honest beliefs average to the prior, and on average are likelier once the task's other answers are known."""
+    assert votes.beliefs is not None
+    stated, prior = stated_evidence(votes), votes.told_prior
+    whole = votes.clamp(softmax(sum_by(votes.task, stated, votes.n_tasks) + safe_log(prior)))
+    surprise = np.log(np.einsum("ij,ij->i", whole[votes.task], np.exp(-stated)))
+    gaps = [sign * (votes.beliefs[:, label] - share) for label, share in enumerate(prior) for sign in (1, -1)]
+    strays = np.zeros(votes.n_workers, bool)
+    for gap in (surprise, *gaps):
+        if _errors(votes, gap) > ERRORS:
+            return True
+        strays |= _too_high(votes, gap)
+    return bool(strays[votes.worker].mean() > STRAYS)
+
+
+def _errors(votes: Votes, gaps: Floats) -> float:
+    """How many standard errors the mean is from 0, or 0 if it is too near to matter."""
+    if len(gaps) == 0 or abs(gaps.mean()) < GAP:
+        return 0.0
+    spread = gaps - gaps.mean()
+    variance = sum((np.bincount(group, spread) ** 2).sum() for group in (votes.task, votes.worker)) + 1
+    return float(gaps.sum() / np.sqrt(variance))
+
+
+def _too_high(votes: Votes, gaps: Floats) -> Flags:
+    """The workers whose own mean is far above 0."""
+    answers, total, squares = (np.bincount(votes.worker, power, votes.n_workers) for power in (None, gaps, gaps**2))
+    return np.asarray(total > np.maximum(GAP * answers, ERRORS * np.sqrt(squares)))
