@@ -158,13 +158,14 @@ def _accounts(
     designs = terms.designs
     designs |= {mark: book.design(mark) for mark in {answer.design for answer in known} - designs.keys()}
     sittings = scoring.score((answer for answer in known if answer.worker in assignments), designs)
-    scoring.warn_of_gold_mix((sitting for own in sittings.values() for sitting in own), terms.arms)
     lines = []
     for worker, assignment in assignments.items():
         own, before = sittings.get(worker, []), paid.get(worker, 0)
         checked, earned = sum(len(s.scored) for s in own), sum(s.cents for s in own)
         text = lists.statement(own, before, currency)
         lines.append(Line(worker, assignment, checked, earned, before, max(earned - before, 0), text))
+    if _total(lines):
+        scoring.warn_of_gold_mix((sitting for own in sittings.values() for sitting in own), terms.arms)
     if ahead := [line.worker for line in lines if line.paid_before_cents > line.earned_cents]:
         warn(
             f"Later answers or changed gold leave {listing(ahead)} with less than was already paid. Nothing is taken "

@@ -176,6 +176,6 @@ def _describe_mix(design: Design, mix: Floats, start: str) -> None:
     warn(
         f"{start} scored gold is {shares}. For a worker who knew that, {moves}the model predicts that "
         f"{effect.changed:.0%} of honest answers would no longer pay best. These amounts still follow the table. "
-        "To keep the thresholds, promise and score a set number (scored_gold, or --scored-gold), with that many gold "
-        "items of each label for every worker: they are drawn in the prior's proportions."
+        "To keep the thresholds, promise a draw of a set number (scored_gold, or --scored-gold), which follows the "
+        "prior, and give every worker enough gold of each label to fill it."
     )

@@ -106,11 +106,15 @@ def _setting(name: str, studies: Sequence[Study | StoredStudy], options: Mapping
 def find_ledger(terms: Terms) -> Path:
     """The ledger beside any file of the study, so that every way of calling finds the same one; else a new one.
 
-    One beside the answers, or in the working folder, counts if it has paid by one of these designs.
+    One that knows these designs also counts if it is beside the answers, in the working folder, or one folder below
+    the study, where a database that these answers were exported from may be kept.
     """
     near = _ledgers_in(path.parent for path in terms.study_files) or _ledgers_in([Path()])
     found = [path for path in near if path.exists()]
-    for path in _ledgers_in([Path(), *(path.parent for path in terms.other_files)]):
+    folders = [Path(), *(path.parent for path in terms.other_files)]
+    if not found and terms.study_files and not any(map(is_store, terms.other_files)):
+        folders += sorted(below.parent for path in near for below in path.parent.glob(f"*/{LEDGER_NAME}"))
+    for path in _ledgers_in(folders):
         if path.exists() and not any(map(path.samefile, found)):
             with open_ledger(path) as ledger:
                 if ledger.fingerprints() & terms.designs.keys():

@@ -123,13 +123,22 @@ def _join_options(fields: Fields) -> Fields:
     for name, options in _group(ticks):
         if len(options) > 1 or not set(options) <= {"", "on", name}:
             merge(joined, name, _ticked(options))
+        elif "" in options and _NUMBERED.fullmatch(name):  # one of several items, whose labels are true and false
+            merge(joined, name, options[""])
         else:
             lone[name] = next(iter(options.values()))
-    if len(lone) > 1 and all(text in lone for text in _ticked(lone).counts()):  # radios that each have their own name
-        lone = {"/".join(lone): _ticked(lone)}
-    for name, column in lone.items():
+    for name, column in _join_radios(lone).items():
         merge(joined, name, column)
     return joined
+
+
+def _join_radios(lone: Fields) -> Fields:
+    """Radio buttons that each have a name of their own are one question: nearly every row ticks one, and none two."""
+    ticked = _ticked(lone)
+    counts = ticked.counts()
+    if len(lone) > 1 and counts.keys() <= lone.keys() and sum(counts.values()) >= 0.75 * len(ticked):
+        return {"/".join(lone): ticked}
+    return lone
 
 
 def _group(ticks: Fields, path: str = "") -> Iterator[tuple[str, Fields]]:
@@ -225,7 +234,7 @@ def _seconds_each(total: str, items: int) -> str:
 
 
 def _refuse_several_values(answers: Table, hints: Hints) -> None:
-    if hints.is_choice:  # then it is no choice of the design, unless a choice is spelt so
+    if hints.is_choice or answers["design"].counts():  # the design decides, and may have a choice spelt so
         return
     several = answers["label"].where(re.compile(r"\S\|\S|^\['.*', '.*'\]$").search) & answers["left_out"].equals("")
     if several.any():

@@ -103,7 +103,7 @@ def _read_wide(table: Table, task: str | None, worker: str | None, hints: Hints)
     first = next(iter(table.columns))
     rows = hints.rows or ("tasks" if task else "workers" if worker else _direction(table, first))
     key = (task if rows == "tasks" else worker) or first
-    names = wide.answer_columns(table, _other_columns(table, {key}), hints)
+    names = wide.answer_columns(table, _other_columns(table, {key, table.find("label") or key}), hints)
     if not hints.rows:
         unlike = rows == "tasks" and len(wide.kinds_of_answer(table, names)) > 1
         if unlike or len(names) < 2 or _repeats(table, key):

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -49,27 +49,33 @@ def read_answers(
     A worker's first answer to an item counts. `keep_repeats` also keeps those that she gave when another HIT built
     by crowdui showed her the item again, which are owed their bonus.
     """
-    if rows not in (None, "answers", "workers", "tasks"):
-        raise CrowdUIError(f"rows must be 'answers', 'workers' or 'tasks', not {rows!r}.")
-    arms = as_arms(design)
-    hints = Hints(task_column, worker_column, label_column, rows, checks.choice_test(arms))
-    omissions = Omissions()
-    tables = [_read_one(one, hints, arms, omissions) for one in as_sources(source)]
+    hints = Hints(task_column, worker_column, label_column, rows)
+    answers, lacks_paid_repeats = _read_all(as_sources(source), as_arms(design), hints, keep_repeats)
+    frame = _as_frame(answers)
+    if lacks_paid_repeats:
+        frame.attrs[PAID_REPEATS] = True
+    return frame
+
+
+def read_answer_table(source: Source | Iterable[Source], design: Designs = None, **reading: Any) -> Table:
+    """The same answers with their ids still numbered, which spares a caller the time of numbering them again."""
+    return _read_all(as_sources(source), as_arms(design), Hints(**reading), False)[0]
+
+
+def _read_all(sources: list[Source], arms: dict[str, Design], hints: Hints, keep_repeats: bool) -> tuple[Table, bool]:
+    hints, omissions = replace(hints, is_choice=checks.choice_test(arms)), Omissions()
+    tables = [_read_one(source, hints, arms, omissions) for source in sources]
     answers, lacks_paid_repeats = _join(tables, omissions, keep_repeats)
     if not len(answers):
         why = "; ".join(filter(None, map(omissions.describe, omissions.rows)))
         names = ", ".join(table.name for table in tables[:3])
         raise CrowdUIError(f"There are no answers in {names}{why and ': left out ' + why}. Check the file.")
-    del tables
     omissions.announce()
     if not arms:
         _warn_of_mixed_designs(answers)
     if not arms and answers.get("design").equals("").any():  # a page of ours spells each choice in one way
         answers = replace(answers, columns=answers.columns | {"label": checks.one_spelling(answers["label"])})
-    frame = _as_frame(answers)
-    if lacks_paid_repeats:
-        frame.attrs[PAID_REPEATS] = True
-    return frame
+    return answers, lacks_paid_repeats
 
 
 def as_arms(design: Designs) -> dict[str, Design]:
@@ -112,7 +118,8 @@ def _read_shape(table: Table, hints: Hints) -> Table:
         return Table(table.name, {name: Column.of([]) for name in _TEXTS[:3]}, table.rows)
     columns = {name: column for name, column in table.columns.items() if name not in plain.ROW_NUMBERS}
     export = replace(table, columns=columns)
-    for platform in _PLATFORMS if columns and not hints.rows else ():
+    is_plain = hints.rows or not columns or columns.keys() >= set(_TEXTS[:3])
+    for platform in () if is_plain else _PLATFORMS:
         if platform.matches(export):
             answers: Table = platform.read(export, hints)
             return answers

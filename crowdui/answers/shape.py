@@ -60,6 +60,10 @@ class Hints:
     rows: str | None = None
     is_choice: Callable[[str], bool] | None = None  # whether a text is an answer of the design, if there is one
 
+    def __post_init__(self) -> None:
+        if self.rows not in (None, "answers", "workers", "tasks"):
+            raise CrowdUIError(f"rows must be 'answers', 'workers' or 'tasks', not {self.rows!r}.")
+
 
 def named(names: Iterable[str], wanted: str) -> list[str]:
     """The names that an option means: one name, or a comma-separated list in which * stands for anything."""
@@ -82,6 +86,8 @@ def choose_question(source: str, questions: Mapping[str, Sequence[Column]], hint
     counts = {name: sum((Counter(c.counts()) for c in columns), Counter()) for name, columns in questions.items()}
     answered = [name for name in questions if counts[name]]
     candidates = [name for name in answered if not is_aside(name, counts[name])]
+    if not candidates:  # a field such as comment_is_rude, whose answers repeat as no comments do
+        candidates = [name for name in answered if 2 * len(counts[name]) <= counts[name].total()]
     if hints.is_choice:
         fitting = [name for name in answered if any(map(hints.is_choice, counts[name]))]
         candidates = [name for name in fitting if name in candidates] or fitting or candidates

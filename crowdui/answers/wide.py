@@ -13,18 +13,24 @@ from crowdui.base.labels import fold, listing
 from crowdui.base.tables import Table
 
 
-def answer_columns(table: Table, candidates: Sequence[str], hints: Hints) -> list[str]:
-    """The columns that hold answers: those the user named, or else those that are not comments or the like."""
+def answer_columns(table: Table, candidates: Sequence[str], hints: Hints, *, survey: bool = False) -> list[str]:
+    """The columns that hold answers: those the user named, or else those that are not comments or the like.
+
+    A survey asks other things too, so there a design keeps just the columns that hold some of its choices.
+    """
     if hints.label_column:
         chosen = named(candidates, hints.label_column) or named(table.columns, hints.label_column)
         if not chosen:
             raise CrowdUIError(f"{table.name} has no column {hints.label_column!r}. It has {listing(candidates)}.")
         return chosen
     counts = {name: used for name in candidates if (used := table.columns[name].counts())}
-    fitting = [name for name in counts if hints.is_choice and any(map(hints.is_choice, counts[name]))]
-    everyone = sum(map(Counter, (counts[name].keys() for name in counts)), Counter[str]())
-    shared = {name: {text: everyone[text] * n for text, n in used.items()} for name, used in counts.items()}
-    chosen = fitting or [name for name in counts if not is_aside(name, shared[name])]
+    holders = Counter(text for used in counts.values() for text in used)
+
+    def is_like_others(name: str) -> bool:
+        return 2 * sum(n for text, n in counts[name].items() if holders[text] > 1) > sum(counts[name].values())
+
+    fitting = [name for name in counts if survey and hints.is_choice and any(map(hints.is_choice, counts[name]))]
+    chosen = fitting or [name for name in counts if not is_aside(name, counts[name]) or is_like_others(name)]
     if not chosen:
         raise CrowdUIError(f"{table.name} has no column of answers among {listing(table.columns)}. See --label-column.")
     say_ignored(table.name, [name for name in counts if name not in chosen])
@@ -57,7 +63,7 @@ def melt(table: Table, names: Sequence[str], across: str, each_row: Mapping[str,
 def read_survey(table: Table, candidates: Sequence[str], hints: Hints, each_row: Mapping[str, Column]) -> Table:
     """A survey, where each item is a question, and other questions may stand among them."""
     counted = table.take(each_row["left_out"].equals("")) if "left_out" in each_row else table
-    names = answer_columns(counted, candidates, hints)
+    names = answer_columns(counted, candidates, hints, survey=True)
     kinds = [] if hints.label_column or hints.is_choice else kinds_of_answer(counted, names)
     if len(kinds) > 1:
         described = "; ".join(

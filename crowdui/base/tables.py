@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import IO, Any, TextIO
+from typing import IO, Any, TextIO, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,8 @@ from crowdui.base.labels import listing
 from crowdui.base.progress import progress
 from crowdui.base.table_formats import Known, Row
 
-_BATCH = 512  # rows at a time: few enough to be freed before the garbage collector has to look at them
+T = TypeVar("T")
+_BATCH = 1000  # rows at a time: more would keep the garbage collector busy
 _FORMULA = re.compile(r"['\s]*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')  # where ; separates cells, an unquoted one could start a formula
@@ -166,7 +167,7 @@ def _from_rows(rows: Iterator[Row], name: str, known: Known, *, strict: bool = F
     coders = [Coder() for _ in header]
     codes: list[list[NDArray[np.int32]]] = [[] for _ in header]
     widths = [np.empty(0, np.int32)]
-    for done, batch in enumerate(progress(iter(lambda: list(islice(rows, _BATCH)), []), f"Reading {name}")):
+    for done, batch in enumerate(_batches(rows, name)):
         widths.append(np.fromiter(map(len, batch), np.int32))
         cells = list(zip_longest(*batch, fillvalue=""))
         if len(cells) > len(header) and strict:
@@ -177,6 +178,10 @@ def _from_rows(rows: Iterator[Row], name: str, known: Known, *, strict: bool = F
     columns = [coders.pop(0).column(codes.pop(0)).map(_clean) for _ in header]
     table = _tidy(name, header, columns, np.arange(len(columns[0])) + at + 2)
     return table, np.concatenate(widths)[table.rows - at - 2]
+
+
+def _batches(rows: Iterator[T], name: str) -> Iterable[list[T]]:
+    return progress(iter(lambda: list(islice(rows, _BATCH)), []), f"Reading {name}, in thousands of rows")
 
 
 def _refuse_long_rows(rows: list[Row], width: int, name: str, first: int) -> None:
@@ -207,7 +212,7 @@ def _from_excel(stream: IO[bytes], name: str, known: Known) -> Table:
 def _from_records(records: Iterator[tuple[int, dict[str, Any]]], name: str) -> Table:
     numbers: list[NDArray[np.int64]] = []
     fields: dict[str, tuple[Coder, list[NDArray[np.int32]]]] = {}
-    for batch in iter(lambda: list(islice(records, _BATCH)), []):
+    for batch in _batches(records, name):
         for field in dict.fromkeys(chain.from_iterable(record for _, record in batch)):
             if field not in fields:
                 fields[field] = (coder := Coder(), [coder.encode([""] * sum(map(len, numbers)))])

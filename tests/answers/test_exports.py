@@ -113,6 +113,18 @@ def test_several_ticks_are_no_single_answer(fields):
         read_answers("r.csv")
 
 
+def test_items_whose_labels_are_true_and_false_are_not_taken_for_options():
+    batch_results("r.csv", [("A1", "X1", {"task_1": "x", "task_2": "y"}, {"answer_1": "true", "answer_2": "false"})])
+    assert triples("r.csv") == [("x", "A1", "true"), ("y", "A1", "false")]
+
+
+def test_questions_about_comments_are_not_taken_for_comments():
+    batch_results("r.csv", [(f"A{n}", f"X{n}", {"task": "t"}, {"comment_is_rude": "no"}) for n in (1, 2)])
+    assert triples("r.csv") == [("t", "A1", "no"), ("t", "A2", "no")]
+    saved("g.csv", "Timestamp,Username,Comment 1,Comment 2,Comments\n1/2/2026 10:00,w,rude,rude,Fun\n")
+    assert triples("g.csv") == [("Comment 1", "w", "rude"), ("Comment 2", "w", "rude")]
+
+
 def test_workers_with_no_id_are_told_apart_by_assignment():
     batch_results("r.csv", [("", "1", {"task": "t"}, {"x": "a"}), ("", "2", {"task": "t"}, {"x": "b"})])
     assert triples("r.csv") == [("t", "anonymous-1", "a"), ("t", "anonymous-2", "b")]

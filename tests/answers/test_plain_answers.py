@@ -94,6 +94,11 @@ def test_an_answer_that_is_no_choice_names_its_row(read):
         read("Pilot\n\n" + LONG + "t3,w1,marble\n", optimize(PRIOR, noise=0.7, family="plain"))
 
 
+def test_a_wide_table_names_the_row_of_an_answer_that_is_no_choice(read):
+    with pytest.raises(CrowdUIError, match="row 3: 'marble' is no choice"):
+        read("worker,t1,t2\nw1,carpet,\nw2,carpet,marble\n", optimize(PRIOR, noise=0.7, family="plain"))
+
+
 def test_another_designs_fingerprint_is_caught_even_when_the_choices_match(read):
     seen, other = (optimize(PRIOR, noise=0.7, family="plain", max_bonus=cap) for cap in (4, 8))
     text = f"task,worker,label,design\nt1,w1,carpet,{seen.fingerprint}\n"

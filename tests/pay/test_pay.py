@@ -241,6 +241,8 @@ def test_a_database_pays_each_arm_by_its_design_in_its_currency_and_never_for_pr
     assert Path("bonuses.csv").read_text() == f"{ANN},0.08\n{BOB},0.24\n"
     cli("pay", "data/study.db", "--mark-paid")
     cli("ingest", "data/study.db", "--out", "data/answers.csv")
+    PAPER.scaled(3).save("three.json")
+    assert settle(read_answers("data/study.db"), {"one": "design.json", "three": "three.json"}) == {}
     assert pay("data/answers.csv", study, out="bonuses.csv").state == "nothing due"
     assert "currency is GBP in" in cli("pay", "data/study.db", "--currency", "USD", ok=False).stderr
     assert "only in USD" in cli("pay", "data/study.db", "--platform", "mturk", ok=False).stderr
