@@ -18,7 +18,7 @@ from crowdui.design.partition import CLOSE, Mask
 from crowdui.design.questions import Question
 
 MAX_BELIEFS = 6000
-MAX_WORK = 1_000_000_000  # array entries for the guide, several seconds
+MAX_WORK = 700_000_000  # array entries for the guide, several seconds
 EXACT_WORK = 12_000_000
 FINALISTS = 6
 

@@ -170,16 +170,13 @@ def _choice_check(design: Design, currency: str) -> Check:
 
 def _slider_rows(design: Design, currency: str) -> tuple[tuple[str, ...], ...]:
     first, second = _pair(design)
-    return tuple(
-        (
-            f"{percent}% {first}, {100 - percent}% {second}",
-            *(
-                _amount(design, design.pay_for(list(_belief(design, percent)), label), currency)
-                for label in _pair(design)
-            ),
+    rows = []
+    for percent in (100, 90, 70, 50, 30, 10, 0):
+        pays = (design.pay_for(list(_belief(design, percent)), label) for label in (first, second))
+        rows.append(
+            (f"{percent}% {first}, {100 - percent}% {second}", *(_amount(design, pay, currency) for pay in pays))
         )
-        for percent in (100, 90, 70, 50, 30, 10, 0)
-    )
+    return tuple(rows)
 
 
 def _slider_example(design: Design, currency: str) -> str:

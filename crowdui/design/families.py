@@ -15,6 +15,10 @@ from crowdui.design.questions import Question
 class Family(Protocol):
     """Arrays of points are [candidate, parameter]."""
 
+    @property
+    def extra(self) -> int:
+        """Its choices beyond one for each label."""
+
     def starts(self, rng: np.random.Generator, count: int) -> Floats:
         """Plausible points, before rounding."""
 
@@ -36,6 +40,7 @@ class Shadow:
     """A point is the reference point's weights, each plus 1: a rare label's best mark can be 0."""
 
     base: Design
+    extra = 0
 
     def starts(self, rng: np.random.Generator, count: int) -> Floats:
         tilts = _tilts(self.base, rng, count)
@@ -62,6 +67,10 @@ class Priced:
     base: Design
     split: int = 0
     flat: bool = False
+
+    @property
+    def extra(self) -> int:
+        return self.split + self.flat
 
     @property
     def _split_labels(self) -> Ints:

@@ -4,13 +4,14 @@ With a range of noise, it is the mean over a grid of that range.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from crowdui.design.accuracy import Setting
 from crowdui.design.design import Design
 from crowdui.design.model import WorkerModel, reachable
-from crowdui.design.numbers import Floats, count_histograms, histograms, log
+from crowdui.design.numbers import Floats, Ints, count_histograms, histograms, log
 
 RANGE_POINTS = 5
 CHUNK = 60_000  # array entries worked on at a time
@@ -74,15 +75,20 @@ class Objective:
         """A quick guide: the sum over pairs of labels of the cost of confusing the two, with normal log odds."""
         from scipy.special import ndtr
 
-        first, second = np.triu_indices(len(self.setting.prior), 1)
+        first, second, one, other = self._pairs
         roots = np.sqrt(likelihoods)
         overlap = (roots.swapaxes(-1, -2) @ roots)[..., first, second]  # the Bhattacharyya coefficient
         apart = np.sqrt(-8 * self.setting.workers * np.log(np.clip(overlap, 1e-30, 1 - 1e-12)))
-        stakes = self.setting.loss * np.asarray(self.setting.prior)[:, None]
-        one, other = stakes[first, second], stakes[second, first]
         lean = np.log(one / other) / apart
         risk = one * ndtr(-apart / 2 - lean) + other * ndtr(-apart / 2 + lean)
         return np.asarray(risk.sum(axis=-1).mean(axis=-1) + 1e-300)
+
+    @cached_property
+    def _pairs(self) -> tuple[Ints, Ints, Floats, Floats]:
+        """Each pair of labels, and what is at stake in taking each for the other."""
+        first, second = np.triu_indices(len(self.setting.prior), 1)
+        stakes = self.setting.loss * np.asarray(self.setting.prior)[:, None]
+        return first, second, stakes[first, second], stakes[second, first]
 
     def measured(self, likelihood: Floats, draws: int) -> float:
         """One candidate's cost: exact if that is cheap, and otherwise a seeded estimate."""

@@ -1,5 +1,6 @@
 """What a design would gain from more choices or a higher bonus limit, and what a wrong guess of the noise costs."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -42,7 +43,8 @@ def upgrades(design: Design) -> tuple[Upgrade, ...]:
     )
     limits = [(n, design.max_bonus) for n in more]
     if design.max_bonus < MAX_BONUS:
-        limits.append((size, min(MAX_BONUS, max(50, 2 * design.max_bonus))))
+        spans_prior = 50 * math.ceil(max(design.prior) / min(design.prior) / 50 - 1e-9)  # enough for a cut at the prior
+        limits.append((size, min(MAX_BONUS, max(50, 2 * design.max_bonus, spans_prior))))
     found = [search(replace(design, max_bonus=cap), "best", n, effort=QUICK) for n, cap in limits]
     return tuple(Upgrade(n, cap, best.forecast.performance) for (n, cap), best in zip(limits, found, strict=True))
 

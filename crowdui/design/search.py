@@ -78,7 +78,7 @@ def _two_labels(base: Design, family: str, size: int, effort: float) -> Design:
         design = plain
     notes = [] if proven else ["There were too many tables to try them all, so this is the best of those tried."]
     if len(design.choices) < size:
-        notes.append(f"It has {len(design.choices)} choices: more would gain nothing within this bonus limit.")
+        notes.append(f"It has {len(design.choices)} choices: no table with more did better within this limit.")
     return replace(design, notes=tuple(notes))
 
 
@@ -94,8 +94,9 @@ def _annealed(base: Design, family: Family, effort: float, *, every_choice: bool
 def _best_of(base: Design, families: list[Family], effort: float) -> Design:
     """The simplest question that is about as good as the best. Families come simplest first."""
     plain = plain_design(base)
-    # The questions with one choice for each label seldom rival a richer one, so there they get a shorter search.
-    efforts = [effort * (QUICK if len(families) > 2 and i < 2 else 1) for i in range(len(families))]
+    # A family with several choices fewer seldom rivals the richest, so it gets a quick look.
+    most = max(family.extra for family in families)
+    efforts = [effort * (1 if family.extra >= most / 2 else QUICK) for family in families]
     found = [_annealed(base, one, share, every_choice=False) for one, share in zip(families, efforts, strict=True)]
     designs = sorted([plain, *filter(None, found)], key=lambda design: len(design.choices))
     strict = [design for design in designs if not design.forecast.ties]

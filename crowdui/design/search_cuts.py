@@ -121,9 +121,10 @@ def _costs(objective: Objective, likelihoods: Floats, effort: float) -> tuple[Fl
     work = objective.exact_work(likelihoods.shape[2])
     promising = np.argsort(_overlap(likelihoods), kind="stable")
     if work > 5_000_000 * math.sqrt(effort):
-        tried = promising[: max(1, int(20 * effort))]
+        tried = promising[: max(1, int(40 * effort))]
         return np.array([objective.measured(one, 20_000) for one in likelihoods[tried]]), tried, len(promising) == 1
-    tried = promising[: max(1, int(MAX_WORK * effort / work))]
+    affordable = max(1, int(MAX_WORK * effort / work))
+    tried = promising if len(promising) <= affordable else promising[: 1 + affordable // 20]  # no proof, so be brief
     parts = np.array_split(tried, min(len(tried), 1 + len(tried) * work // 20_000_000))
     costs = np.concatenate([objective.exact(likelihoods[part]) for part in progress(parts, "Trying cuts")])
     return costs, tried, len(tried) == len(promising)

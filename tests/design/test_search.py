@@ -74,7 +74,7 @@ def test_a_round_number_well_inside_the_best_interval_is_asked():
 def test_the_plain_question_is_kept_when_nothing_beats_it():
     design = optimize(CARPET, noise=0.7, workers=1, choices=4)
     assert design.family == "plain"
-    assert "more would gain nothing" in design.notes[0]
+    assert "no table with more did better" in design.notes[0]
 
 
 @pytest.mark.parametrize("family", ["skip", "confidence"])
