@@ -1,0 +1,123 @@
+// What the widgets share. The kernel sends a widget's whole HTML, and this sends back actions, one at a time.
+//
+// A button with data-action sends that action with its other data-* values, and a form with its fields as well.
+// A field with data-set sends "set". An element with data-key is left alone until its key changes.
+
+const PATIENCE_MS = 2000;
+
+function parse(html) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  return template.content;
+}
+
+// Make `parent`'s children like `wanted`'s, in place, so that focus, drags, open panels and playing media survive.
+function patch(parent, wanted, isHeld) {
+  const nodes = [...wanted.childNodes];
+  nodes.forEach((node, at) => {
+    const old = parent.childNodes[at];
+    if (!old) parent.append(node);
+    else if (old.nodeName !== node.nodeName || old.dataset?.key !== node.dataset?.key) old.replaceWith(node);
+    else if (old.nodeType !== Node.ELEMENT_NODE) old.nodeValue = node.nodeValue;
+    else if (old.dataset.key === undefined) patchElement(old, node, isHeld);
+  });
+  while (parent.childNodes.length > nodes.length) parent.lastChild.remove();
+}
+
+function patchElement(old, node, isHeld) {
+  const value = node.value;
+  const kept = (name) => name === "open";
+  for (const name of old.getAttributeNames()) if (!node.hasAttribute(name) && !kept(name)) old.removeAttribute(name);
+  for (const { name, value } of node.attributes) if (old.getAttribute(name) !== value && !kept(name)) old.setAttribute(name, value);
+  patch(old, node, isHeld);
+  if (old.dataset.set && !isHeld(old)) old.value = value;
+}
+
+class View {
+  // `drawn` is called after each redraw, with the frame that the kernel sent.
+  constructor(model, el, drawn = () => {}) {
+    Object.assign(this, { model, drawn, waiting: null, queue: [], tookMs: 0, outputs: new Map(), typing: null });
+    this.root = Object.assign(document.createElement("div"), { className: "cui cui-widget", tabIndex: -1 });
+    this.root.dataset.lmSuppressShortcuts = "true";
+    el.append(this.root);
+    this.listen();
+    model.on("change:_frame", () => this.draw());
+  }
+
+  listen() {
+    const on = (type, handle) => this.root.addEventListener(type, handle);
+    on("keydown", (event) => event.ctrlKey || event.metaKey || event.stopPropagation());
+    on("click", ({ target }) => {
+      const button = target.closest("button[data-action]");
+      if (!button || button.ariaDisabled === "true") return;
+      const { action, ...values } = button.dataset;
+      this.send(action, values);
+    });
+    on("submit", (event) => {
+      event.preventDefault();
+      const { action, ...values } = event.target.dataset;
+      if (action) this.send(action, { ...values, ...Object.fromEntries(new FormData(event.target)) });
+    });
+    on("input", ({ target }) => (this.typing = target));
+    on("change", ({ target }) => {
+      this.typing = null;
+      if (target.dataset.set) this.set(target.dataset.set, target.value);
+    });
+  }
+
+  // Of the values that one control takes while the kernel is busy, only the last matters.
+  set(name, value) {
+    this.queue = this.queue.filter((message) => message.action !== "set" || message.values.name !== name);
+    this.send("set", { name, value });
+  }
+
+  // Resolves, once the reply is on show, to whether the action worked.
+  send(action, values = {}, buffers = []) {
+    return new Promise((resolve) => {
+      this.queue.push({ action, values, buffers, resolve });
+      this.sendNext();
+    });
+  }
+
+  sendNext() {
+    if (!this.waiting && this.queue.length) {
+      const { action, values, buffers, resolve } = this.queue.shift();
+      const id = Math.random().toString(36);
+      const timer = setTimeout(() => this.root.classList.add("cui-stalled"), PATIENCE_MS);
+      this.waiting = { id, action, resolve, timer, since: performance.now() };
+      this.model.send({ action, values, id }, undefined, buffers);
+    }
+    this.root.ariaBusy = String(Boolean(this.waiting));
+  }
+
+  draw() {
+    const frame = this.model.get("_frame");
+    const answered = this.waiting?.id === frame.reply_to ? this.waiting : null;
+    if (answered) {
+      clearTimeout(answered.timer);
+      this.root.classList.remove("cui-stalled");
+      this.tookMs = performance.now() - answered.since;
+      this.waiting = null;
+    }
+    // If the focus left with a replaced element, the next key would reach the notebook as a shortcut.
+    const focused = this.root.matches(":focus-within");
+    const isHeld = (field) => field === this.typing || this.queue.some(({ values }) => values.name === field.dataset.set);
+    if (frame.body !== null) patch(this.root, parse(frame.body), isHeld);
+    (this.root.querySelector(".cui-notices") ?? this.root).innerHTML = frame.notices;
+    if (focused && !this.root.matches(":focus-within")) this.root.focus({ preventScroll: true });
+    for (const place of this.root.querySelectorAll("[data-output]")) this.embed(place);
+    this.sendNext();
+    this.drawn(frame);
+    if (answered && answered.action !== "set") this.root.querySelector(".cui-notices :is(.cui-done, .cui-error)")?.scrollIntoView({ block: "nearest" });
+    answered?.resolve(!frame.failed);
+  }
+
+  // What a display function shows is drawn by Jupyter itself, in an Output widget.
+  async embed(place) {
+    const id = place.dataset.output;
+    const manager = this.model.widget_manager;
+    if (!this.outputs.has(id)) this.outputs.set(id, manager.get_model(id).then((model) => manager.create_view(model)));
+    const { el } = await this.outputs.get(id);
+    if (place.isConnected && !place.contains(el)) place.querySelector(".cui-content").append(el);
+  }
+}
