@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -25,12 +26,16 @@ from crowdui.design.forecast import performance
 from crowdui.design.model import WorkerModel
 from crowdui.design.numbers import Floats
 from crowdui.design.optimize import optimize
+from crowdui.design.outlook import QUICK
+from crowdui.design.search import search
 from crowdui.study.gold import LabelSource
 from crowdui.study.study import Study
 
 MIN_ITEMS = 10
 _GOLD_TO_TEMPER = 20
 _RIVALS = 3
+_DRAWS = 10_000
+_STURDIER = 0.98
 
 
 def fit(
@@ -70,7 +75,7 @@ def fit(
     prior, bounds = curve.prior[curve.peak], profile.prior_bounds()
     wishes = {"workers": workers, "choices": choices, "family": family, "max_bonus": max_bonus, "costs": costs}
     model = curve.model(curve.peak)
-    chosen = _next_design(asked, round_prior(prior, bounds), model, wishes)
+    chosen = _next_design(asked, round_prior(prior, bounds), [curve.model(at) for at in _near(profile)], wishes)
     rivals = _rivals(profile, chosen)
     plausible = NOISES[profile.plausible(curve)].tolist()
     skills = [one.model(at).plain_accuracy(votes.n_labels) for one in profile.curves for at in _ends(profile, one)]
@@ -132,8 +137,8 @@ def _gold_dependence(votes: Votes, profile: Profile) -> float:
     return fit_dependence(replace(votes, design=replace(curve.design, model=curve.model(curve.peak))))
 
 
-def _next_design(pilot: Design, prior: Floats, model: WorkerModel, wishes: dict[str, Any]) -> Design:
-    """The best design for the fitted workers, of the pilot's kind and size unless another is asked for."""
+def _next_design(pilot: Design, prior: Floats, models: list[WorkerModel], wishes: dict[str, Any]) -> Design:
+    """The best design for the first of the models, of the pilot's kind and size unless another is asked for."""
     options: dict[str, Any] = {"workers": pilot.workers, "max_bonus": pilot.max_bonus, "costs": pilot.costs}
     if wishes["family"] is None:
         if pilot.rule == "multiplicative":
@@ -144,12 +149,38 @@ def _next_design(pilot: Design, prior: Floats, model: WorkerModel, wishes: dict[
             options |= {"ordered": True} if pilot.ordered else {"family": "full", "rule": pilot.rule}
     options |= {name: value for name, value in wishes.items() if value is not None}
     shares = dict(zip(pilot.labels, prior.tolist(), strict=True))
-    design = optimize(shares, noise=model.noise, samples=model.samples, **options)
+    design = optimize(shares, noise=models[0].noise, samples=models[0].samples, **options)
+    if design.kind == "choices":
+        design = _sturdiest(design, models, options.get("family", "best"), options.get("choices"))
     if design.family != pilot.family:
         return design
     same = [choice.id for choice in design.choices] == [choice.id for choice in pilot.choices]
     texts = [choice.text for choice in pilot.choices] if same and design.shadow == pilot.shadow else []
     return design.reword(texts, question=pilot.question)
+
+
+def _sturdiest(design: Design, models: list[WorkerModel], family: str, choices: int | None) -> Design:
+    """The best table for one noise may cut right beside a belief, and do badly at a noise that is just as plausible.
+
+    So the tables that are best at the nearby noises are tried too, and judged on all of them.
+    """
+
+    def mean_cost(one: Design) -> float:
+        return fmean(performance(one, model=model, draws=_DRAWS).cost for model in models)
+
+    found = (search(replace(design, model=model), family, choices, design.rule, QUICK) for model in models[1:])
+    others = dict.fromkeys(replace(one, model=design.model) for one in found)
+    best = min((one for one in others if not one.forecast.ties), key=mean_cost, default=design)
+    return best if mean_cost(best) < _STURDIER * mean_cost(design) else design
+
+
+def _near(profile: Profile) -> list[int]:
+    """The fitted noise, then others that lie evenly through the likelihood's weight, whichever side that is on."""
+    curve = profile.chosen
+    weight = np.cumsum(np.exp((curve.fit - curve.fit.max()) / profile.inflation[0]))
+    low, high = np.searchsorted(weight, [0.07 * weight[-1], 0.93 * weight[-1]])
+    spread = np.linspace(min(low, curve.peak - 1), max(high, curve.peak + 1), 4).round().clip(0, len(NOISES) - 1)
+    return list(dict.fromkeys([curve.peak, *map(int, spread)]))
 
 
 def _ends(profile: Profile, curve: Curve) -> list[int]:
@@ -178,7 +209,7 @@ def _accuracy(profile: Profile, design: Design, rivals: tuple[Rival, ...]) -> In
 
 
 def _accuracy_with(design: Design, model: WorkerModel) -> float:
-    return performance(design, model=model, draws=10_000).accuracy
+    return performance(design, model=model, draws=_DRAWS).accuracy
 
 
 def _notes(votes: Votes, profile: Profile) -> Iterable[str]:

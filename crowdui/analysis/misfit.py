@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import chdtri, gammaln, logsumexp
 
 from crowdui.analysis.profile import NOISES, Profile
-from crowdui.analysis.tallies import Tallies, allow_slips, cell_likelihoods, cell_names
+from crowdui.analysis.tallies import Tallies, allow_slips, cell_names
 from crowdui.design.numbers import Floats, log, softmax
 
 _LEVEL = 0.002  # each check's chance of a false alarm, at most
@@ -75,7 +75,7 @@ def _other_choices(profile: Profile, free: FreeFit) -> str | None:
     expected = curve.likelihood[curve.peak]
     freedom = expected.size - expected.shape[1]
     gaps = np.abs(free.likelihood - expected)
-    if gaps.max() < _MATTERS or 2 * (free.fit - profile.best_fit) < profile.inflation[0] * chdtri(freedom, _LEVEL):
+    if gaps.max() < _MATTERS or 2 * (free.fit - profile.pooled_fit) < profile.inflation[0] * chdtri(freedom, _LEVEL):
         return None
     cell, label = np.unravel_index((gaps * np.sqrt(free.prior)).argmax(), gaps.shape)
     return (
@@ -91,7 +91,7 @@ def _ignoring(profile: Profile) -> str | None:
     fitted = curve.likelihood[curve.peak]
     joint = tallies.log_likelihoods(fitted) + log(curve.prior[curve.peak])
     from_others = softmax(joint[tallies.row] - np.log(fitted)[tallies.cell])
-    kinds = [fitted, *cell_likelihoods(curve.design, curve.model(curve.peak), [n for n, _ in curve.samples])]
+    kinds = [fitted, *curve.by_size[curve.peak]]
     looking = [np.bincount(tallies.worker, log((from_others * kind[tallies.cell]).sum(axis=1))) for kind in kinds]
     people, cells = len(looking[0]), len(fitted)
     given = np.bincount(tallies.worker * cells + tallies.cell, minlength=people * cells).reshape(people, cells)

@@ -6,12 +6,13 @@ that come near enough to the best.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import logsumexp, stdtrit
 
-from crowdui.analysis.tallies import Tallies, cell_likelihoods
+from crowdui.analysis.own_samples import OwnSamples
+from crowdui.analysis.tallies import PSEUDO_ITEMS, Tallies, cell_likelihoods
 from crowdui.base.progress import progress
 from crowdui.design.design import Design
 from crowdui.design.model import WorkerModel, parse_samples
@@ -20,7 +21,10 @@ from crowdui.design.numbers import Floats, count_histograms, log, softmax
 NOISES = np.arange(1, 100) / 100
 _SAMPLES = ("1-5", "1-3", "1-10", "1", "2", "3", "4", "5", "7", "10", "1:0.5,5:0.5")
 _TRIED_ENTRIES = 40_000  # count vectors × labels, beyond which other numbers of samples are not tried
-_PSEUDO_ITEMS = 0.5  # of each label, which keeps a label that was never seen possible
+_SCREEN = 3  # times the critical value: models further below the best pooled fit are not fitted worker by worker
+_MOST_REFITTED = 160
+_ALIKE = 1.5  # the most log likelihood that a model loses because its workers do not differ
+_DOUBT = 4.5  # the log likelihood that other samples must gain to replace the design's
 _HOPELESS = 200  # a model this far below the best log likelihood needs no exact figure
 
 
@@ -30,6 +34,7 @@ class Curve:
 
     design: Design
     samples: tuple[tuple[int, float], ...]
+    by_size: Floats  # [noise, n, cell, label]
     likelihood: Floats  # [noise, cell, label]
     prior: Floats  # [noise, label]: the items' likeliest mix
     fit: Floats  # [noise]: the log likelihood
@@ -49,6 +54,7 @@ class Profile:
     tallies: Tallies
     curves: tuple[Curve, ...]
     chosen: Curve
+    pooled_fit: float  # the best log likelihood with no regard to who gave each answer
     inflation: Floats  # of the variance of the noise, then of each label's share, from workers who answer many items
     critical: float  # twice the fall in log likelihood at the edge of a 95% interval, before inflation
 
@@ -60,17 +66,20 @@ class Profile:
             families = _families(design)
             single = _at_every_noise(design, sorted({n for family in families for n, _ in family}))
             for family in families:
-                likelihood = np.sum([share * single[n] for n, share in family], axis=0)
+                by_size = np.stack([single[n] for n, _ in family], axis=1)
+                likelihood = np.einsum("n,enck->eck", [share for _, share in family], by_size)
                 best = max((curve.fit.max() for curve in curves), default=-np.inf)
-                curves.append(Curve(design, family, likelihood, *_best_mixes(tallies, likelihood, best)))
-        inflation = _inflation(tallies, max(curves, key=lambda curve: curve.fit.max()))
+                curves.append(Curve(design, family, by_size, likelihood, *_best_mixes(tallies, likelihood, best)))
+        pooled = max(curves, key=lambda curve: curve.fit.max())
+        inflation = _inflation(tallies, pooled)
         critical = float(stdtrit(max(int(tallies.worker.max()), 3), 0.975) ** 2)
+        curves = _with_own_samples(tallies, curves, pooled.fit.max() - _SCREEN * critical * inflation.max())
 
         def merit(curve: Curve) -> float:
-            changes = (curve.samples != curves[0].samples) + (curve.design is not designs[0]) / 2
-            return float(curve.fit.max() - changes * inflation[0] * critical / 2)
+            changes = _DOUBT * (curve.samples != curves[0].samples) + (curve.design is not designs[0])
+            return float(curve.fit.max() - changes)
 
-        return cls(tallies, tuple(curves), max(curves, key=merit), inflation, critical)
+        return cls(tallies, tuple(curves), max(curves, key=merit), float(pooled.fit.max()), inflation, critical)
 
     @property
     def best_fit(self) -> float:
@@ -124,15 +133,13 @@ def _best_mixes(tallies: Tallies, likelihood: Floats, best: float) -> tuple[Floa
     logs = tallies.log_likelihoods(likelihood)
     top = logs.max(axis=2)
     chances, fixed = np.exp(logs - top[..., None]), top @ tallies.items
-    total = tallies.typical.sum() + _PSEUDO_ITEMS * tallies.labels
+    total = tallies.typical.sum() + PSEUDO_ITEMS * tallies.labels
     prior, fit = np.full((len(logs), tallies.labels), 1 / tallies.labels), np.empty(len(logs))
     active = np.arange(len(logs))
     for _ in range(300):
         mixed = (chances @ prior[active, :, None])[..., 0]
-        fit[active] = (
-            fixed[active] + np.log(mixed) @ tallies.typical + _PSEUDO_ITEMS * np.log(prior[active]).sum(axis=1)
-        )
-        gradient = (((tallies.typical / mixed)[:, None] @ chances)[:, 0] + _PSEUDO_ITEMS / prior[active]) / total
+        fit[active] = fixed[active] + np.log(mixed) @ tallies.typical + PSEUDO_ITEMS * np.log(prior[active]).sum(axis=1)
+        gradient = (((tallies.typical / mixed)[:, None] @ chances)[:, 0] + PSEUDO_ITEMS / prior[active]) / total
         prior[active] *= gradient
         left = total * np.log(gradient.max(axis=1))
         going = (left > 0.01) & (fit[active] + left > max(best, fit.max()) - _HOPELESS)
@@ -143,10 +150,31 @@ def _best_mixes(tallies: Tallies, likelihood: Floats, best: float) -> tuple[Floa
     return prior, fit
 
 
+def _with_own_samples(tallies: Tallies, curves: list[Curve], floor: float) -> list[Curve]:
+    """Fit the promising models again, now with each worker's own n.
+
+    Ids need not mark skill, as when accounts are shared. So workers who do not differ count only a little against a
+    model in which they do.
+    """
+    own, mixed = OwnSamples(tallies), [curve.fit for curve in curves if len(curve.samples) > 1]
+    floor = max(floor, np.sort(np.ravel(mixed))[-_MOST_REFITTED:][0]) if mixed else floor
+    refitted = []
+    for curve in progress(curves, "Fitting each worker"):
+        if len(curve.samples) > 1:
+            shares, prior, fit = np.array(curve.samples)[:, 1], curve.prior.copy(), curve.fit - _ALIKE
+            for at in np.flatnonzero(curve.fit >= floor):
+                mix, value = own.fit(curve.by_size[at], shares, prior[at])
+                if value > fit[at]:
+                    prior[at], fit[at] = mix, value
+            curve = replace(curve, prior=prior, fit=fit)
+        refitted.append(curve)
+    return refitted
+
+
 def _mix_variance(tallies: Tallies, likelihood: Floats, prior: Floats) -> Floats:
     """The variance of each label's share if the workers are known, from the observed information."""
     ratios = softmax(tallies.log_likelihoods(likelihood) + log(prior)) / prior
-    information = ratios.T @ (ratios * tallies.typical[:, None]) + np.diag(_PSEUDO_ITEMS / prior**2)
+    information = ratios.T @ (ratios * tallies.typical[:, None]) + np.diag(PSEUDO_ITEMS / prior**2)
     return np.asarray(np.maximum(np.linalg.inv(information).diagonal() - prior**2 / (prior @ information @ prior), 0))
 
 

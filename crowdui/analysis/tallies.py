@@ -11,7 +11,9 @@ from crowdui.design.design import Design
 from crowdui.design.model import WorkerModel
 from crowdui.design.numbers import Floats, Ints, histograms, log
 
-MAX_CELLS = 40_000  # items × labels. A sample of this size pins a few parameters down more finely than is of use.
+MAX_ANSWERS = 20_000  # a sample of this size pins a few parameters down as finely as is of use
+PSEUDO_ITEMS = 0.5  # of each label, which keeps a label that was never seen possible
+_FEWEST_SAMPLED = 200  # items, however many answers each has
 _SLIP = 0.002  # the share of answers taken for stray clicks, so that no single answer can rule a model out
 _STRENGTHS = np.array([0.06, 0.23, 0.43, 0.63, 0.83])
 
@@ -24,6 +26,7 @@ class Tallies:
     gold: Ints  # [row]: a label, or NONE
     items: Floats  # [row]: how many items it stands for
     typical: Floats  # [row]: how many of them show the mix of labels, which gold picked by hand does not
+    item: Ints  # [answer]
     row: Ints  # [answer]
     cell: Ints  # [answer]
     worker: Ints  # [answer]
@@ -47,6 +50,7 @@ class Tallies:
             gold=gold,
             items=items.astype(float),
             typical=typical.astype(float),
+            item=task,
             row=row.ravel()[task],
             cell=cell.astype(np.int64),
             worker=np.unique(votes.worker, return_inverse=True)[1],
@@ -105,10 +109,12 @@ def _band_count(design: Design) -> int:
 
 
 def _sampled(votes: Votes) -> Votes:
-    """The answers to a seeded sample of the items, if they are too many. Gold fills up to half of it."""
-    most = MAX_CELLS // votes.n_labels
-    tasks = np.random.default_rng(0).permutation(np.flatnonzero(votes.per_task))
-    if len(tasks) <= most:
+    """The answers to a seeded sample of the items, if they are too many. Gold has first call on a third of them."""
+    if len(votes.task) <= MAX_ANSWERS:
         return votes
-    first = np.isin(tasks, tasks[votes.gold[tasks] != NONE][: most // 2])
-    return votes.take(np.isin(votes.task, tasks[np.argsort(~first, kind="stable")[:most]]))
+    tasks = np.random.default_rng(0).permutation(np.flatnonzero(votes.per_task))
+    gold = votes.gold[tasks] != NONE
+    first = gold & (np.cumsum(gold * votes.per_task[tasks]) <= MAX_ANSWERS // 3)
+    tasks = tasks[np.lexsort((~votes.checkable[tasks], ~first))]
+    count = max(int(np.searchsorted(np.cumsum(votes.per_task[tasks]), MAX_ANSWERS)), _FEWEST_SAMPLED)
+    return votes.take(np.isin(votes.task, tasks[:count]))

@@ -1,0 +1,75 @@
+"""`crowdui plan`"""
+
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from crowdui.base.money import CURRENCIES
+from crowdui.cli.options import design_arguments, design_options
+
+
+@click.command(short_help="Turn a budget or an accuracy target into a question, workers and costs.")
+@click.argument("file", metavar="[DESIGN]", required=False, type=click.Path())
+@click.option("--design", type=click.Path(), help="Another way to give DESIGN.")
+@click.option("--items", type=int, required=True, help="How many items need a label.")
+@click.option("--budget", metavar="AMOUNT", help="The most to spend, in dollars, pounds or euros.")
+@click.option("--accuracy", metavar="P", help="The accuracy to reach, like 0.95.")
+@click.option(
+    "--budget-for", type=click.Choice(["worst", "expected"]), default="worst", show_default=True, help="What must fit."
+)
+@click.option("--keep-question", is_flag=True, help="Try no other question. --choices and --family imply it.")
+@design_options
+@click.option("--base-pay", metavar="CENTS", help="For a sitting at the plain question.  [default: the minimum wage]")
+@click.option("--items-per-worker", type=int, default=20, show_default=True, help="In a sitting or HIT, gold included.")
+@click.option("--gold-share", metavar="SHARE", help="The share of gold.  [default: the least that makes looking pay]")
+@click.option("--seconds", metavar="S", default="9", show_default=True, help="For one item at the plain question.")
+@click.option("--reading-seconds", metavar="S", default="60", show_default=True, help="For the instructions.")
+@click.option(
+    "--extra-time",
+    metavar="SHARE",
+    default="0.15",
+    show_default=True,
+    help="How much longer a richer question takes, and again each time its choices double.",
+)
+@click.option(
+    "--platform", metavar="NAME", default="prolific", show_default=True, help="Whose prices: prolific, connect or none."
+)
+@click.option("--academic", is_flag=True, help="Use the platform's academic fee.")
+@click.option("--fee", metavar="SHARE", help="The fee on all pay, like 0.2 or 20%.  [default: the platform's]")
+@click.option("--min-wage", metavar="AMOUNT", help="The least base pay for an hour.  [default: the platform's]")
+@click.option("--currency", type=click.Choice(CURRENCIES, case_sensitive=False), default="USD", help="Of all amounts.")
+@click.option("--out", metavar="FILE", help="Where to save the chosen design.")
+@click.pass_context
+def command(context: click.Context, file: str | None, design: str | None, out: str | None, **options: Any) -> None:
+    """Find the most accurate study that a budget buys, or the cheapest that reaches an accuracy.
+
+    Describe the items and the workers with a DESIGN file, or with the options of `crowdui design`.
+
+    \b
+    crowdui plan --labels ok,defect --prior 0.9,0.1 --worker-accuracy 0.75 --items 2000 --budget 1500
+    """
+    import warnings
+
+    from crowdui.analysis.plan import plan
+    from crowdui.base.errors import CrowdUIWarning
+    from crowdui.base.files import protect_inputs
+    from crowdui.design.optimize import optimize
+
+    if file and design:
+        raise click.UsageError("Give the design once.")
+    path, described = file or design, set(options)
+    given = {name for name in options if context.get_parameter_source(name) is not ParameterSource.DEFAULT}
+    arguments = design_arguments(options := options | ({"labels": "", "prior": None} if path else {}))
+    if path and (clash := given & (described - set(options))):
+        raise click.UsageError(f"{path} describes the items and the workers. Drop --{min(clash).replace('_', '-')}.")
+    protect_inputs([out], [path])
+    options["keep_question"] |= bool(given & {"choices", "family"})
+    with warnings.catch_warnings():  # about a number of workers that is only a starting point
+        warnings.simplefilter("ignore", CrowdUIWarning)
+        source = path or optimize(**arguments)
+    result = plan(source, **options)
+    if out:
+        result.design.save(out)
+    click.echo(result.summary())
+    click.echo(f"Wrote {out}" if out else "Not saved: add --out design.json to keep the design.", err=True)
