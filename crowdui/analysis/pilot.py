@@ -22,7 +22,7 @@ from crowdui.study.study import Study
 
 SIMULATED = "simulated-"  # starts each simulated worker's id, so that a report knows her through any file
 USUAL_SCORED = round(Settings.gold_share * Settings.items_per_worker)
-_USUAL_ITEMS = 100
+_USUAL_ITEMS = 200
 
 
 def match_bonuses(arms: ArmSource, *, max_bonus: int | None = None, scored: int | None = None) -> MatchedArms:
@@ -59,7 +59,7 @@ def simulate_pilot(
     arms: ArmSource,
     *,
     items: "int | LabelSource | None" = None,
-    workers: int = 30,
+    workers: int = 50,
     pool: int | None = None,
     seed: int = 0,
     noise: float | None = None,
@@ -70,7 +70,7 @@ def simulate_pilot(
     """Simulated answers to every arm (`task, worker, label, arm, design`), and the truth (`task, label`).
 
     All arms get the same items: a number of them, in the prior's proportions, or their true labels. By default there
-    are 100, or a study's own. Each item gets `workers` answers in each arm, from a `pool` of people who work in that
+    are 200, or a study's own. Each item gets `workers` answers in each arm, from a `pool` of people who work in that
     arm alone. By default the pool is just those workers, and each answers every item.
 
     People are split at random, so every arm's come from one crowd: the first design's, or that of `noise` and

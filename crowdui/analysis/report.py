@@ -29,7 +29,7 @@ class Report:
 
     @property
     def outcome(self) -> str:
-        """One of "winner", "alike", "too small", "no truth" and "one arm"."""
+        """One of "winner", "depends", "alike", "too small", "no truth" and "one arm"."""
         return self._findings.verdict.outcome
 
     @property

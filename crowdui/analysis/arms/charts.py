@@ -23,7 +23,7 @@ def chart(curves: Sequence[tuple[Sequence[Point], int, str]], *, top: float, y: 
     """
     figure = Figure(figsize=(8, 3.9) if main else (4.4, 2.9), layout="constrained")
     axes = figure.subplots()
-    for points, marker, colour in curves:
+    for points, marker, colour in reversed(curves):  # the first is drawn on top
         _draw(axes, points, MARKERS[marker], colour, main=main)
     tidy(axes, x="Workers for each item", y=y)
     axes.set_ylim(0, top)
@@ -45,4 +45,5 @@ def _draw(axes: Axes, points: Sequence[Point], marker: str, colour: str, *, main
             axes.fill_between(workers, low, high, color=colour, alpha=0.13, linewidth=0 if len(seen) > 1 else 6)
     if main or not seen:
         expected = [(point.workers, point.predicted) for point in points if point.predicted is not None]
-        axes.plot(*zip(*expected, strict=True), "--", color=colour, linewidth=1.2, marker="_" * (len(expected) == 1))
+        shape = marker if not seen or len(expected) == 1 else ""
+        axes.plot(*zip(*expected, strict=True), f"{shape}--", color=colour, lw=1.2, markersize=4.5, fillstyle="none")

@@ -1,6 +1,6 @@
 """Each arm's error against the number of workers, under every way of aggregating, beside the model's prediction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -89,20 +89,13 @@ def reach(arm: Arm, truth: Ints) -> int:
     return min((int(own[int(round(len(own) * (1 - ENOUGH_ITEMS), 9))]) for own in by_label if len(own)), default=0)
 
 
-def curves(pilot: Pilot, arm: Arm, mix: Mix, target: int, seed: int) -> Iterator[Point]:
-    """The arm's points, with its design's own method first."""
+def sizes_to_try(pilot: Pilot, arm: Arm, target: int) -> list[int]:
     most = reach(arm, pilot.truth(arm.design.labels))
     last = max(target, arm.design.workers, min(most, _SIZES[-1]))
-    sizes = sorted({size for size in (*_SIZES, most, target, last) if 0 < size <= last})
-    for reading in readings(arm, pilot.arms):
-        yield from (_point(pilot, arm, reading, mix, size, seed) for size in sizes)
+    return sorted({size for size in (*_SIZES, most, target, last) if 0 < size <= last})
 
 
-def own_point(pilot: Pilot, arm: Arm, mix: Mix, size: int, seed: int) -> Point:
-    return _point(pilot, arm, readings(arm, pilot.arms)[0], mix, size, seed)
-
-
-def _point(pilot: Pilot, arm: Arm, reading: Reading, mix: Mix, size: int, seed: int) -> Point:
+def point_at(pilot: Pilot, arm: Arm, reading: Reading, mix: Mix, size: int, seed: int) -> Point:
     point = Point(arm.name, reading.name, reading.matched, size, _predicted(arm.design, reading, size))
     truth, loss = pilot.truth(arm.design.labels), _losses(arm.design)
     if size > reach(arm, truth):
@@ -126,6 +119,7 @@ def with_every_answer(pilot: Pilot, arm: Arm, mix: Mix) -> tuple[str, float] | N
 
 
 def readings(arm: Arm, arms: Sequence[Arm]) -> list[Reading]:
+    """The ways to read an arm, with its design's own first."""
     design = arm.design
     own = "full" if design.kind == "slider" else "map"
     methods = [own, *(["olympic"] if design.ordered else ["heuristic"] if _has_heuristic(design) else []), "majority"]

@@ -1,14 +1,14 @@
 """Run every analysis of a pilot, and note what limits its conclusions."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from crowdui.aggregation.votes import NONE
 from crowdui.analysis.arms import errors, verdict
-from crowdui.analysis.arms.data import Pilot
+from crowdui.analysis.arms.data import Arm, Pilot
 from crowdui.analysis.arms.intervals import Measured
 from crowdui.analysis.arms.matching import TOO_FAR, mismatch
 from crowdui.analysis.arms.shares import ShareTest, share_tests
@@ -47,13 +47,25 @@ class Findings:
 
     @cached_property
     def points(self) -> list[errors.Point]:
-        every = (errors.curves(self.pilot, arm, self.mix, self.size, self.seed) for arm in self.pilot.arms)
-        return list(progress((point for curve in every for point in curve), "Resampling workers"))
+        steps = [
+            (arm, reading, size)
+            for arm, reading in self._readings
+            for size in errors.sizes_to_try(self.pilot, arm, self.size)
+        ]
+        return [self._point(*step) for step in progress(steps, "Resampling workers")]
 
     @cached_property
     def own_points(self) -> dict[str, errors.Point]:
         """Each arm at `size` with its design's own method, which is fixed beforehand so that luck cannot pick it."""
-        return {arm.name: errors.own_point(self.pilot, arm, self.mix, self.size, self.seed) for arm in self.pilot.arms}
+        arms = self.pilot.arms
+        return {arm.name: self._point(arm, errors.readings(arm, arms)[0], self.size) for arm in arms}
+
+    @property
+    def _readings(self) -> list[tuple[Arm, errors.Reading]]:
+        return [(arm, reading) for arm in self.pilot.arms for reading in errors.readings(arm, self.pilot.arms)]
+
+    def _point(self, arm: Arm, reading: errors.Reading, size: int) -> errors.Point:
+        return errors.point_at(self.pilot, arm, reading, self.mix, size, self.seed)
 
     @cached_property
     def measured(self) -> Mapping[str, Measured]:
@@ -86,17 +98,49 @@ class Findings:
         if len(self.measured) == 1:
             return self._one_arm()
         costs = {name: one.per_answer for name, one in self.spending.items()}
-        return verdict.decide(self.measured, self.gaps, costs, self.size)
+        found = verdict.decide(self.measured, self.gaps, costs, self.size)
+        return found if found.winner is None else self._confirmed(found)
+
+    def _confirmed(self, found: Verdict) -> Verdict:
+        """A win stands unless another arm does better still with some other method that suits its question."""
+        points = [self._point(arm, reading, self.size) for arm, reading in self._readings if reading.matched]
+        best = min(points, key=lambda point: (point.observed and point.observed.estimate, point.arm != found.winner))
+        if best.arm != found.winner or self._upset:
+            arm, method = self._upset or (best.arm, best.method)
+            return Verdict(
+                "depends",
+                "Which arm is best depends on the aggregation",
+                f"With each design's own method “{found.winner}” is clearly ahead, but “{arm}” does better with "
+                f"{method}. Refit the designs to these workers, and report again.",
+            )
+        return replace(found, headline=f"In this simulation, “{found.winner}” wins") if self.pilot.simulated else found
+
+    @cached_property
+    def _missed(self) -> list[str]:
+        return [name for name, point in self.own_points.items() if point.standing in ("above", "below")]
+
+    @cached_property
+    def _upset(self) -> tuple[str, str] | None:
+        """Where the model is off: an arm that passes the leader once workers are learned, and its method."""
+        if not self._missed or not self.gaps:
+            return None
+        learned = {name: found for name, found in self.automatic.items() if found}
+        best = min(learned, key=lambda name: learned[name][1])
+        passes = learned[best][1] < learned[self.gaps[0].better][1] - verdict.NEGLIGIBLE
+        return (best, learned[best][0]) if passes else None
 
     def _one_arm(self) -> Verdict:
         (point,) = self.own_points.values()
-        assert point.observed
+        assert point.observed and point.measured
         error, low, high = point.observed
+        doubt = f"The 95% interval is {low:.1%} to {high:.1%}, and the prediction of {point.predicted:.1%} lies"
+        doubt += f" {point.standing} it."
+        if point.measured.lone:
+            doubt = f"The prediction was {point.predicted:.1%}. One worker's error says little about other workers'."
         return Verdict(
             "one arm",
             f"Error of {error:.1%} with {counted(self.size, 'worker')} an item",
-            f"The 95% interval is {low:.1%} to {high:.1%}, and the prediction of {point.predicted:.1%} lies "
-            f"{point.standing} it. With one arm, nothing can be said about whether another question would do better.",
+            f"{doubt} With one arm, nothing can be said about whether another question would do better.",
         )
 
     @cached_property
@@ -117,8 +161,10 @@ class Findings:
                 f"{counted(twice, 'worker')} answered in more than one arm. What they learned in one may carry over, "
                 "and the intervals for the gap between arms take the arms' workers to be different people."
             )
-        if off := [name for name, point in self.own_points.items() if point.standing in ("above", "below")]:
-            yield f"The model's prediction missed for {listing(off)}. Refit the design with `crowdui fit`."
+        if self._missed:
+            yield f"The model's prediction missed for {listing(self._missed)}. Refit it with `crowdui fit`."
+        if self._upset:
+            yield f"With all the answers and the method that `crowdui aggregate` picks, {self._upset[0]!r} does best."
 
     def _about_items(self) -> Iterator[str]:
         if not self.measured:
@@ -127,7 +173,7 @@ class Findings:
         if self.size < self.wanted:
             yield (
                 f"The full study would use {self.wanted} workers an item, but the items of known label have answers "
-                f"enough for only {self.size}. The arms may rank otherwise with more."
+                f"enough for only {self.size}. What more would do is only predicted."
             )
         if not self.mix.is_prior:
             yield "The items' true labels do not follow the prior that workers were told. Refit it with `crowdui fit`."

@@ -5,12 +5,13 @@ differ, and how much a worker's influence on one item goes with her influence on
 workers both are underestimated more often than not, so each gets a made-up member, and Student's t is used.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv, stdtrit
+from scipy.special import betaincinv, ndtri, stdtrit
 
 from crowdui.aggregation.votes import Floats, Ints
 from crowdui.analysis.arms.resample import Resampled
@@ -39,12 +40,18 @@ class Measured:
     tasks: Ints
     label: Ints  # [task]
     weight: Floats  # [task]
-    deviation: Floats  # [task]: its loss less its label's mean, times its weight
+    loss: Floats  # [task]
     worst: Floats  # [label]: the largest loss on such an item
     unseen: float  # the share of the mix whose labels have no item here
     workers: float  # how many workers with equal loads these are worth
     across_items: float  # the variance that comes of workers who answer several items
     on_these_items: float  # all the variance that comes of the workers
+    one_worker: float  # the variance that one made-up worker adds, who takes every item for another label
+
+    @property
+    def lone(self) -> bool:
+        """Whether one worker did nearly all of it, which shows nothing of how workers differ."""
+        return self.workers < 1.5
 
 
 def measure(drawn: Resampled, truth: Ints, mix: Floats, worst: Floats) -> Measured:
@@ -52,47 +59,68 @@ def measure(drawn: Resampled, truth: Ints, mix: Floats, worst: Floats) -> Measur
     counts = np.bincount(label, minlength=len(mix))
     seen = float(mix[counts > 0].sum())
     weight = mix[label] / counts[label] / seen
-    deviation = weight * (drawn.loss - np.bincount(label, drawn.loss)[label] / counts[label])
     influence = drawn.influence * weight[drawn.place]
     loads = np.bincount(drawn.worker, weight[drawn.place] / np.bincount(drawn.place)[drawn.place])
     workers, items = 1 / (loads @ loads), len(label)
     whole = float(np.square(np.bincount(drawn.worker, influence)).sum())
     few_workers = workers / max(workers - 1, 1)
     across = max(whole - influence @ influence, 0) * few_workers * items / max(items - 1, 1)
-    error = float(weight @ drawn.loss)
-    return Measured(error, drawn.tasks, label, weight, deviation, worst, 1 - seen, workers, across, whole * few_workers)
+    return Measured(
+        error=float(weight @ drawn.loss),
+        tasks=drawn.tasks,
+        label=label,
+        weight=weight,
+        loss=drawn.loss,
+        worst=worst,
+        unseen=float(mix[counts == 0].sum()),
+        workers=workers,
+        across_items=across,
+        on_these_items=whole * few_workers,
+        one_worker=float(weight @ drawn.harm * drawn.size / workers) ** 2,
+    )
 
 
 def error_interval(arm: Measured) -> Interval:
     """For new workers and new items. As Korn and Graubard (1998) do, the error is read as a binomial share."""
-    if arm.workers < 1.5:
+    if arm.lone:
         return Interval(arm.error, 0, float(arm.worst.max()))
     top = float(arm.weight @ arm.worst[arm.label])
     share = min(arm.error / top, 1)
-    parts = [*_item_parts(arm), Part(arm.across_items, arm.workers - 1)]
-    variance = (_margin(parts, ALPHA) / stdtrit(np.inf, 1 - ALPHA / 2) / top) ** 2
-    items = 1 / (arm.weight @ arm.weight)
-    size = share * (1 - share) / variance if variance > 1e-12 and 0 < share < 1 else items
-    low = betaincinv(share * size, (1 - share) * size + 1, ALPHA / 2) if share > 0 else 0
-    high = betaincinv(share * size + 1, (1 - share) * size, 1 - ALPHA / 2) if share < 1 else 1
-    high = max(high, 1 - (1 - share) * ALPHA ** (1 / items))  # a kind of hard item that so few could all have missed
-    seen = (1 - arm.unseen) * top
-    return Interval(arm.error, float(low * seen), max(float(high * seen + arm.unseen * arm.worst.max()), arm.error))
+    margin = math.hypot(_margin(_item_parts(arm), ALPHA), _from_workers(arm, arm.across_items, ALPHA))
+    low = high = arm.error
+    if margin > 1e-6 and 0 < share < 1:
+        size = share * (1 - share) * (ndtri(ALPHA / 2) * top / margin) ** 2
+        low = top * betaincinv(share * size, (1 - share) * size + 1, ALPHA / 2)
+        high = top * betaincinv(share * size + 1, (1 - share) * size, 1 - ALPHA / 2)
+    # A label's items may all have missed a kind of item that is always wrong, or always right: the rule of three.
+    missed = 1 - ALPHA ** (1 / np.bincount(arm.label)[arm.label])
+    lost, kept = arm.weight * arm.loss, arm.weight * (arm.worst[arm.label] - arm.loss)
+    low = min(low, arm.error - np.bincount(arm.label, missed * lost).max())
+    high = max(high, arm.error + np.bincount(arm.label, missed * kept).max())
+    high = max(high, high * (1 - arm.unseen) + arm.unseen * arm.worst.max())
+    return Interval(arm.error, float(low * (1 - arm.unseen)), float(high))
 
 
 def gap_interval(first: Measured, second: Measured, alpha: float, *, new_items: bool = True) -> Interval:
     """The first error less the second: for new workers, and for new items or these same ones."""
     gap, arms, most = first.error - second.error, (first, second), float(first.worst.max())
-    if min(arm.workers for arm in arms) < 1.5:
+    if any(arm.lone for arm in arms):
         return Interval(gap, -most, most)
+    made_up = Part(max(_one_item(arm) for arm in arms), np.inf)
+    from_items = _margin([*_item_parts(*arms), made_up], alpha)
+    margin = math.hypot(from_items, *(_from_workers(arm, arm.across_items, alpha) for arm in arms))
     if new_items:
-        parts = [*_item_parts(*arms), *(Part(arm.across_items, arm.workers - 1) for arm in arms)]
-    else:
-        parts = [Part(arm.on_these_items, arm.workers - 1) for arm in arms]
-    if new_items or not all(arm.on_these_items for arm in arms):
-        parts.append(Part(max(_one_item(arm) for arm in arms), np.inf))
-    margin = _margin(parts, alpha) + new_items * most * max(arm.unseen for arm in arms)
+        margin += most * max(arm.unseen for arm in arms)
+    elif any(
+        arm.on_these_items for arm in arms
+    ):  # an upper bound, and for these items no more is in doubt than for any
+        margin = min(margin, math.hypot(*(_from_workers(arm, arm.on_these_items, alpha) for arm in arms)))
     return Interval(gap, max(gap - margin, -most), min(gap + margin, most))
+
+
+def _from_workers(arm: Measured, variance: float, alpha: float) -> float:
+    """An arm's workers get a margin of their own: pooled degrees of freedom flatter a small arm that is lucky."""
+    return _margin([Part(variance + arm.one_worker, arm.workers - 1)], alpha)
 
 
 def _item_parts(first: Measured, second: Measured | None = None) -> list[Part]:
@@ -103,9 +131,12 @@ def _item_parts(first: Measured, second: Measured | None = None) -> list[Part]:
         tasks, deviations, sizes = [], [], []
         for sign, arm in zip((1, -1), arms, strict=False):
             own = arm.label == label
+            if not own.any():
+                continue
             sizes.append(own.sum())
             tasks.append(arm.tasks[own])
-            deviations.append(sign * arm.deviation[own] * np.sqrt(sizes[-1] / max(sizes[-1] - 1, 1)))
+            deviation = arm.weight[own] * (arm.loss[own] - arm.loss[own].mean())
+            deviations.append(sign * deviation * np.sqrt(sizes[-1] / max(sizes[-1] - 1, 1)))
             if sizes[-1] == 1:  # one item shows no spread, so take the most that there can be
                 parts.append(Part(float(arm.weight[own][0] * arm.worst[label]) ** 2 / 4, np.inf))
         paired = np.bincount(np.concatenate(tasks), np.concatenate(deviations))

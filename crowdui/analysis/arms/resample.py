@@ -14,11 +14,13 @@ DRAWS = 12_000  # over all items
 class Resampled:
     """The outcome of the draws, for the tasks that have enough answers."""
 
+    size: int
     tasks: Ints
     loss: Floats  # [task drawn from]: the mean over draws
     worker: Ints  # [answer]
     place: Ints  # [answer]: its task's place in `tasks`
     influence: Floats  # [answer]: what it adds to its task's loss, beside another worker's typical answer
+    harm: Floats  # [task drawn from]: what it adds to the loss if one answer is as for an item of another label
 
 
 def resample(votes: Votes, truth: Ints, loss: Floats, method: str, size: int, rng: np.random.Generator) -> Resampled:
@@ -33,16 +35,18 @@ def resample(votes: Votes, truth: Ints, loss: Floats, method: str, size: int, rn
     turns = np.ceil(DRAWS / len(tasks) / counts).astype(int)
     leads = np.repeat(np.arange(len(place)), turns[place])
     true = truth[votes.task]
-    kept, swapped = np.zeros((2, len(leads)))
+    kept, swapped, spoilt = np.zeros((3, len(leads)))
     for part in chunks(len(leads), size * votes.n_labels + votes.n_choices):
         lead = leads[part]
         rows = _with_others(lead, (counts.cumsum() - counts)[place[lead]], counts[place[lead]], size, rng)
         kept[part] = loss[true[lead], _label(votes, rows, method)]
-        rows[:, 0] = _stand_ins(lead, true, rng)
-        swapped[part] = loss[true[lead], _label(votes, rows, method)]
+        for outcome, stand_ins in zip((swapped, spoilt), _stand_ins(lead, true, rng), strict=True):
+            rows[:, 0] = stand_ins
+            outcome[part] = loss[true[lead], _label(votes, rows, method)]
     alike = _alike(votes)  # equal answers to one task have equal influence, so their draws are pooled
-    change = _means(alike[leads], kept - swapped)[alike]
-    return Resampled(tasks, _means(place[leads], kept), votes.worker, place, change * size / counts[place])
+    influence = _means(alike[leads], kept - swapped)[alike] * size / counts[place]
+    harm = _means(place[leads], spoilt - swapped)
+    return Resampled(size, tasks, _means(place[leads], kept), votes.worker, place, influence, harm)
 
 
 def _with_others(lead: Ints, start: Ints, count: Ints, size: int, rng: np.random.Generator) -> Ints:
@@ -56,10 +60,12 @@ def _with_others(lead: Ints, start: Ints, count: Ints, size: int, rng: np.random
     return np.column_stack([lead, others + (others >= lead[:, None])])
 
 
-def _stand_ins(lead: Ints, true: Ints, rng: np.random.Generator) -> Ints:
-    """For each answer, a random one to an item with the same true label."""
+def _stand_ins(lead: Ints, true: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
+    """For each answer, a random one to an item with the same true label, and one to an item with another."""
     order, counts = np.argsort(true, kind="stable"), np.bincount(true)
-    return np.asarray(order[(counts.cumsum() - counts)[true[lead]] + rng.integers(counts[true[lead]])])
+    end, own = counts.cumsum()[true[lead]], counts[true[lead]]
+    other = end + rng.integers(np.where(own < len(true), len(true) - own, own))
+    return order[end - 1 - rng.integers(own)], order[other % len(true)]
 
 
 def _label(votes: Votes, rows: Ints, method: str) -> Ints:

@@ -79,11 +79,14 @@ def flip_test(*, task: Ints, worker: Ints, kind: Ints, second: Ints, rng: np.ran
     task, worker, kind = (np.unique(values, return_inverse=True)[1] for values in (task, worker, kind))
     size, people = np.bincount(task)[task], int(worker.max()) + 1
     contrast = second - np.bincount(task, second)[task] / size
-    # An answer pulls its item's mean towards itself, which hides part of her deviation. This puts that part back.
-    restored = contrast * size / (size - 1) * np.sqrt((people - 1) / people)
+    # In an item's mean, an arm counts by its workers, so that a few busy ones do not set their own standard.
+    weight = np.array([len(np.unique(worker[second == arm])) / (second == arm).sum() for arm in (0, 1)])[second]
+    weight /= np.bincount(task, weight)[task]
+    # An answer pulls that mean towards itself, which hides part of her deviation. This puts that part back.
+    restored = contrast / (1 - weight) * np.sqrt((people - 1) / people)
     gaps, scores = [], []
     for given in (kind == one for one in range(kind.max() + 1)):
-        deviation = given - np.bincount(task, given)[task] / size
+        deviation = given - np.bincount(task, weight * given)[task]
         gaps.append(contrast @ deviation)
         scores.append(sum_by(worker, restored * deviation, people))
     spread = np.sqrt(np.square(scores).sum(axis=1)) + 1e-9

@@ -27,7 +27,7 @@ class Gap:
 
 @dataclass(frozen=True)
 class Verdict:
-    """`outcome` is "winner", "alike", "too small", "no truth" or "one arm"."""
+    """`outcome` is "winner", "depends", "alike", "too small", "no truth" or "one arm"."""
 
     outcome: str
     headline: str
@@ -58,7 +58,7 @@ def decide(arms: Mapping[str, Measured], pairs: Sequence[Gap], costs: Mapping[st
     """The verdict on two or more arms, with `size` workers an item. `costs` is each arm's cost for an answer."""
     best = pairs[0].better
     rivals = [gap for gap in pairs if gap.better == best]
-    closest = max(rivals, key=lambda gap: gap.new_items.high)
+    closest = next((gap for gap in rivals if gap.new_items.high >= 0), rivals[0])
     lead = _lead(arms, closest, size)
     if min(arm.workers for arm in arms.values()) < FEWEST_WORKERS - 0.5:
         why = "With so few workers, that may be a difference between people and not between questions."
@@ -100,7 +100,7 @@ def _advice(arm: Measured, gap: Interval) -> str:
     wanted = max(-gap.estimate, NEGLIGIBLE)
     times = math.ceil(_POWER * ((gap.high - gap.estimate) / wanted) ** 2)
     return (
-        f"To settle a gap of {points(wanted)} points could take up to some {times:,} times as many workers and "
+        f"To settle a gap of {points(wanted)} points could take about {times:,} times as many workers and "
         "items of known label."
     )
 
