@@ -61,7 +61,7 @@ class Site:
         self._batches = Batches(store)
         with store.transaction():
             self.flow = Flow(store, links)
-        self._intro = cache(self._render_intro)
+        self._fixed = cache(self._render_fixed)
         self._static = {
             name: "\n".join(render(part, self.study.templates) for part in parts)
             for name, (_, parts) in _STATIC.items()
@@ -135,15 +135,15 @@ class Site:
             f"server/{step.template}.html",
             self.study.templates,
             title=self.study.title,
-            intro=self._intro,
+            fixed=self._fixed,
             colleague=colleague,
             **step.context,
         )
         return HTMLResponse(html, step.status, _HEADERS)
 
-    def _render_intro(self, page: Page) -> Markup:
-        """The instructions and the bonus are under every item, and are the larger part of the work of rendering."""
-        return Markup(render("server/intro.html", self.study.templates, page=page))
+    def _render_fixed(self, part: str, page: Page) -> Markup:
+        """The instructions and the controls are the same for every item, and would be most of the server's work."""
+        return Markup(render(f"server/{part}.html", self.study.templates, page=page))
 
     def _try_templates(self) -> None:
         """A mistake in the user's templates should stop the start, not the first worker."""

@@ -137,7 +137,7 @@ class Flow:
 
     def _check(self, worker: Worker, form: Form) -> Worker:
         check = self._page_of(worker).explanation.check
-        if form.get("answer") not in map(str, range(len(check.options))):
+        if form.get("answer", "") not in map(str, range(len(check.options))):
             raise _BadAnswerError
         if form["answer"] == str(check.answer):
             return self._update(worker, stage="items")

@@ -73,11 +73,12 @@ def overview(path: Path, study: Study) -> dict[str, Any]:
     stored = read_store(path, gold_only=True)
     workers = stored.workers.assign(bonus=stored.workers["worker"].map(bonuses(stored)).fillna(0))
     gone = workers["stage"].isin(_UNDER_WAY) & (workers["seen"] < time.time() - 60 * study.hold_minutes)
-    workers.loc[gone, "stage"] = "left"
+    workers.loc[gone, "stage"] = "dropped out"
     latest = workers.iloc[::-1].head(MAX_LISTED)
     return {
         "tiles": _tiles(workers, study),
         "workers": [_row(worker, study) for worker in latest.to_dict("records")],
+        "not_loaded": listing(stored.not_loaded),
         "unlisted": len(workers) - len(latest),
     }
 
@@ -90,7 +91,7 @@ def _tiles(workers: pd.DataFrame, study: Study) -> list[tuple[str, str, str]]:
     recruited = int((workers["source"].isin(PLATFORMS) & (workers["stage"] == "finished")).sum())
     base, bonus = recruited * study.base_pay, int(workers["bonus"].sum())
     budget = f"of a budget of {study.max_answers:,}, " if study.max_answers else ""
-    others = f"{stages.reindex(_UNDER_WAY, fill_value=0).sum():,} at work, {stages.get('left', 0):,} left"
+    others = f"{stages.reindex(_UNDER_WAY, fill_value=0).sum():,} at work, {stages.get('dropped out', 0):,} dropped out"
     return [
         ("Answers", f"{int(workers['answers'].sum()):,}", f"{budget}gold included"),
         ("Finished", f"{stages.get('finished', 0):,}", f"{others}, {stages.get('screened', 0):,} failed the check"),

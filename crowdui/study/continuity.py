@@ -78,7 +78,7 @@ def _check_designs(db: sqlite3.Connection, study: Study, path: Path) -> None:
 def _check_pay(db: sqlite3.Connection, study: Study, path: Path) -> None:
     before = stored_settings(db)
     for name in PAY_SETTINGS:
-        if before[name] != getattr(study, name):
+        if before and before[name] != getattr(study, name):
             default = " (by default it follows items_per_worker)" if name == "base_pay" else ""
             raise CrowdUIError(
                 f"{path} was started with {name} = {before[name]!r}{default}, not {getattr(study, name)!r}, and "

@@ -171,6 +171,7 @@ class StoredStudy:
     gold: dict[str, str]
     practice: dict[str, str]
     corrections: dict[str, str]
+    not_loaded: dict[str, int]  # reports of "did not load" by task, the most reported first
     currency: str
     base_pay: int
     scored_gold: int | None
@@ -198,6 +199,8 @@ _WORKERS = """
         count(*) FILTER (WHERE a.status = 'late') AS late
     FROM workers w LEFT JOIN answers a ON a.worker = w.name GROUP BY w.name ORDER BY w.rowid"""
 
+_NOT_LOADED = "SELECT task, count(*) FROM answers WHERE status = 'broken' GROUP BY task ORDER BY 2 DESC, 1"
+
 
 def read_store(path: StrPath, *, gold_only: bool = False) -> StoredStudy:
     """Read a study's database, even while it is served. `gold_only` keeps just the answers that pay rests on."""
@@ -215,6 +218,7 @@ def read_store(path: StrPath, *, gold_only: bool = False) -> StoredStudy:
             gold=continuity.stored_labels(db, "gold"),
             practice=continuity.stored_labels(db, "practice"),
             corrections=continuity.stored_labels(db, "correction"),
+            not_loaded=dict(db.execute(_NOT_LOADED)),
             **{name: settings[name] for name in ("title", *continuity.PAY_SETTINGS)},
         )
 

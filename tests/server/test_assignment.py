@@ -76,7 +76,9 @@ def test_an_item_that_did_not_load_goes_to_others_then_is_set_aside_until_a_rest
     workers = fill(server, lambda task: "!broken" if task == "t0" else "carpet")
     assert (counts(db), len(workers)) == ({"t1": 4}, 4)
     assert read_store(db).workers["not_loaded"].sum() == 3
-    assert "did not load: &#39;t0&#39;" in get(server.requester_url).text
+    live = get(server.requester_url).text
+    assert "most reported first: &#39;t0&#39;" in live
+    assert "Set aside because they did not load: &#39;t0&#39;" in live
     fill(host(study(pool=items(2, t0="mended"), answers_per_item=4, family="plain")))
     assert counts(db) == {"t0": 4, "t1": 4}
 

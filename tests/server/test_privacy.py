@@ -138,7 +138,9 @@ def test_the_live_spend_is_what_pay_pays(host, db, family, scored):
     server = host(study(family=family, gold=known("g", 4, 4), **settings))
     for name in ("ann", "bob", "cy"):
         Worker(server.url, name).finish()
-    page, cents = get(server.requester_url).text, crowdui.pay(db).total_cents
+    page = get(server.requester_url).text
+    server.stop()
+    cents = crowdui.pay(db).total_cents
     assert cents > 0
     assert f"<dt>Bonuses</dt><dd><b>{format_money(cents, 'GBP')}</b>" in page
     assert f"<dt>Spend</dt><dd><b>{format_money(cents + 3 * 55, 'GBP')}</b>" in page

@@ -73,6 +73,7 @@ def test_clicks_and_keys_come_back_as_labels_and_bonuses(host, tab, cli):
             else:
                 submit(tab, design().choices[says_granite].text)
         expect(tab.locator(".cui-code")).to_have_text("C0DE")
+    server.stop()
 
     cli("aggregate", "study.db", "--out", "labels.csv")
     assert pd.read_csv("labels.csv", index_col="task")["label"].to_dict() == known_too
