@@ -61,7 +61,7 @@ def measure(drawn: Resampled, truth: Ints, mix: Floats, worst: Floats) -> Measur
     weight = mix[label] / counts[label] / seen
     influence = drawn.influence * weight[drawn.place]
     loads = np.bincount(drawn.worker, weight[drawn.place] / np.bincount(drawn.place)[drawn.place])
-    workers, items = 1 / (loads @ loads), len(label)
+    workers, items = 1 / float(loads @ loads), len(label)
     whole = float(np.square(np.bincount(drawn.worker, influence)).sum())
     few_workers = workers / max(workers - 1, 1)
     across = max(whole - influence @ influence, 0) * few_workers * items / max(items - 1, 1)

@@ -27,9 +27,11 @@ def named_arms(source: ArmSource) -> dict[str, Design]:
         return dict(study.arms)
     if isinstance(source, Mapping):
         pairs = [(str(name), as_design(design)) for name, design in source.items()]
+    elif isinstance(source, Iterable) and not isinstance(source, str):
+        pairs = [_named(one) for one in source]
     else:
-        several = isinstance(source, Iterable) and not isinstance(source, str)
-        pairs = [_named(one) for one in (source if several else [source])]  # type: ignore[arg-type, union-attr, list-item]
+        assert not isinstance(source, Study)
+        pairs = [_named(source)]
     arms = dict(pairs)
     if not arms:
         raise CrowdUIError("A pilot needs designs. Give one for each arm.")

@@ -33,7 +33,8 @@ def spending(pilot: Pilot, arm: Arm) -> Spending:
     study, answers = pilot.study, arm.answers
     is_gold = answers["task"].isin(pilot.gold)
     if is_gold.any():
-        cents, scored, sittings = _bonuses(arm, pilot.gold, study and study.scored_gold, study.seed if study else 0)
+        draw = (study.scored_gold, study.seed) if study else (None, 0)
+        cents, scored, sittings = _bonuses(arm, pilot.gold, *draw)
     else:
         known = answers["task"].isin(pilot.known)
         tried = {task: pilot.known[task] for task in answers["task"][known][:_MOST_TRIED]}
@@ -46,7 +47,7 @@ def spending(pilot: Pilot, arm: Arm) -> Spending:
         per_answer = (BASE_CENTS_PER_ITEM + Settings.gold_share * bonus) / (1 - Settings.gold_share)
     else:
         per_answer = (base_pay + cents * is_gold.any()) / ((~is_gold).sum() or len(answers))
-    seconds = answers["seconds"].dropna() if "seconds" in answers else []
+    seconds = answers.reindex(columns=["seconds"])["seconds"].dropna()
     return Spending(
         expected_bonus=expected,
         earned_bonus=earned,
