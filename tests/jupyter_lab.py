@@ -46,7 +46,9 @@ class Notebook:
         return self.page.locator(".jp-Notebook .cui-widget").nth(number)
 
     def command(self, name, **arguments):
-        self.page.evaluate("async ([name, args]) => { await jupyterapp.commands.execute(name, args) }", [name, arguments])
+        self.page.evaluate(
+            "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }", [name, arguments]
+        )
 
     def wait_until_idle(self):
         kernel = _KERNEL.replace(".", "?.")
@@ -78,7 +80,9 @@ class Notebook:
 
     def cells(self):
         """Each cell's type and source, which Jupyter's own shortcuts would change."""
-        return self.page.evaluate("jupyterapp.shell.currentWidget.model.toJSON().cells.map(c => [c.cell_type, c.source])")
+        return self.page.evaluate(
+            "jupyterapp.shell.currentWidget.model.toJSON().cells.map(c => [c.cell_type, c.source])"
+        )
 
 
 @contextmanager
@@ -88,7 +92,6 @@ def jupyter_lab(folder):
     work.mkdir()
     places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     _set(folder, "apputils-extension/notification", {"fetchNews": "false"})
-    _set(folder, "notebook-extension/tracker", {"windowingMode": "none"})
     options = [
         *("--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", f"--IdentityProvider.token={token}"),
         *("--LabApp.expose_app_in_browser=True", "--LabApp.news_url=None", "--LabApp.extension_manager=readonly"),

@@ -55,7 +55,12 @@ class Annotator(View):
 
     def _actions(self) -> Mapping[str, Action]:
         session = self._session
-        moves = {"answer": self._answer, "skip": session.skip, "back": session.back, "reopen": session.reopen_skipped}
+        moves: dict[str, Action] = {
+            "answer": self._answer,
+            "skip": session.skip,
+            "back": session.back,
+            "reopen": session.reopen_skipped,
+        }
         return {name: partial(self._move, move) for name, move in moves.items()}
 
     def _move(self, move: Action, at: int, **values: Any) -> None:

@@ -86,7 +86,9 @@ class Designer(View):
 
     def _context(self) -> dict[str, Any]:
         draft = self._draft
-        files = {name: os.fspath(value) if _is_path(value := getattr(draft, name)) else "" for name in ("items", "gold")}
+        files = {
+            name: os.fspath(value) if _is_path(value := getattr(draft, name)) else "" for name in ("items", "gold")
+        }
         return self._static_context() | {
             "families": _FAMILIES,
             "platforms": _PLATFORMS,

@@ -19,7 +19,7 @@ from crowdui.study.settings import SETTINGS
 from crowdui.study.study import MAIN_ARM, Study
 from crowdui.tasks.build import Bundle, build
 from crowdui.widgets.saving import Overwrites, typed_path
-from crowdui.widgets.shelf import shelve
+from crowdui.widgets.shelf import Shelf, shelve
 
 EXAMPLE = {"carpet": 0.8, "granite": 0.2}
 SIZED = ("best", "threshold", "confidence")  # the families that leave the number of choices open
@@ -50,6 +50,9 @@ def split(text: str) -> list[str]:
 class Draft:
     """`change` applies one control. A change that is refused leaves everything as it was."""
 
+    study: Study
+    shelf: Shelf
+
     def __init__(self, start: Any = None, items: Any = None, gold: Any = None, **options: Any) -> None:
         self.items, self.gold, self.fee, self.count = items, gold, 0.0, 1000
         self._overwrites = Overwrites()
@@ -60,7 +63,8 @@ class Draft:
         if isinstance(start, Study):
             start = self._take_study(start)
         self._start = start if isinstance(start, Design) else None
-        self._options = _options_of(start) if self._start else {"prior": EXAMPLE if start is None else start}
+        prior = EXAMPLE if start is None else start
+        self._options: dict[str, Any] = _options_of(self._start) if self._start else {"prior": prior}
         self.design = self._start if self._start and not options else self._search(options)
         self._load_items()
 
@@ -192,9 +196,13 @@ class Draft:
 
     def _take_study(self, study: Study) -> Design:
         if self.items is not None or self.gold is not None:
-            raise CrowdUIError("A study names its own items and gold. Give the study alone, or a design with the items.")
+            raise CrowdUIError(
+                "A study names its own items and gold. Give the study alone, or a design with the items."
+            )
         self.items, self.gold, self._sources = study.items, dict(study.gold) or None, study.sources
-        self._terms = {name: getattr(study, name) for name in SETTINGS if name not in ("answers_per_item", "min_answers")}
+        self._terms = {
+            name: getattr(study, name) for name in SETTINGS if name not in ("answers_per_item", "min_answers")
+        }
         self._terms |= {"practice": dict(study.practice) or None, "templates": study.templates}
         return study.design
 

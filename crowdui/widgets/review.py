@@ -63,7 +63,6 @@ class Review:
         self.corrections = self._set_aside.setdefault(tuple(map(_identity, answers)), {})
         if earlier and earlier is not self.corrections:
             warn(f"Your {len(earlier):,} correction(s) stay with the earlier answers. Open those again to export them.")
-        self.arms = ()
         self.change(answers=answers, **{"arm": None, **changes})
 
     def change(self, **changes: Any) -> None:
@@ -75,7 +74,7 @@ class Review:
             self.queue = np.argsort(self.result.labels["confidence"].to_numpy(), kind="stable")
 
     def correct(self, task: str, label: str | None) -> None:
-        """Make a label gold, or with None take that back. The queue keeps its order, so nothing moves under the mouse."""
+        """Make a label gold, or with None take that back. The queue keeps its order, so no row jumps away."""
         result = self._result()
         if task not in self._encoded.tasks or label not in (None, *self.labels):
             raise CrowdUIError(f"Name a task that has answers, and one of {listing(self.labels)}.")
@@ -126,9 +125,11 @@ class Review:
 
     def _label(self, *, keep_method: bool) -> None:
         inputs = self.inputs
+        designs = getattr(inputs.design, "arms", inputs.design)
+        self.arms = tuple(designs) if isinstance(designs, Mapping) else ()
         if self.database:
             stored = read_store(self.database, gold_only=True)
-            self.corrections = stored.corrections
+            self.corrections, self.arms = stored.corrections, tuple(stored.arms)
             if not stored.workers["answers"].any():
                 return
         if not inputs.answers:
@@ -136,10 +137,10 @@ class Review:
         gold = inputs.gold
         if self.corrections:
             gold = ({} if gold is None else read_labels(gold)) | self.corrections
-        encoded = read_votes(inputs.answers, inputs.design, gold=gold, order=inputs.order, arm=inputs.arm, **inputs.reading)
+        encoded = read_votes(
+            inputs.answers, inputs.design, gold=gold, order=inputs.order, arm=inputs.arm, **inputs.reading
+        )
         self._encoded, self.methods = encoded, _fitting(encoded)
-        if inputs.arm is None:
-            self.arms = tuple(name for arm in encoded.arms if arm.name for name in arm.name.split("+"))
         if not keep_method and inputs.method not in self.methods:
             self.inputs = replace(inputs, method="auto")
         self.result = label_tasks(encoded, method=self.inputs.method, costs=inputs.costs)
@@ -163,7 +164,10 @@ def _fitting(encoded: Encoded) -> tuple[str, ...]:
         [
             method
             for method in methods_for(
-                votes.design, ordered=votes.order is not None, stated=votes.beliefs is not None, gold=len(votes.known) > 0
+                votes.design,
+                ordered=votes.order is not None,
+                stated=votes.beliefs is not None,
+                gold=len(votes.known) > 0,
             )
             if obstacle(votes, method) is None
         ]

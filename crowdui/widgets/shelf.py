@@ -74,7 +74,9 @@ def shelve(source: Any, display: Display | None = None) -> Shelf:
     if isinstance(source, Mapping | pd.Series):
         return _from_values([key for key, _ in source.items()], [value for _, value in source.items()], display)
     if not isinstance(source, Iterable) and not hasattr(source, "__getitem__"):
-        raise CrowdUIError(f"Give items as a file, a folder, a DataFrame, a dict or a list, not {type(source).__name__}.")
+        raise CrowdUIError(
+            f"Give items as a file, a folder, a DataFrame, a dict or a list, not {type(source).__name__}."
+        )
     return _from_values(None, list(source), display)
 
 

@@ -46,7 +46,6 @@ function render({ model, el }) {
   }
 
   root.addEventListener("keydown", (event) => {
-    if (event.key === "Escape") root.closest(".jp-Cell")?.focus();
     if (isSpokenFor(event)) return;
     event.preventDefault();
     const key = { key: event.key.length > 1 ? event.key : event.key.toLowerCase(), repeat: event.repeat, target: event.target };

@@ -36,7 +36,7 @@ function patchElement(old, node, isHeld) {
 class View {
   // `drawn` is called after each redraw, with the frame that the kernel sent.
   constructor(model, el, drawn = () => {}) {
-    Object.assign(this, { model, drawn, waiting: null, queue: [], tookMs: 0, outputs: new Map(), typing: null });
+    Object.assign(this, { model, drawn, waiting: null, queue: [], tookMs: 0, outputs: new Map(), typing: null, lastSet: null });
     this.root = Object.assign(document.createElement("div"), { className: "cui cui-widget", tabIndex: -1 });
     this.root.dataset.lmSuppressShortcuts = "true";
     el.append(this.root);
@@ -46,7 +46,7 @@ class View {
 
   listen() {
     const on = (type, handle) => this.root.addEventListener(type, handle);
-    on("keydown", (event) => event.ctrlKey || event.metaKey || event.stopPropagation());
+    on("keydown", (event) => this.keepFromJupyter(event));
     on("click", ({ target }) => {
       const button = target.closest("button[data-action]");
       if (!button || button.ariaDisabled === "true") return;
@@ -59,14 +59,27 @@ class View {
       if (action) this.send(action, { ...values, ...Object.fromEntries(new FormData(event.target)) });
     });
     on("input", ({ target }) => (this.typing = target));
+    on("pointerup", ({ target }) => target.type === "range" && (this.typing = null));
     on("change", ({ target }) => {
       this.typing = null;
-      if (target.dataset.set) this.set(target.dataset.set, target.value);
+      const sentWhileDragged = target.type === "range" && this.lastSet === `${target.dataset.set}=${target.value}`;
+      if (target.dataset.set && !sentWhileDragged) this.set(target.dataset.set, target.value);
     });
+  }
+
+  // Escape hands the keyboard back, and the key that saves the notebook still does.
+  keepFromJupyter(event) {
+    if (event.key === "Escape") this.root.closest(".jp-Cell")?.focus();
+    if (!event.ctrlKey && !event.metaKey) event.stopPropagation();
+    else if (event.key === "s") {
+      delete this.root.dataset.lmSuppressShortcuts;
+      setTimeout(() => (this.root.dataset.lmSuppressShortcuts = "true"));
+    }
   }
 
   // Of the values that one control takes while the kernel is busy, only the last matters.
   set(name, value) {
+    this.lastSet = `${name}=${value}`;
     this.queue = this.queue.filter((message) => message.action !== "set" || message.values.name !== name);
     this.send("set", { name, value });
   }
@@ -99,6 +112,7 @@ class View {
       this.tookMs = performance.now() - answered.since;
       this.waiting = null;
     }
+    if (frame.failed) this.lastSet = null;
     // If the focus left with a replaced element, the next key would reach the notebook as a shortcut.
     const focused = this.root.matches(":focus-within");
     const isHeld = (field) => field === this.typing || this.queue.some(({ values }) => values.name === field.dataset.set);
@@ -108,7 +122,8 @@ class View {
     for (const place of this.root.querySelectorAll("[data-output]")) this.embed(place);
     this.sendNext();
     this.drawn(frame);
-    if (answered && answered.action !== "set") this.root.querySelector(".cui-notices :is(.cui-done, .cui-error)")?.scrollIntoView({ block: "nearest" });
+    const outcome = this.root.querySelector(".cui-notices :is(.cui-done, .cui-error)");
+    if (answered && answered.action !== "set") outcome?.scrollIntoView({ block: "nearest" });
     answered?.resolve(!frame.failed);
   }
 

@@ -1,0 +1,138 @@
+"""The widgets in a real JupyterLab, driven by a real browser."""
+
+import re
+
+import pandas as pd
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from jupyter_lab import PATIENCE, jupyter_lab
+from playwright.sync_api import expect
+
+import crowdui
+
+LONG = {"timeout": PATIENCE * 1000}
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory, browser):
+    with jupyter_lab(tmp_path_factory.mktemp("lab")) as running:
+        yield running
+
+
+def says(locator, text):
+    expect(locator).to_contain_text(text, use_inner_text=True, ignore_case=True, **LONG)
+
+
+def check_page(notebook):
+    found = Axe().run(notebook.page, context=".cui-widget", options={"iframes": False}).response["violations"]
+    assert [(one["id"], one["nodes"][0]["html"]) for one in found if "best-practice" not in one["tags"]] == []
+    assert notebook.script_errors == []
+
+
+def test_moving_a_slider_changes_the_design(lab, browser):
+    setup = "%load_ext crowdui\nimport numpy as np\npictures = [np.eye(7)]"
+    with lab.notebook(browser, setup, "w = %crowdui design --noise 0.7 --items pictures\nw") as notebook:
+        page, widget = notebook.page, notebook.widget()
+        says(widget, "more than 75% carpet")
+        slider = widget.get_by_role("slider", name="Share of carpet")
+        box = slider.bounding_box()
+        page.mouse.move(box["x"] + 0.78 * box["width"], box["y"] + box["height"] / 2)
+        page.mouse.down()
+        page.mouse.move(box["x"] + 0.3 * box["width"], box["y"] + box["height"] / 2, steps=8)
+        page.mouse.up()
+        share = int(slider.input_value())
+        assert 20 < share < 40
+        moved = crowdui.optimize({"carpet": share / 100, "granite": 1 - share / 100}, noise=0.7)
+        preview = widget.frame_locator("iframe")
+        says(preview.locator("main"), f"{share}% are carpet")
+        says(preview.locator("main"), moved.choices[0].text)
+        expect(preview.locator("img")).to_have_js_property("naturalWidth", 7, **LONG)
+        says(widget.locator(".cui-pay"), moved.choices[0].text)
+        says(widget.locator(".cui-own"), f"{1 - moved.accuracy:.1%}")
+        widget.get_by_role("button", name="Save design").click()
+        says(widget, "Saved the design")
+        assert crowdui.Design.load(notebook.folder / "design.json") == moved
+
+        widget.get_by_label("Labels").fill("cat, dog, bird")
+        page.keyboard.press("Enter")
+        says(widget, "Share of bird")
+        widget.locator("svg text", has_text="surely dog").hover(force=True)
+        page.mouse.down()
+        page.mouse.up()
+        expect(widget.get_by_role("slider", name="Share of dog")).to_have_value(re.compile(r"^9\d$"), **LONG)
+        assert notebook.value("w.design.prior")[1] >= 0.9
+        check_page(notebook)
+
+
+def test_twenty_items_by_keyboard_then_a_restart(lab, browser):
+    setup = """%load_ext crowdui
+import crowdui, numpy as np
+from IPython.display import Markdown
+texts = [f"Text number {n}." for n in range(25)]
+slider = crowdui.optimize(["up", "down"], family="full")
+def show(n):
+    import matplotlib.pyplot as plt
+    display(Markdown(f"**Walk {n}**"))
+    plt.plot([0, n])"""
+    cells = (setup, "%crowdui annotate cat,dog texts", "crowdui.annotate(slider, [1, 2], display=show, db='walks.db')")
+    with lab.notebook(browser, *cells) as notebook:
+        keyboard, before, keys = notebook.page.keyboard, notebook.cells(), "11211222121112212122"
+        notebook.widget().get_by_text("Click here to use the keyboard").click()
+        for done, key in enumerate(keys, 1):
+            keyboard.press(key)
+            says(notebook.widget(), f"Text number {done}.")
+        keyboard.type("addmx3")  # Jupyter's keys to add, delete, convert and cut a cell
+        keyboard.press("b")
+        says(notebook.widget(), "Text number 19.")
+        expect(notebook.widget().get_by_role("radio", name="dog")).to_be_checked()
+        assert notebook.cells() == before
+
+        notebook.restart()
+        notebook.run_all()
+        says(notebook.widget(), "Item 21 of 25")
+        says(notebook.widget(), "20 of 25 answered")
+        notebook.widget().get_by_text("dog", exact=True).last.click()
+        says(notebook.widget(), "Item 22 of 25")
+        keyboard.press("s")
+        says(notebook.widget(), "21 of 25 answered, 1 skipped")
+        saved = crowdui.read_answers(notebook.folder / "study.db")
+        assert saved["label"].tolist() == [{"1": "cat", "2": "dog"}[key] for key in keys + "2"]
+        assert saved["task"].tolist() == [str(n) for n in range(21)]
+
+        walks = notebook.widget(1)
+        says(walks.locator(".cui-content strong"), "Walk 1")
+        walks.get_by_text("Click here to use the keyboard").click()
+        for key in ("7", "Enter"):
+            keyboard.press(key)
+        says(walks.locator(".cui-content strong"), "Walk 2")
+        expect(walks.locator(".cui-content img")).to_have_count(1, **LONG)
+        assert crowdui.read_answers(notebook.folder / "walks.db")["p_up"].tolist() == [0.7]
+        assert (notebook.cells(), notebook.script_errors) == (before, [])
+
+
+def test_an_uploaded_batch_file_becomes_labels(lab, browser, files, design):
+    answers = crowdui.simulate(design, items=30)[0]
+    batch = answers.rename(columns={"task": "Input.task", "worker": "WorkerId", "label": "Answer.answer"})
+    padding = "x" * 80_000  # takes the file past the most that Jupyter accepts in one message
+    batch.assign(HITId=answers["task"], Description=padding, **{"Input.text": "About " + answers["task"]}).to_csv(
+        "batch.csv"
+    )
+    expected = crowdui.aggregate(answers, design).labels.set_index("task")
+    doubtful = expected["confidence"].idxmin()
+    with lab.notebook(browser, "%load_ext crowdui", "w = %crowdui results\nw") as notebook:
+        widget = notebook.widget()
+        notebook.command("apputils:change-theme", theme="JupyterLab Dark")
+        widget.get_by_label("+ Design").set_input_files("design.json")
+        says(widget, "design.json")
+        widget.get_by_label("Upload answers").set_input_files("batch.csv")
+        says(widget, "from 150 answers")
+        assert notebook.value("w.result.labels['label'].tolist()") == expected["label"].tolist()
+        case = widget.locator(".cui-case").first
+        says(case, f"About {doubtful}")
+        other = "granite" if expected["label"][doubtful] == "carpet" else "carpet"
+        case.get_by_role("button", name=other).click()
+        says(case, "Undo")
+        widget.get_by_role("button", name="Export").click()
+        says(widget, "Wrote labels.csv")
+        assert pd.read_csv(notebook.folder / "labels.csv", index_col="task")["label"][doubtful] == other
+        check_page(notebook)
