@@ -11,14 +11,17 @@ STRAYS = 0.05  # the share of the answers that may come from workers who are far
 
 def contradicts_design(votes: Votes) -> bool:
     """Test what the model predicts of the answers, with standard errors that allow for tasks and for workers."""
-    return _choices_contradict(votes) if votes.beliefs is None or votes.design.choices else _sliders_contradict(votes)
+    assert votes.design
+    if votes.design.kind != "slider":
+        return _choices_contradict(votes)
+    return votes.beliefs is not None and _sliders_contradict(votes)
 
 
 def _choices_contradict(votes: Votes) -> bool:
     """The model predicts each choice's share, and how often two workers agree."""
     assert votes.design
     likelihood, prior = votes.design.likelihood(), votes.told_prior
-    if (~likelihood.any(axis=1))[votes.choice].mean() > GAP:
+    if (likelihood.sum(axis=1) == 0)[votes.choice].mean() > GAP:
         return True
     if any(abs(_errors(votes, (votes.choice == c) - share)) > ERRORS for c, share in enumerate(likelihood @ prior)):
         return True

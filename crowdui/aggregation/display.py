@@ -4,9 +4,12 @@ import math
 from html import escape
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
-from crowdui.aggregation.scores import Scores
+from crowdui.aggregation.scores import Scores, places
+from crowdui.aggregation.votes import ratio
+from crowdui.base.columns import Column
 from crowdui.base.labels import listing
 from crowdui.base.progress import progress
 from crowdui.base.tables import csv_text
@@ -75,10 +78,10 @@ def _facts(result: "Result") -> list[str]:
 def _by_label(result: "Result") -> pd.DataFrame:
     """How many tasks got each label, in the labels' own order."""
     names = [name[2:] for name in result.labels.columns if name.startswith("p_")]
-    groups = result.labels.groupby("label")["confidence"].agg(tasks="size", confidence="mean").rename(index=str)
-    table = groups.reindex(names).fillna({"tasks": 0}).astype({"tasks": int}).rename_axis("label").reset_index()
-    table.insert(2, "share", table["tasks"] / len(result.labels))
-    return table
+    given = places(Column.from_series(result.labels["label"]), names)
+    tasks, confidence = (np.bincount(given, weights, len(names)) for weights in (None, result.labels["confidence"]))
+    table = {"label": names, "tasks": tasks, "share": tasks / len(given), "confidence": ratio(confidence, tasks)}
+    return pd.DataFrame(table)
 
 
 def _score_lines(scores: Scores, gold: int) -> list[str]:

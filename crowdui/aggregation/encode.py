@@ -77,14 +77,14 @@ def encode(
 
 def _ranked(column: Column) -> tuple[list[str], Ints]:
     """The ids in use, sorted, and each row's place among them. Ids that differ only in a final number count up."""
-    values = column.values
-    used = sorted(np.flatnonzero(np.bincount(column.codes)).tolist(), key=values.__getitem__)
-    stem = values[used[0]].rstrip("0123456789")
-    if all(values[code].rstrip("0123456789") == stem for code in used):
-        used.sort(key=list(map(len, values)).__getitem__)
-    places = np.zeros(len(values), np.int32)
-    places[used] = np.arange(len(used))
-    return list(map(values.__getitem__, used)), places[column.codes]
+    used = np.flatnonzero(np.bincount(column.codes))
+    ids = list(map(column.values.__getitem__, used.tolist()))
+    ranks = np.array(sorted(range(len(ids)), key=ids.__getitem__))
+    if len({name.rstrip("0123456789") for name in ids}) == 1:
+        ranks = ranks[np.argsort(np.fromiter(map(len, ids), np.int32)[ranks], kind="stable")]
+    places = np.zeros(len(column.values), np.int32)
+    places[used[ranks]] = np.arange(len(used))
+    return np.array(ids, object)[ranks].tolist(), places[column.codes]
 
 
 def _split(answers: Table, designs: Mapping[str, Design]) -> list[tuple[str, Design | None, Ints]]:
@@ -141,7 +141,7 @@ def _check_size(tasks: int, labels: Sequence[str]) -> None:
         )
     if tasks * len(labels) > MAX_CELLS:
         raise CrowdUIError(
-            f"{tasks:,} tasks × {len(labels):,} labels is over the limit of {MAX_CELLS:,}. Aggregate the tasks in parts."
+            f"{tasks:,} tasks × {len(labels):,} labels is over the limit of {MAX_CELLS:,}. Split the tasks up."
         )
 
 

@@ -6,18 +6,16 @@ from typing import Any
 import pandas as pd
 
 from crowdui.aggregation.encode import Encoded, encode
-from crowdui.answers.read import Designs, Source, as_arms, as_sources, read_answers
+from crowdui.answers.read import Designs, Source, as_arms, as_sources, read_answer_table
 from crowdui.base.columns import cell_text
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.labels import fold, label_matcher, listing
-from crowdui.base.tables import Table, read_table
+from crowdui.base.tables import Table
 from crowdui.design.design import Design
 from crowdui.study.database import is_store
 from crowdui.study.gold import LabelSource, read_labels
 from crowdui.study.store import read_store
 from crowdui.study.study import Study
-
-_USED = ("task", "worker", "label", "arm", "design", "probability", "confidence")
 
 
 def read_votes(
@@ -36,12 +34,12 @@ def read_votes(
     sources, levels = as_sources(answers), _as_order(order)
     designs, known = _from_databases(sources)
     if isinstance(design, Study):
-        design, known = design.arms, {**design.gold, **known}
+        known, design = {**design.gold, **known}, design.arms
     designs = as_arms(design) or designs
     if gold is not None:
         label_sets = {frozenset(one.labels) for one in designs.values()}
         known |= read_labels(gold, next(iter(designs.values())).labels if len(label_sets) == 1 else levels)
-    table = _as_table(read_answers(sources, designs or None, **reading))
+    table = read_answer_table(sources, designs, **reading)
     if arm is not None:
         table = _one_arm(table, arm)
     if not designs and table.get("design").counts():
@@ -67,11 +65,6 @@ def _from_databases(sources: Sequence[Source]) -> tuple[dict[str, Design], dict[
             if known.setdefault(task, label) != label:
                 raise CrowdUIError(f"{path} has another gold label for {task!r}. Aggregate each database alone.")
     return designs, known
-
-
-def _as_table(frame: pd.DataFrame) -> Table:
-    used = [name for name in frame.columns if name in _USED or name.startswith("p_")]
-    return read_table(frame[used], name="the answers")
 
 
 def _one_arm(answers: Table, arm: str) -> Table:

@@ -139,7 +139,9 @@ def _add_own_counts(votes: Votes, said: Floats, others: Floats) -> None:
         joint = others[rows] * said[rows]
         return np.asarray(joint / joint.sum(axis=1, keepdims=True))
 
-    hits = sum(sum_by(pairs.of_answer[rows], truth(rows), len(pairs.worker)) for rows in parts)
+    hits = np.zeros((len(pairs.worker), votes.n_labels))
+    for rows in parts:
+        hits += sum_by(pairs.of_answer[rows], truth(rows), len(hits))
     totals = sum_by(pairs.worker, hits, votes.n_workers)
 
     def moved(rows: slice, weights: tuple[float, ...]) -> list[Floats]:

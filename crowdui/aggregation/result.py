@@ -8,7 +8,7 @@ import pandas as pd
 
 from crowdui.aggregation import display
 from crowdui.aggregation.agreement import Agreement
-from crowdui.aggregation.scores import Scores, score
+from crowdui.aggregation.scores import Scores, places, score
 from crowdui.base.columns import Column
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.labels import label_matcher, listing
@@ -54,13 +54,13 @@ class Result:
         match = label_matcher(labels)
         true = Column.of(known[tasks[at]] for at in rows).map(lambda text: match(text) or text)
         extra = self._unseen(true.values, labels)
-        names = pd.Index([*labels, *extra])
+        names = [*labels, *extra]
         return score(
-            list(names),
-            names.get_indexer(pd.Index(true.values))[true.codes],
-            names.get_indexer(Column.from_series(self.labels["label"].iloc[rows]).series()),
+            names,
+            places(true, names),
+            places(Column.from_series(self.labels["label"].iloc[rows]), names),
             np.pad(posterior.to_numpy(), ((0, 0), (0, len(extra)))),
-            levels=None if self.order is None else pd.Index(self.order).get_indexer(names),
+            levels=None if self.order is None else pd.Index(self.order).get_indexer(pd.Index(names)),
             costs=None if self.costs is None else np.pad(self.costs, (0, len(extra)), constant_values=1),
         )
 

@@ -1,12 +1,13 @@
 """Score labels against the truth: accuracy, recall and precision, and whether the confidence can be trusted."""
 
-import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from crowdui.aggregation.votes import Floats, Ints
+from crowdui.aggregation.votes import Flags, Floats, Ints, ratio
+from crowdui.base.columns import Column
 
 LEAST_PROBABILITY = 1e-6  # the floor in the log loss
 BANDS = np.array([0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1])  # of confidence
@@ -34,7 +35,7 @@ def score(
     calibration = _calibration(posterior[rows, given], right)
     gaps = (calibration["confidence"] - calibration["accuracy"]).abs()
     hits, true, said = (np.bincount(numbers, minlength=len(labels)) for numbers in (truth[right], truth, given))
-    by_label = {"label": labels, "tasks": true, "recall": _share(hits, true), "precision": _share(hits, said)}
+    by_label = {"label": labels, "tasks": true, "recall": ratio(hits, true), "precision": ratio(hits, said)}
     return Scores(
         tasks=len(truth),
         accuracy=float(right.mean()),
@@ -47,13 +48,14 @@ def score(
     )
 
 
-def _calibration(confidence: Floats, right: "np.ndarray") -> pd.DataFrame:
+def places(column: Column, labels: list[str]) -> Ints:
+    """Each cell's position among the labels."""
+    return pd.Index(labels).get_indexer(pd.Index(column.values))[column.codes]
+
+
+def _calibration(confidence: Floats, right: Flags) -> pd.DataFrame:
     band = np.searchsorted(BANDS[1:-1], confidence + 1e-9)
     tasks, stated, hits = (np.bincount(band, weights, len(BANDS) - 1) for weights in (None, confidence, right))
-    names = [f"{100 * low:.0f}-{high:.0%}" for low, high in zip(BANDS, BANDS[1:], strict=False)]
-    table = {"band": names, "tasks": tasks, "confidence": _share(stated, tasks), "accuracy": _share(hits, tasks)}
+    names = [f"{100 * low:.0f}-{high:.0%}" for low, high in pairwise(BANDS)]
+    table = {"band": names, "tasks": tasks, "confidence": ratio(stated, tasks), "accuracy": ratio(hits, tasks)}
     return pd.DataFrame(table)[tasks > 0].reset_index(drop=True)
-
-
-def _share(part: Ints, total: Ints) -> Floats:
-    return np.divide(part, total, out=np.full(len(total), math.nan), where=total > 0)

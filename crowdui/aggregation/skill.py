@@ -12,11 +12,13 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from scipy.special import logsumexp
 
 from crowdui.aggregation.contradiction import contradicts_design
 from crowdui.aggregation.designed import maximum_a_posteriori
 from crowdui.aggregation.kinds import fit_kinds
 from crowdui.aggregation.majority import majority
+from crowdui.aggregation.one_coin import one_coin
 from crowdui.aggregation.stated import calibrated
 from crowdui.aggregation.tempering import INDEPENDENT, REAL_CROWD, temper
 from crowdui.aggregation.votes import Estimate, Floats, Votes, chunks, safe_log, softmax, sum_by
@@ -27,6 +29,7 @@ SETTLED = 5e-4  # the mean change in a task's posterior at which to stop
 WEIGHT = 10.0  # of the crowd in a worker's matrix, in answers
 LABEL_WEIGHT = 5.0  # made-up tasks for each label, in the class prior
 HEDGE = 0.2  # the share of the evidence that comes from one accuracy for each worker
+RARE = 0.5  # a label is rare below this part of an even share
 UNCHECKED_ACCURACY = 0.75  # of a worker whom nothing checks
 
 Fit = tuple[Floats, Floats]  # log scores [task, label], in which gold is not clamped, and the class prior
@@ -75,23 +78,45 @@ def _best_fit(votes: Votes, fit: Callable[[Floats], Fit], consensus: Estimate) -
 
 
 def _fit(votes: Votes, start: Floats) -> Fit:
-    """EM from a first guess. Only tasks that can be checked teach anything about a worker."""
-    pairs, checkable = votes.pairs, votes.checkable[:, None]
-    answered = (votes.per_task > 0).astype(float)
-    posterior = votes.clamp(start)
-    crowd = crowd_matrix(votes, posterior * checkable)
-    for _ in progress(range(ROUNDS), "Learning the workers"):
-        taught = posterior if checkable.all() else posterior * checkable
+    """Full matrices, hedged with one accuracy for each worker, which takes over where it fits better."""
+    crowd = crowd_matrix(votes, votes.clamp(start) * votes.checkable[:, None])
+
+    def matrices(taught: Floats) -> Matrices:
         seen = _count(votes, taught)
-        workers = Matrices(seen.hits + WEIGHT * _centre(votes, seen, crowd), seen.totals + WEIGHT)
+        return Matrices(seen.hits + WEIGHT * _centre(votes, seen, crowd), seen.totals + WEIGHT)
+
+    def evidence(taught: Floats) -> Floats:
+        workers = matrices(taught)
+        return np.asarray(votes.pairs.by_task @ np.log(workers.hits / workers.totals[votes.pairs.worker]))
+
+    taught, prior = _em(votes, start, evidence)
+    full = _held_out(votes, matrices(taught), taught) + safe_log(prior)
+    hedged = (1 - HEDGE) * full + HEDGE * (one_coin(votes, taught).evidence + safe_log(prior))
+    if prior.min() < RARE / votes.n_labels:
+        # Most votes for a rare label are mistakes, which spoils a crowd's matrix taken from the vote shares.
+        taught, its_prior = _em(votes, softmax(hedged), lambda taught: one_coin(votes, taught).evidence)
+        simple = one_coin(votes, taught)
+        logs = simple.evidence + safe_log(its_prior)
+        if (logsumexp(logs, axis=1) - logsumexp(full, axis=1))[votes.checkable].sum() > simple.freedom:
+            return logs, its_prior
+    return hedged, prior
+
+
+def _em(votes: Votes, start: Floats, evidence: Callable[[Floats], Floats]) -> tuple[Floats, Floats]:
+    """The posterior and the class prior. Tasks that cannot be checked teach nothing, and their rows are zero."""
+    answered = (votes.per_task > 0).astype(float)
+
+    def taught() -> Floats:
+        return posterior if votes.checkable.all() else posterior * votes.checkable[:, None]
+
+    posterior = votes.clamp(start)
+    for _ in progress(range(ROUNDS), "Learning the workers"):
         labels = answered @ posterior + LABEL_WEIGHT * votes.n_labels * votes.told_prior
         prior = labels / labels.sum()
-        logs = pairs.by_task @ np.log(workers.hits / workers.totals[pairs.worker]) + safe_log(prior)
-        before, posterior = posterior, votes.clamp(softmax(logs))
+        before, posterior = posterior, votes.clamp(softmax(evidence(taught()) + safe_log(prior)))
         if np.abs(posterior - before).sum() < SETTLED * answered.sum():
             break
-    evidence = (1 - HEDGE) * _held_out(votes, workers, taught) + HEDGE * _one_coin(votes, seen)
-    return evidence + safe_log(prior), prior
+    return taught(), prior
 
 
 def _count(votes: Votes, posterior: Floats) -> Matrices:
@@ -99,15 +124,11 @@ def _count(votes: Votes, posterior: Floats) -> Matrices:
     return Matrices(hits, sum_by(votes.pairs.worker, hits, votes.n_workers))
 
 
-def _right_answers(votes: Votes, seen: Matrices) -> Floats:
-    pairs = votes.pairs
-    return np.bincount(pairs.worker, seen.hits[np.arange(len(seen.hits)), pairs.choice], votes.n_workers)
-
-
 def _centre(votes: Votes, seen: Matrices, crowd: Floats) -> Floats:
     """[pair, label]: the crowd's matrix, with the odds of the right answer scaled by each worker's record."""
     pairs, rate = votes.pairs, crowd.diagonal()
-    answers, right = seen.totals.sum(axis=1), _right_answers(votes, seen)
+    answers = seen.totals.sum(axis=1)
+    right = np.bincount(pairs.worker, seen.hits[np.arange(len(seen.hits)), pairs.choice], votes.n_workers)
     expected = (seen.totals @ rate + 1e-9 * rate.mean()) / (answers + 1e-9)
     scale = (right + WEIGHT * expected) / (answers - right + WEIGHT * (1 - expected)) * (1 - expected) / expected
     scaled = crowd[pairs.choice]
@@ -126,15 +147,6 @@ def _held_out(votes: Votes, workers: Matrices, taught: Floats) -> Floats:
         first, last = task.min(), task.max() + 1
         evidence[first:last] += sum_by(task - first, safe_log(chances), last - first)
     return evidence
-
-
-def _one_coin(votes: Votes, seen: Matrices) -> Floats:
-    """[task, label]: the evidence if each worker had one accuracy, and spread her mistakes evenly."""
-    pairs, said = votes.pairs, votes.ballots[votes.pairs.choice]
-    answers, right = seen.totals.sum(axis=1), _right_answers(votes, seen)
-    accuracy = (right + WEIGHT * (right.sum() + 1) / (answers.sum() + 2)) / (answers + WEIGHT)
-    weight = np.log(accuracy * (votes.n_labels - 1) / (1 - accuracy))
-    return np.asarray(pairs.by_task @ (said * weight[pairs.worker, None]))
 
 
 def _from_gold(votes: Votes) -> Floats:

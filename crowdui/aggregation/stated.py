@@ -70,7 +70,8 @@ def _weigh(votes: Votes, stated: Floats, posterior: Floats) -> Floats:
 
     def mean(values: Floats, weight: float) -> Floats:
         """Each worker's mean, leaning on the crowd's."""
-        return (sum_by(votes.worker, values, votes.n_workers) + weight * values.mean(axis=0)) / (answers + weight)
+        totals = sum_by(votes.worker, values, votes.n_workers) + weight * values.mean(axis=0)
+        return np.asarray(totals / (answers + weight))
 
     def dot(first: Floats, second: Floats) -> Floats:
         return np.asarray(np.einsum("ij,ij->i", first, second)[:, None])

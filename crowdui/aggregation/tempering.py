@@ -78,4 +78,5 @@ def _fit(votes: Votes, logs: Floats, prior: Floats, usual: Tempering, doubts: Fl
 
 def _nearness(grid: Floats, usual: float) -> Floats:
     """A log prior that falls with each step away from the usual value."""
-    return -3.0 * np.abs(np.arange(len(grid)) - np.abs(grid - usual).argmin()) / np.sqrt(len(grid))
+    steps = np.abs(np.arange(len(grid)) - np.abs(grid - usual).argmin())
+    return np.asarray(-3 * steps / np.sqrt(len(grid)))

@@ -70,7 +70,7 @@ class Votes:
     @cached_property
     def checkable(self) -> Flags:
         """[task]: whether an answer to it can be held against gold or another answer."""
-        return (self.per_task > 1) | (self.gold != NONE)
+        return np.where(self.gold == NONE, self.per_task > 1, True)
 
     @cached_property
     def pairs(self) -> Pairs:
@@ -139,6 +139,11 @@ def softmax(logs: Floats) -> Floats:
 def safe_log(values: Floats) -> Floats:
     """A logarithm that stays finite at zero."""
     return np.log(np.maximum(values, 1e-300))
+
+
+def ratio(part: Floats | Ints, total: Floats | Ints) -> Floats:
+    """A share, or NaN where there is nothing to take it of."""
+    return np.asarray(np.divide(part, total, out=np.full(len(total), np.nan), where=total > 0))
 
 
 def sum_by(group: Ints, values: Floats, groups: int) -> Floats:

@@ -11,7 +11,7 @@ from scipy.special import gammaln
 from crowdui.aggregation.encode import Arm
 from crowdui.aggregation.kinds import own_kinds
 from crowdui.aggregation.skill import crowd_matrix
-from crowdui.aggregation.votes import NONE, Flags, Floats, Votes, safe_log, softmax, sum_by
+from crowdui.aggregation.votes import NONE, Flags, Floats, Votes, ratio, safe_log, softmax, sum_by
 from crowdui.design.forecast import plain_design
 
 LEAST_LEAN, LEAN_ERRORS = 0.1, 3.0  # a lean is named when it is both this large and this many standard errors
@@ -45,7 +45,7 @@ def _accuracy(votes: Votes, seen: Floats) -> Floats:
     ballots = votes.ballots[votes.pairs.choice]
     right = np.bincount(votes.pairs.worker, (seen * ballots).sum(axis=1), votes.n_workers)
     cast = np.bincount(votes.pairs.worker, seen.sum(axis=1) * ballots.sum(axis=1), votes.n_workers)
-    return np.divide(right, cast, out=np.full(votes.n_workers, np.nan), where=cast > 0)
+    return ratio(right, cast)
 
 
 def _lean(arm: Arm, seen: Floats, crowd: Floats) -> dict[str, Any]:
@@ -110,7 +110,7 @@ def _signal(votes: Votes, others: Floats) -> tuple[Floats, Floats]:
     said = _directions(votes)[votes.pairs.choice]
     view = others if votes.order is None else others @ np.argsort(votes.order)[:, None]
     given = others.sum(axis=1)
-    answers = np.bincount(worker, given, size)
+    answers = sum_by(worker, given, size)
     count = np.maximum(answers, 1)
     by_chance = (sum_by(worker, said * given[:, None], size) * sum_by(worker, view, size)).sum(axis=1) / count
     return (np.bincount(worker, (said * view).sum(axis=1), size) - by_chance) / count, answers

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from crowdui.cli.options import parse_costs, split_list
 from crowdui.cli.reading import reading_options
 
 # Spelt out here because --help must not import numpy. A test holds them to the library's.
@@ -28,7 +29,7 @@ METHODS = (
 @click.option("--order", metavar="LOW,MID,HIGH", help="For ordered labels: all of them, from lowest to highest.")
 @click.option("--gold", type=click.Path(), help="Known labels (task,label). They overrule the model, and teach it.")
 @click.option("--truth", type=click.Path(), help="True labels (task,label), used only to score the result.")
-@click.option("--costs", metavar="LABEL=COST", help="What mistakes cost, as in defect=10, in place of the design's.")
+@click.option("--costs", metavar="LABEL=COST,...", help="The cost of missing a label, or of TRUE:GIVEN=COST.")
 @click.option("--arm", metavar="NAME", help="Use only this arm's answers. By default the arms are pooled.")
 @click.option("--out", type=click.Path(), help="Where to write the labels as CSV. By default, to stdout.")
 @click.option("--workers-out", type=click.Path(), help="Where to write the table of workers as CSV.")
@@ -63,8 +64,10 @@ def command(
     protect_inputs([out, workers_out], [*files, design, study, gold, truth])
     true_labels = read_labels(truth) if truth else None
     source = Study.load(study) if study else design
-    encoded = read_votes(files, source, gold=gold, order=order, arm=arm, **reading)
-    result = label_tasks(encoded, method=method, costs=_costs(costs))
+    encoded = read_votes(
+        files, source, gold=gold, order=None if order is None else split_list(order), arm=arm, **reading
+    )
+    result = label_tasks(encoded, method=method, costs=parse_costs(costs))
     del encoded
     summary = result.summary(true_labels)
 
@@ -75,11 +78,3 @@ def command(
     click.echo(summary, err=not out)
     if written := " and ".join(filter(None, (out, workers_out))):
         click.echo(f"\nWrote {written}.", err=not out)
-
-
-def _costs(text: str | None) -> Any:
-    if text is None:
-        return None
-    from crowdui.cli.options import parse_costs
-
-    return parse_costs(text)
