@@ -62,7 +62,7 @@
   function count() {
     const done = cards.length - open().length;
     Object.assign(root.querySelector("progress"), { max: cards.length, value: done });
-    status.textContent = done + " of " + cards.length + " answered";
+    status.textContent = submit.disabled ? "Accept the HIT to start." : done + " of " + cards.length + " answered";
   }
 
   root.addEventListener("crowdui:answer", ({ target, detail }) => {
@@ -89,16 +89,14 @@
 
   cards.forEach(crowdui.attach);
   mark(cards[0]);
-  count();
   addEventListener("pageshow", () => {
-    // After a reload, the browser puts the sliders back without firing their events.
-    for (const card of cards) crowdui.restore(card, crowdui.value(card));
+    // On a return to the page, the browser puts the sliders back without firing their events.
+    cards.forEach(crowdui.showChances);
     count();
   });
   if (query.get("assignmentId") === "ASSIGNMENT_ID_NOT_AVAILABLE") {
     for (const controls of root.querySelectorAll(".cui-controls")) controls.disabled = true;
     submit.disabled = true;
-    status.textContent = "Accept the HIT to start.";
-    cards.length = 0;
   }
+  count();
 })();

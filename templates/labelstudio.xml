@@ -1,4 +1,5 @@
 {# Label Studio's labelling config. `kinds` lists the items' content, and `guide` is the instructions as HTML. #}
+{% set labels = page.design.labels %}
 {% set target = "item_" ~ kinds[-1] %}
 <View>
   <Style>
@@ -7,9 +8,11 @@
     .cui-guide summary { font-weight: 600; cursor: pointer; }
     .cui-guide th, .cui-guide td { padding: 2px 16px 2px 0; text-align: left; }
     .cui-guide img, .cui-guide video { max-height: 140px; }
-    .cui-item { font-size: 18px; }
+    .cui-item { padding: 12px; border-radius: 10px; background: #8881; }
+    .cui-item .lsf-richtext__container { font-size: 20px; }
     .cui-item * { unicode-bidi: plaintext; }
-    .cui-item span { unicode-bidi: normal; }
+    .cui-item span { unicode-bidi: normal; white-space: pre-wrap; }
+    .cui-chance { display: flex; align-items: baseline; gap: 12px; }
   </Style>
   <View className="cui-guide">
     <HyperText name="guide" inline="true" selectionEnabled="false" value="{{ guide | trim | e | replace('\n', '&#10;' | safe) }}"/>
@@ -25,17 +28,19 @@
     {% endif %}
     {% endfor %}
   </View>
-  <Header value="{{ page.design.question | literal }}"/>
+  <Header value="{{ page.design.question | literal(labels) }}"/>
   {% if page.layout == "slider" %}
-  <Header size="5" value="Give each a chance in percent, so that they add up to 100. If the item did not load, skip it."/>
-  {% for label in page.design.labels %}
-  <Header size="5" value="{{ label | literal }}"/>
-  <Number name="p_{{ loop.index }}" toName="{{ target }}" min="0" max="100" required="true"/>
+  <Header size="5" value="Make them add up to 100. If the item did not load, skip it."/>
+  {% for label in labels %}
+  <View className="cui-chance">
+    <Number name="p_{{ loop.index }}" toName="{{ target }}" min="0" max="100" required="true"/>
+    <Header size="5" value="% {{ label | literal(labels) }}"/>
+  </View>
   {% endfor %}
   {% else %}
   <Choices name="choice" toName="{{ target }}" choice="single-radio" required="true" showInline="{{ (page.layout == 'scale') | lower }}">
     {% for option in page.options %}
-    <Choice alias="{{ option.id }}" value="{{ (option.text ~ (' (' ~ option.pay ~ ')' if option.pay else '')) | literal }}"/>
+    <Choice alias="{{ option.id }}" value="{{ (option.text ~ (' (' ~ option.pay ~ ')' if option.pay else '')) | literal(labels) }}"/>
     {% endfor %}
     <Choice alias="{{ BROKEN }}" value="Did not load"/>
   </Choices>

@@ -44,6 +44,7 @@ globalThis.crowdui = (() => {
   }
 
   function showChances(card) {
+    if (!confirmer(card)) return;
     for (const range of ranges(card)) {
       range.nextElementSibling.textContent = range.value + "%";
       range.setAttribute("aria-valuetext", range.value + "%");
@@ -83,13 +84,14 @@ globalThis.crowdui = (() => {
       answer(card, confirmer(card), false, false);
     });
     for (const media of all(card, "img, audio, video")) watchMedia(card, media);
-    if (confirmer(card)) showChances(card);
+    showChances(card);
   }
 
   function press(card, event) {
     const { key, target } = event;
     const busy = "textarea, select, [contenteditable], input:not([type=radio], [type=range], [type=submit])";
     if (event.ctrlKey || event.metaKey || event.altKey || target.closest?.(busy)) return false;
+    if (card.querySelector("fieldset:disabled")) return false;
     if (key === "Enter" && target.closest?.("a, button, summary, [type=submit]")) return false;
     const focused = card.contains(target) ? target : null;
     const radio =
@@ -110,5 +112,5 @@ globalThis.crowdui = (() => {
 
   const focus = (card) => (ranges(card)[0] ?? card).focus({ preventScroll: true });
 
-  return { attach, press, value, restore, focus };
+  return { attach, press, value, restore, showChances, focus };
 })();

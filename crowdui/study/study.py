@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -43,9 +43,10 @@ class Study(Settings):
         """Read a `study.toml`. The paths in it are relative to its folder."""
         values = read_study_file(Path(path))
         try:
-            return cls._assemble(Path(path), **values)
+            study = cls.create(**values)
         except CrowdUIError as error:
             raise CrowdUIError(f"{path}: {error}") from error
+        return replace(study, path=Path(path), sources=(Path(path), *study.sources))
 
     @classmethod
     def create(
@@ -63,19 +64,6 @@ class Study(Settings):
         `settings` are those of `study.toml`.
         """
         refuse_unknown(settings, SETTINGS)
-        return cls._assemble(None, design, items, gold, practice, templates, **settings)
-
-    @classmethod
-    def _assemble(
-        cls,
-        path: Path | None,
-        design: DesignSource,
-        items: ItemSource,
-        gold: "LabelSource | None" = None,
-        practice: "LabelSource | None" = None,
-        templates: StrPath | None = None,
-        **settings: Any,
-    ) -> "Study":
         settings = {name: checked(name, value) for name, value in settings.items() if value is not None}
         designs = design if isinstance(design, Mapping) else {MAIN_ARM: design}
         arms = _read_arms(designs)
@@ -89,14 +77,13 @@ class Study(Settings):
             raise CrowdUIError("Every item is a practice item, so none is left to label. List only a few as practice.")
         if shown := gold_labels.keys() & practice_labels.keys():
             warn(f"{len(shown)} gold item(s), such as {min(shown)!r}, are also practice, so they are never scored.")
-        sources = (path, *designs.values(), items, gold, practice)
+        sources = (*designs.values(), items, gold, practice)
         return cls(
             arms=MappingProxyType(arms),
             items=pool,
             gold=MappingProxyType({task: label for task, label in gold_labels.items() if task not in shown}),
             practice=MappingProxyType(practice_labels),
             templates=None if templates is None else Path(templates).resolve(),
-            path=path,
             sources=tuple(Path(source) for source in sources if isinstance(source, str | os.PathLike)),
             **settings,
         )
@@ -176,13 +163,12 @@ def _read_arms(designs: Mapping[str, Design | StrPath]) -> dict[str, Design]:
 
 def as_study(source: Study | DesignSource, items: ItemSource | None = None, gold: "LabelSource | None" = None) -> Study:
     """A study from a `Study`, a `study.toml`, or the shorthand of a design and items with every default."""
-    is_file = isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".toml"
-    if (is_file or isinstance(source, Study)) and (items is not None or gold is not None):
-        raise CrowdUIError("A study names its own items and gold. Give the study alone, or a design with the items.")
+    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".toml":
+        source = Study.load(source)
     if isinstance(source, Study):
+        if items is not None or gold is not None:
+            raise CrowdUIError("A study names its own items and gold. Give it alone, or give a design with the items.")
         return source
-    if is_file and isinstance(source, str | os.PathLike):
-        return Study.load(source)
     if items is None:
         raise CrowdUIError("A design needs items: give a file or a folder of them too, or give a study.toml alone.")
     return Study.create(source, items, gold)

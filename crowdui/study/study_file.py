@@ -35,7 +35,7 @@ def read_study_file(path: Path) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         raise CrowdUIError(
             f'{path} is not valid TOML: {error}. Put text in straight quotes ("like this"), write paths with /, '
-            "and give each setting once."
+            "use ordinary spaces, and give each setting once."
         ) from error
     try:
         _check_format(values.pop("format", FORMAT))

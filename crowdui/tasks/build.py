@@ -82,9 +82,8 @@ def _arm_files(study: Study, arm: str, platform: str, media: Media) -> tuple[dic
     }
     steps = ["Open preview.html to check the page."]
     if media.names:
-        steps.append(
-            f"Upload the files in {FOLDER}/ to {study.media_url or 'a web server, and build with --media-url'}"
-        )
+        place = study.media_url or "a web server, and build again with --media-url."
+        steps.append(f"Upload the files in {FOLDER}/ to {place}")
     steps += [*parts.steps, "Give the results to `crowdui aggregate`" + (" and `crowdui pay`." if study.gold else ".")]
     return files, [*parts.facts, *(f"{number}. {step}" for number, step in enumerate(steps, 1))]
 

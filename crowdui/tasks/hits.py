@@ -18,7 +18,7 @@ from crowdui.study.gold import seeded
 from crowdui.study.study import Study
 from crowdui.tasks.media import Media
 from crowdui.tasks.page import Page, shown
-from crowdui.tasks.parts import Parts, json_text
+from crowdui.tasks.parts import Parts, counted, json_text
 from crowdui.tasks.render import escape_text, hit_page
 
 MAX_TEMPLATE_BYTES = 65_000  # both platforms stop near 65,535, and an HTMLQuestion's XML counts too
@@ -127,12 +127,12 @@ def _cell(text: str) -> str:
 
 def _facts(study: Study, page: Page, hits: list[list[str]]) -> Iterator[str]:
     sizes = " or ".join(map(str, sorted({len(hit) for hit in hits})))
-    yield f"{len(hits):,} HIT(s) of {sizes} items, each for {study.answers_per_item} worker(s)."
+    yield f"{counted(len(hits), 'HIT')} of {sizes} items, each for {counted(study.answers_per_item, 'worker')}."
     assignments = len(hits) * study.answers_per_item
     base, bonus = (format_money(assignments * cents, study.currency) for cents in (study.base_pay, page.most_bonus))
     yield f"Base pay comes to {base}{f', and bonuses to at most {bonus}' if page.scored else ''}, before any fee."
     if page.scored:
-        yield f"Each HIT has {study.gold_per_worker} gold item(s), and {page.scored} of them earn a bonus."
+        yield f"Each HIT has {counted(study.gold_per_worker, 'gold item')}, and the bonus is paid on {page.scored}."
         uses = max(Counter(task for hit in hits for task in hit if task in study.gold).values())
         if uses > 1:
             yield f"A gold item is in up to {uses:,} HITs, where a worker may meet it again. More gold lowers that."

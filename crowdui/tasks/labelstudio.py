@@ -7,7 +7,7 @@ from crowdui.study.gold import seeded
 from crowdui.study.study import Study
 from crowdui.tasks.media import Media
 from crowdui.tasks.page import Page, shown
-from crowdui.tasks.parts import Parts, json_text
+from crowdui.tasks.parts import Parts, counted, json_text
 from crowdui.tasks.render import render
 
 _TITLE_LENGTH = 3, 50
@@ -33,9 +33,11 @@ def labelstudio(study: Study, arm: str, media: Media) -> Parts:
     settings = {"title": study.title[:longest].ljust(shortest, "."), "maximum_annotations": study.answers_per_item}
 
     files = {"config.xml": config, "tasks.json": json_text(data), "settings.json": json_text(settings)}
-    facts = [f"{len(tasks):,} task(s), each for {study.answers_per_item} worker(s)."]
+    facts = [f"{counted(len(tasks), 'task')}, each for {counted(study.answers_per_item, 'worker')}."]
     if gold:
-        facts.append(f"{len(gold):,} of them are gold, and up to {scored:,} earn each worker a bonus.")
+        facts.append(
+            f"They include {counted(len(gold), 'gold item')}, and a worker's bonus is paid on up to {scored:,}."
+        )
     steps = [
         "Create a project with the values in settings.json. Under Labeling Setup, paste config.xml in as its code.",
         "Import tasks.json, and export the project as JSON when the work is done.",

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
+from crowdui.answers.omissions import BROKEN as BROKEN
 from crowdui.base.files import read_bytes
 from crowdui.design.design import Design
 from crowdui.design.explain import Explanation, explain
@@ -16,7 +17,6 @@ from crowdui.study.items import Item
 from crowdui.study.settings import Settings
 from crowdui.study.study import Study
 
-BROKEN = "!broken"  # the answer for an item that did not load
 _KEYS = "1234567890" + string.ascii_lowercase
 _PRICED = ("pay-if-right", "cant-tell", "sure-or-not", "table")  # questions that only their table defines
 _FEW = 6  # choices that fit in one column beside the item
@@ -60,6 +60,11 @@ class Page:
         """How many answers earn a bonus, and per what."""
         count = f"up to {self.scored:,}" if self.at_most else f"{self.scored:,}"
         return f"We check {count} of your answers {self.where}." if self.scored else ""
+
+    @property
+    def terms(self) -> str:
+        """How those answers are paid."""
+        return " ".join([*self.explanation.bonus, "An item that did not load is not checked."])
 
     @property
     def most_bonus(self) -> int:
@@ -110,8 +115,13 @@ class Page:
 
     @property
     def dense(self) -> bool:
-        """Whether there are so many choices that they go under the item, and their table is folded away."""
+        """Whether there are so many choices that they go under the item."""
         return self.design.kind == "choices" and len(self.design.choices) > _FEW
+
+    @property
+    def folded(self) -> bool:
+        """Whether the bonus table starts closed, because it would push the first item out of sight."""
+        return self.dense or self.layout == "slider"
 
     @cached_property
     def percents(self) -> list[int]:

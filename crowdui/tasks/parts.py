@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from crowdui.base.tables import csv_text
@@ -24,6 +25,10 @@ class Parts:
     steps: list[str]  # how to put it on the platform
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def json_text(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, indent=1) + "\n"
 
@@ -40,6 +45,6 @@ def bonus_schedule(page: Page) -> str:
     if design.kind == "slider":
         return csv_text(pd.DataFrame(page.explanation.rows, columns=list(page.explanation.header)))
     unit = "share_kept" if design.factors else "cents"
-    rows = zip(design.choices, design.factors or design.table, strict=True)
+    rows = zip(design.choices, np.array(design.factors or design.table, float), strict=True)
     columns = ["choice", "text", *(f"{unit}_if_{label}" for label in design.labels)]
-    return csv_text(pd.DataFrame([[c.id, c.text, *map(float, row)] for c, row in rows], columns=columns))
+    return csv_text(pd.DataFrame([[c.id, c.text, *row] for c, row in rows], columns=columns))
