@@ -13,7 +13,11 @@ ENOUGH_GOLD = 10  # tasks, to calibrate stated probabilities on
 def pick(votes: Votes) -> tuple[str, str]:
     """The method for these answers, and the reason for it."""
     design, gold = votes.design, len(votes.known)
-    if votes.order is not None and votes.n_labels > 2 and (design is None or design.ordered):
+    if (
+        votes.order is not None
+        and votes.n_labels > 2
+        and (design is None or design.ordered or design.family == "plain")
+    ):
         return "blend", "The labels are ordered, so three models are averaged and the middle level is taken."
     if votes.beliefs is not None and gold >= ENOUGH_GOLD:
         return "calibrated", f"Workers stated probabilities, and there are {gold:,} gold tasks to calibrate them on."

@@ -10,7 +10,7 @@ from crowdui.base.errors import warn
 from crowdui.base.labels import label_matcher
 from crowdui.base.tables import Table
 
-STRAYS = 0.05  # the share of values that may fall outside a scale without changing how it is read
+STRAYS = 0.05  # the share of confidences that may be below a guess, on a scale of chances
 MOST_POINTS = 10  # numbers from 1 up to this are points on a scale, and larger ones percents
 
 
@@ -51,16 +51,20 @@ def _from_one_number(answers: Table, rows: Ints, choice: Ints, size: int) -> Flo
         return None
     points = 1 < high <= MOST_POINTS and name == "confidence"
     values = values / (high + 0.5 if points else 100 if high > 1 else 1)
-    if not points and (values[given] < 1 / size - 0.005).mean() <= STRAYS:
-        return _spread(values, choice, size)
-    if name == "probability" and size == 2:
-        return _spread(values, np.full_like(choice, _label_meant(values[given], choice[given])), size)
-    return _spread(1 / size + (1 - 1 / size) * values, choice, size)  # a scale that starts at a guess
+    if name == "probability":
+        return _spread(values, _labels_meant(values, choice) if size == 2 else choice, size)
+    if points or (values[given] < 1 / size - 0.005).mean() > STRAYS:  # a scale that starts at a guess
+        values = 1 / size + (1 - 1 / size) * values
+    return _spread(values, choice, size)
 
 
-def _label_meant(values: Floats, choice: Ints) -> int:
-    """The one of two labels that a probability is of: the second (1, yes, true), unless the answers show otherwise."""
-    return int(((values > 0.5) == (choice == 0))[values != 0.5].mean() < 0.75)
+def _labels_meant(values: Floats, choice: Ints) -> Ints:
+    """Which of two labels each probability is of: her own answer, or else the label whose voters give high ones."""
+    low, stated = (np.bincount(choice[rows], minlength=2) for rows in (values < 0.5, ~np.isnan(values)))
+    first_low, second_low = low > stated / 4
+    if not first_low and not second_low:
+        return choice
+    return np.full_like(choice, int(first_low))
 
 
 def _spread(chance: Floats, label: Ints, size: int) -> Floats:

@@ -69,6 +69,7 @@ def test_one_answer_a_task_stands_but_is_not_called_certain():
     assert "no worker can be checked" in result.reason
 
 
+@pytest.mark.filterwarnings("ignore:The truth has")
 def test_hundreds_of_labels():
     answers, truth = crowd([coin(0.9, 300)] * 5 + [coin(0.3, 300)] * 10, tasks=500, each=3)
     learned, voted = (aggregate(answers, method=method).score(truth).accuracy for method in ("auto", "majority"))

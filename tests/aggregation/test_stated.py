@@ -61,6 +61,12 @@ def test_a_column_of_numbers_is_read_on_its_own_scale(column, values, yes):
     assert read_votes(answers).arms[0].votes.beliefs[:, 1] == pytest.approx(yes)
 
 
+def test_a_probability_is_read_rightly_when_one_answer_is_rare():
+    stated = [0.9] * 99 + [0.1]
+    answers = pd.DataFrame({"task": range(100), "worker": "w", "label": [1] * 99 + [0], "probability": stated})
+    assert read_votes(answers).arms[0].votes.beliefs[:, 1] == pytest.approx(stated)
+
+
 def test_numbers_on_no_known_scale_are_left_out():
     answers = pd.DataFrame({"task": list("ab"), "worker": "w", "label": ["yes", "no"], "confidence": [-3, 250]})
     with pytest.warns(CrowdUIWarning, match="runs from -3 to 250"):
