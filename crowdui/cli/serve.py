@@ -35,6 +35,7 @@ def command(
     Example:
       crowdui serve design.json items.csv --gold gold.csv --colleague ann
     """
+    import gc
     import signal
     from contextlib import suppress
     from dataclasses import replace
@@ -54,6 +55,7 @@ def command(
         suppress(KeyboardInterrupt),
         serve(loaded, db=db, host=host, port=port, colleagues=names, public_url=public_url) as server,
     ):
+        gc.freeze()  # or every full collection would walk the whole list of items, while workers wait
         click.echo(server.summary())
         click.echo("To try it yourself, add --colleague me, and use a spare --db. Ctrl+C stops.", err=True)
         server.wait()
