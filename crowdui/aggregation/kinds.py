@@ -97,7 +97,7 @@ def _kinds(votes: Votes, design: Design) -> tuple[Floats, Floats]:
 
 def _crowd(votes: Votes, posterior: Floats) -> Floats:
     assert votes.design
-    counts = votes.counts.T @ (posterior * votes.checkable[:, None]) + CROWD_WEIGHT * (votes.design.likelihood() + SLIP)
+    counts = votes.counts.T @ votes.where_checkable(posterior) + CROWD_WEIGHT * (votes.design.likelihood() + SLIP)
     return np.asarray(counts / counts.sum(axis=0))
 
 

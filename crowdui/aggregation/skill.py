@@ -79,7 +79,7 @@ def _best_fit(votes: Votes, fit: Callable[[Floats], Fit], consensus: Estimate) -
 
 def _fit(votes: Votes, start: Floats) -> Fit:
     """Full matrices, hedged with one accuracy for each worker, which takes over where it fits better."""
-    crowd = crowd_matrix(votes, votes.clamp(start) * votes.checkable[:, None])
+    crowd = crowd_matrix(votes, votes.where_checkable(votes.clamp(start)))
 
     def matrices(taught: Floats) -> Matrices:
         seen = _count(votes, taught)
@@ -103,20 +103,18 @@ def _fit(votes: Votes, start: Floats) -> Fit:
 
 
 def _em(votes: Votes, start: Floats, evidence: Callable[[Floats], Floats]) -> tuple[Floats, Floats]:
-    """The posterior and the class prior. Tasks that cannot be checked teach nothing, and their rows are zero."""
+    """The posterior of the tasks that can be checked, and the class prior."""
     answered = (votes.per_task > 0).astype(float)
-
-    def taught() -> Floats:
-        return posterior if votes.checkable.all() else posterior * votes.checkable[:, None]
-
     posterior = votes.clamp(start)
     for _ in progress(range(ROUNDS), "Learning the workers"):
         labels = answered @ posterior + LABEL_WEIGHT * votes.n_labels * votes.told_prior
         prior = labels / labels.sum()
-        before, posterior = posterior, votes.clamp(softmax(evidence(taught()) + safe_log(prior)))
+        logs = evidence(votes.where_checkable(posterior))
+        logs += safe_log(prior)
+        before, posterior = posterior, votes.clamp(softmax(logs))
         if np.abs(posterior - before).sum() < SETTLED * answered.sum():
             break
-    return taught(), prior
+    return votes.where_checkable(posterior), prior
 
 
 def _count(votes: Votes, posterior: Floats) -> Matrices:

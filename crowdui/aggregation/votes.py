@@ -110,6 +110,10 @@ class Votes:
         level = np.argsort(self.order)
         return replace(estimate, posterior=estimate.posterior[:, level], prior=estimate.prior[level])
 
+    def where_checkable(self, posterior: Floats) -> Floats:
+        """The posterior with zeros for the tasks that cannot be checked, which teach nothing about a worker."""
+        return posterior if self.checkable.all() else posterior * self.checkable[:, None]
+
     def clamp(self, posterior: Floats) -> Floats:
         """The posterior with gold tasks made certain."""
         gold = np.flatnonzero(self.gold != NONE)
@@ -131,7 +135,8 @@ class Estimate:
 def softmax(logs: Floats) -> Floats:
     """Rows of log weights as probabilities. For few columns this is several times quicker than SciPy's."""
     top = reduce(np.maximum, logs.T) if logs.shape[1] <= 16 else logs.max(axis=1)
-    weights: Floats = np.exp(logs - top[:, None])
+    weights: Floats = logs - top[:, None]
+    np.exp(weights, out=weights)
     weights /= np.einsum("ij->i", weights)[:, None]
     return weights
 

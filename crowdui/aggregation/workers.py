@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 from scipy.special import gammaln
 
 from crowdui.aggregation.encode import Arm
 from crowdui.aggregation.kinds import own_kinds
 from crowdui.aggregation.skill import crowd_matrix
-from crowdui.aggregation.votes import NONE, Flags, Floats, Votes, ratio, safe_log, softmax, sum_by
+from crowdui.aggregation.votes import NONE, Flags, Floats, Votes, chunks, ratio, safe_log, softmax, sum_by
 from crowdui.design.forecast import plain_design
 
 LEAST_LEAN, LEAN_ERRORS = 0.1, 3.0  # a lean is named when it is both this large and this many standard errors
@@ -21,7 +20,8 @@ SPAM_SIGNAL = 1 / 3  # and the most of the crowd's agreement beyond chance that 
 
 def worker_table(arm: Arm, posterior: Floats, names: Sequence[str]) -> pd.DataFrame:
     """A row for each worker who answered, judged by the final posterior on the tasks that can be checked."""
-    votes, checked = arm.votes, posterior * arm.votes.checkable[:, None]
+    votes = arm.votes
+    checked = votes.where_checkable(posterior)
     answers = np.bincount(votes.worker, minlength=votes.n_workers)
     seen = np.asarray(votes.pairs.by_task.T @ checked)
     crowd = crowd_matrix(votes, checked)
@@ -68,24 +68,33 @@ def _lean(arm: Arm, seen: Floats, crowd: Floats) -> dict[str, Any]:
 
 def _spammers(votes: Votes, crowd: Floats, posterior: Floats) -> Flags:
     """Workers whose answers are best explained by ignoring the item, and say little about what the others saw."""
-    pairs = votes.pairs
-    # A task's posterior without one answer is the whole posterior divided by that answer's likelihood.
-    prior = votes.per_task @ posterior / len(votes.task)
-    whole = votes.clamp(softmax(votes.counts @ np.log(crowd) + safe_log(prior))) * votes.checkable[:, None]
-    cells = votes.task.astype(np.int64) * votes.n_choices + votes.choice
-    used = votes.checkable[votes.task]
-    scale = used / np.maximum((whole @ (1 / crowd).T).ravel()[cells], 1e-300)
-
-    honest = np.full(votes.n_workers, -np.inf)
-    for likelihood in _honest_matrices(votes, crowd):
-        chance = (whole @ (likelihood / crowd).T).ravel()[cells] * scale
-        honest = np.maximum(honest, np.bincount(votes.worker, safe_log(chance) * used, votes.n_workers))
-
-    by_pair = csr_array((scale, (pairs.of_answer, votes.task)), shape=(len(pairs.worker), votes.n_tasks))
-    others = np.asarray(by_pair @ whole) / crowd[pairs.choice]
+    others, honest = _against_the_others(votes, crowd, votes.per_task @ posterior / len(votes.task))
     signal, answers = _signal(votes, others)
     weak = signal < SPAM_SIGNAL * (signal @ answers) / max(answers.sum(), 1)
     return np.asarray(weak & (_ignoring(votes, others.sum(axis=1)) - honest > np.log(SPAM_ODDS)))
+
+
+def _against_the_others(votes: Votes, crowd: Floats, prior: Floats) -> tuple[Floats, Floats]:
+    """The others' view of each pair's tasks as [pair, label], and each worker's log likelihood if she is honest.
+
+    A task's posterior without one answer is the whole posterior divided by that answer's likelihood.
+    """
+    pairs, matrices = votes.pairs, _honest_matrices(votes, crowd)
+    others, honest = np.zeros((len(pairs.worker), votes.n_labels)), np.zeros((len(matrices), votes.n_workers))
+    checkable = np.flatnonzero(votes.checkable)
+    for part in chunks(len(checkable), 4 * votes.n_choices):
+        tasks = checkable[part]
+        whole, gold = softmax(votes.counts[tasks] @ np.log(crowd) + safe_log(prior)), votes.gold[tasks]
+        whole[gold != NONE] = np.eye(votes.n_labels)[gold[gold != NONE]]
+        answers = pairs.by_task[tasks].tocoo()
+        cells = answers.row, pairs.choice[answers.col]
+        scale = 1 / (whole @ (1 / crowd).T)[cells]
+        for fit, likelihood in zip(honest, matrices, strict=True):
+            chances = (whole @ (likelihood / crowd).T)[cells] * scale
+            fit += np.bincount(pairs.worker[answers.col], safe_log(chances), votes.n_workers)
+        answers.data *= scale
+        others += answers.T @ whole
+    return others / crowd[pairs.choice], honest.max(axis=0)
 
 
 def _honest_matrices(votes: Votes, crowd: Floats) -> list[Floats]:
