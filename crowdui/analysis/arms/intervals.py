@@ -64,7 +64,7 @@ def measure(drawn: Resampled, truth: Ints, mix: Floats, worst: Floats) -> Measur
     workers, items = 1 / float(loads @ loads), len(label)
     whole = float(np.square(np.bincount(drawn.worker, influence)).sum())
     few_workers = workers / max(workers - 1, 1)
-    across = max(whole - influence @ influence, 0) * few_workers * items / max(items - 1, 1)
+    across = max(whole - float(influence @ influence), 0) * few_workers * items / max(items - 1, 1)
     return Measured(
         error=float(weight @ drawn.loss),
         tasks=drawn.tasks,
