@@ -75,7 +75,7 @@ def label_everything(page, study, project, screenshot):
         editor = page.locator(".lsf-main-content")
         expect(editor.locator(".cui-guide")).to_contain_text("We check up to")
         if item.text:
-            assert editor.locator(".cui-item").inner_text().strip() == item.text
+            assert editor.locator(".cui-item .lsf-richtext").inner_text().strip() == item.text
         if "image" in item.media:
             page.wait_for_function("document.querySelector('.cui-item img')?.naturalWidth === 40")
         if "audio" in item.media:
