@@ -1,11 +1,13 @@
 """Files that come through the browser, and the items' content that an export carries along."""
 
 import html
+import json
 import re
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
 
 from crowdui.answers.read import Source
 from crowdui.base.errors import CrowdUIError
@@ -13,6 +15,7 @@ from crowdui.base.tables import read_table
 from crowdui.study.items import CONTENT_NAMES, TASK_NAMES, Item
 
 MAX_UPLOAD_BYTES = 200_000_000
+_CONTENT_COLUMN = re.compile(r"(input[.:]|)(?:text|(?:image|audio|video)(?:_url)?)(_\d+|)", re.IGNORECASE)
 
 
 class Uploads:
@@ -47,22 +50,21 @@ class Uploads:
         return re.sub(re.escape(self._folder.name) + r"[/\\]\d+[/\\]", "", message)
 
 
-def items_in_export(source: Source) -> dict[str, Item]:
+def items_in_export(source: Source, task_column: str | None = None) -> dict[str, Item]:
     """What a table of answers shows of its tasks: `text` or `image_url` beside `task`, also as `Input.text_3`."""
     table, found = read_table(source, expect=TASK_NAMES), {}
+    if table.find("annotations") and table.find("data") and table.find("id"):  # Label Studio nests the content
+        records = zip(table["id"].tolist(), table["data"].tolist(), strict=True)
+        table = read_table(pd.DataFrame([{"id": task, **json.loads(data or "{}")} for task, data in records]))
     escaped = table.find("Input.design") is not None  # the input files that crowdui builds are HTML-escaped
-    for column in table.columns:
-        slot = re.fullmatch(rf"(Input\.|data\.|INPUT:|)(?:{'|'.join(TASK_NAMES)})(_\d+|)", column, re.IGNORECASE)
-        if slot is None:
-            continue
-        spellings = {kind: [slot[1] + name + slot[2] for name in names] for kind, names in CONTENT_NAMES.items()}
-        if not any(table.find(*names) for names in spellings.values()):
-            continue
-        columns = {"task": table[column], **{kind: table.get(*names) for kind, names in spellings.items()}}
+    for before, after in sorted({(slot[1], slot[2]) for slot in map(_CONTENT_COLUMN.fullmatch, table.columns) if slot}):
+        ids = [before + name + after for name in ([task_column] if task_column else TASK_NAMES)]
+        columns = [table.get(*ids, *([] if after else [task_column or "HITId"]))]
+        columns += [table.get(*(before + name + after for name in names)) for names in CONTENT_NAMES.values()]
         if escaped:
-            columns = {name: cells.map(html.unescape) for name, cells in columns.items()}
-        for at in np.unique(columns["task"].codes, return_index=True)[1].tolist():
-            task, text, *places = (cells[at] for cells in columns.values())
+            columns = [cells.map(html.unescape) for cells in columns]
+        for at in np.unique(columns[0].codes, return_index=True)[1].tolist():
+            task, text, *places = (cells[at] for cells in columns)
             kinds = zip(list(CONTENT_NAMES)[1:], places, strict=True)
             media = {kind: place for kind, place in kinds if place.startswith(("https://", "http://"))}
             if text or media:

@@ -22,7 +22,7 @@ from crowdui.study.study import Study
 from crowdui.widgets import content
 from crowdui.widgets.draft import split
 from crowdui.widgets.exports import MAX_UPLOAD_BYTES, Uploads, items_in_export
-from crowdui.widgets.review import Review, source_name
+from crowdui.widgets.review import Inputs, Review, source_name
 from crowdui.widgets.saving import typed_path
 from crowdui.widgets.shelf import Display, Shelf, shelve
 from crowdui.widgets.view import Action, View, joined
@@ -177,7 +177,7 @@ class Results(View):
         if self._shelf is not None and task in self._shelf.items:
             return self._shelf.show(self._shelf.items[task])
         if self._carried is None:
-            self._carried = _carried(self._review.inputs.answers)
+            self._carried = _carried(self._review.inputs)
         if task in self._carried:
             return content.of_item(self._carried[task])
         if self._display is not None and self._shelf is None:
@@ -185,12 +185,12 @@ class Results(View):
         return content.Content()
 
 
-def _carried(sources: Sequence[Source]) -> dict[str, Item]:
+def _carried(inputs: Inputs) -> dict[str, Item]:
     found: dict[str, Item] = {}
-    for source in sources:
+    for source in inputs.answers:
         if isinstance(source, pd.DataFrame) or not is_store(source):
-            with suppress(CrowdUIError):  # the answers were read, so this only means that it holds no content
-                found |= items_in_export(source)
+            with suppress(ValueError):  # the answers were read, so this only means that it holds no content
+                found |= items_in_export(source, inputs.reading.get("task_column"))
     return found
 
 

@@ -97,7 +97,7 @@ class View {
       const { action, values, buffers, resolve } = this.queue.shift();
       const id = Math.random().toString(36);
       const timer = setTimeout(() => this.root.classList.add("cui-stalled"), PATIENCE_MS);
-      this.waiting = { id, action, resolve, timer, since: performance.now() };
+      this.waiting = { id, resolve, timer, since: performance.now() };
       this.model.send({ action, values, id }, undefined, buffers);
     }
     this.root.ariaBusy = String(Boolean(this.waiting));
@@ -123,7 +123,7 @@ class View {
     this.sendNext();
     this.drawn(frame);
     const outcome = this.root.querySelector(".cui-notices :is(.cui-done, .cui-error)");
-    if (answered && answered.action !== "set") outcome?.scrollIntoView({ block: "nearest" });
+    if (answered && this.typing?.type !== "range") outcome?.scrollIntoView({ block: "nearest" });
     answered?.resolve(!frame.failed);
   }
 

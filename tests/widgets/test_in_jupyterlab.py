@@ -136,3 +136,11 @@ def test_an_uploaded_batch_file_becomes_labels(lab, browser, files, design):
         says(widget, "Wrote labels.csv")
         assert pd.read_csv(notebook.folder / "labels.csv", index_col="task")["label"][doubtful] == other
         check_page(notebook)
+
+        widget.get_by_role("button", name="Remove the design").click()
+        pd.DataFrame({"task": range(8), "worker": "w", "label": list("abcdefgh")}).to_csv("many.csv", index=False)
+        says(widget, "+ Design")
+        widget.get_by_label("Upload answers").set_input_files("many.csv")
+        case.get_by_label("Another label").select_option("h")
+        says(case, "Undo")
+        assert list(notebook.value("w.corrections").values()) == ["h"]

@@ -129,6 +129,15 @@ def test_a_batch_file_brings_its_own_content(files, design):
     assert f"Swatch <{listed(widget)[0][1:]}> & $" in shown(widget)
 
 
+@pytest.mark.filterwarnings("ignore::crowdui.CrowdUIWarning")
+@pytest.mark.parametrize("name", ["mturk-classifier-label.csv", "labelstudio-cancelled.json", "toloka-golden.tsv"])
+def test_the_platforms_exports_show_their_items(data, name):
+    widget = crowdui.results()
+    upload(widget, "answers", data / "exports" / name)
+    pd.testing.assert_frame_equal(widget.result.labels, crowdui.aggregate(data / "exports" / name).labels)
+    assert widget._frame["body"].count('class="cui-content"') == len(widget.result.labels) == 4
+
+
 def test_a_refused_upload_is_named_and_can_be_mended(tmp_path):
     (tmp_path / "odd.csv").write_text("task,worker,colour,size\n1,a,red,big\n1,b,red,small\n2,a,blue,big\n")
     widget = crowdui.results()
