@@ -9,6 +9,7 @@ import numpy as np
 
 from crowdui.aggregation.encode import Arm
 from crowdui.aggregation.inputs import read_votes
+from crowdui.aggregation.methods import estimate
 from crowdui.aggregation.tempering import fit_dependence
 from crowdui.aggregation.votes import NONE, Votes
 from crowdui.analysis import misfit
@@ -26,8 +27,7 @@ from crowdui.design.forecast import performance
 from crowdui.design.model import WorkerModel
 from crowdui.design.numbers import Floats
 from crowdui.design.optimize import optimize
-from crowdui.design.outlook import QUICK
-from crowdui.design.search import search
+from crowdui.design.search import QUICK, search
 from crowdui.study.gold import LabelSource
 from crowdui.study.study import Study
 
@@ -67,8 +67,10 @@ def fit(
     asked = votes.design or _plain_question(pilot.labels)
     tallies = Tallies.of(votes, asked)
     profile = Profile.search(tallies, [asked] if votes.design else _maybe_told(asked, tallies))
-    curve = profile.chosen
     contradictions, dependence = misfit.check(profile)
+    if contradictions:
+        profile = profile.anchored(_sturdy_mix(votes, profile))
+    curve = profile.chosen
     if len(votes.known) >= _GOLD_TO_TEMPER:
         dependence = _gold_dependence(votes, profile)
 
@@ -130,6 +132,14 @@ def _maybe_told(plain: Design, tallies: Tallies) -> list[Design]:
     mix = misfit.free_fit(tallies, plain.likelihood(), np.array(plain.prior)).prior
     knowing = replace(plain, prior=tuple(round_prior(mix).tolist()))
     return [plain] if np.allclose(knowing.prior, plain.prior, atol=0.02) else [plain, knowing]
+
+
+def _sturdy_mix(votes: Votes, profile: Profile) -> Floats:
+    """The mix of labels from a fit that allows for each worker's own ways, for when the model does not hold."""
+    if votes.design:  # the method skill would lean on the design's prior, which is the guess under test
+        return np.asarray(profile.chosen.prior[profile.chosen.peak])
+    mix = np.maximum(estimate(votes, "skill").prior, 0.001)
+    return np.asarray(mix / mix.sum())
 
 
 def _gold_dependence(votes: Votes, profile: Profile) -> float:
@@ -219,7 +229,7 @@ def _notes(votes: Votes, profile: Profile) -> Iterable[str]:
     text = f"Fitted to {len(votes.task):,} answers to {items:,} items ({len(votes.known):,} gold) by {people:,} workers"
     yield text + (f", through a sample of {used:,} of the items." if used < items else ".")
     if tallies.typical[tallies.gold != NONE].any():
-        yield "Most items are gold, so the prior rests on their mix of labels. It is wrong if they were picked by label."
+        yield "Most items are gold, so the prior rests on their mix. It is wrong if they were picked by label."
     if votes.design is None:
         held = "to hold no label more likely" if np.ptp(curve.design.prior) == 0 else "to know the mix of labels"
         yield f"With no design, the answers are taken to be to the plain question, by workers who seem {held}."

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtri, gammaln, logsumexp
 
-from crowdui.analysis.profile import NOISES, Profile
-from crowdui.analysis.tallies import Tallies, allow_slips, cell_names
+from crowdui.analysis.profile import Profile
+from crowdui.analysis.tallies import PSEUDO_ITEMS, Tallies, allow_slips, cell_names
 from crowdui.design.numbers import Floats, log, softmax
 
 _LEVEL = 0.002  # each check's chance of a false alarm, at most
 _MATTERS = 0.05  # with enough answers any gap is significant, so a smaller one in a share is let pass
+_MOST_KINDS = 200
 _DEPENDENCES = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 
 
@@ -34,13 +35,13 @@ def free_fit(tallies: Tallies, likelihood: Floats, prior: Floats, dependence: fl
         runs = np.pad(steps.cumsum(axis=1), ((0, 0), (1, 0), (0, 0)))
         logs = sum(run[count] for run, count in zip(runs, tallies.counts.T, strict=True)) - scale + tallies.ruled_out
         joint = logs + np.outer(tallies.typical > 0, log(prior))
-        before, fit = fit, float(logsumexp(joint, axis=1) @ tallies.items + np.log(prior).sum() / 2)
+        before, fit = fit, float(logsumexp(joint, axis=1) @ tallies.items + PSEUDO_ITEMS * np.log(prior).sum())
         if abs(fit - before) < 0.005:
             break
         posterior = softmax(joint)
         given = tallies.counts.T @ (posterior * tallies.items[:, None]) + 1e-9
         likelihood = allow_slips(given / given.sum(axis=0))
-        prior = (tallies.typical @ posterior + 0.5) / (tallies.typical.sum() + tallies.labels / 2)
+        prior = (tallies.typical @ posterior + PSEUDO_ITEMS) / (tallies.typical.sum() + PSEUDO_ITEMS * tallies.labels)
     return FreeFit(likelihood, prior, fit, dependence)
 
 
@@ -55,16 +56,20 @@ def check(profile: Profile) -> tuple[list[str], float]:
             break
         linked = trial
     clear = 2 * (linked.fit - free.fit) > profile.inflation.max() * chdtri(1, _LEVEL)
-    found = [_guessing(profile), _other_choices(profile, free), _ignoring(profile)]
+    found = [_guessing(profile, free), _other_choices(profile, free), _ignoring(profile)]
     if clear and linked.dependence >= _MATTERS:
-        found.append(
-            "Workers make the same mistakes on the same items, so more answers to an item will help less than predicted."
-        )
+        found.append("Workers make the same mistakes on the same items, so more answers will help less than predicted.")
     return [text for text in found if text], linked.dependence if clear else 0.0
 
 
-def _guessing(profile: Profile) -> str | None:
-    if len(NOISES) - 1 not in profile.plausible(profile.chosen):
+def _guessing(profile: Profile, free: FreeFit) -> str | None:
+    """Whether one spread of answers for every item explains them about as well as the labels do."""
+    tallies = profile.tallies
+    totals = tallies.items @ tallies.counts
+    same = allow_slips(totals[:, None] / totals.sum())[:, 0]
+    known = np.bincount(tallies.gold + 1, tallies.typical, tallies.labels + 1)[1:] + PSEUDO_ITEMS
+    blind = totals @ np.log(same) + known @ np.log(known / known.sum())
+    if 2 * (max(free.fit, profile.pooled_fit) - blind) > chdtri(np.count_nonzero(totals) * (tallies.labels - 1), 0.05):
         return None
     return "The answers cannot be told from guesses. Check the task and the gold, or collect more answers."
 
@@ -86,12 +91,14 @@ def _other_choices(profile: Profile, free: FreeFit) -> str | None:
 
 
 def _ignoring(profile: Profile) -> str | None:
-    """Count the workers whom habits of their own explain far better than the item does, with any n of the model."""
+    """Count the workers whom a habit explains far better than the item does, with any plausible noise and n."""
     curve, tallies = profile.chosen, profile.tallies
     fitted = curve.likelihood[curve.peak]
     joint = tallies.log_likelihoods(fitted) + log(curve.prior[curve.peak])
     from_others = softmax(joint[tallies.row] - np.log(fitted)[tallies.cell])
-    kinds = [fitted, *curve.by_size[curve.peak]]
+    nearby = [(one, at) for one in profile.curves for at in profile.plausible(one)[::3]]
+    kinds = [fitted, *curve.by_size[curve.peak], *(kind for one, at in nearby for kind in one.by_size[at])]
+    kinds = kinds[:: len(kinds) // _MOST_KINDS + 1]
     looking = [np.bincount(tallies.worker, log((from_others * kind[tallies.cell]).sum(axis=1))) for kind in kinds]
     people, cells = len(looking[0]), len(fitted)
     given = np.bincount(tallies.worker * cells + tallies.cell, minlength=people * cells).reshape(people, cells)

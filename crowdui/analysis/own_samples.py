@@ -5,14 +5,19 @@ hold many hasty workers. How workers differ settles both. The sum over every n a
 this is its Bethe approximation, by belief propagation between workers and items.
 """
 
+from operator import itemgetter
+
 import numpy as np
 from scipy.sparse import csr_array
 
-from crowdui.analysis.tallies import PSEUDO_ITEMS, Tallies
+from crowdui.analysis.tallies import PSEUDO_ITEMS, Tallies, allow_slips
 from crowdui.design.numbers import Floats, Ints
 
 _ROUNDS = 12
 _PRIOR_STEPS = 6
+_STRAYS = (0.1, 0.4, 0.8)  # shares of workers who are not the model's: the fit takes the best
+_HABITS = 4  # the commonest answers, which a stray worker may lean to or always give
+_LEAN = 4
 
 
 class OwnSamples:
@@ -27,8 +32,11 @@ class OwnSamples:
     def fit(self, likelihoods: Floats, shares: Floats, prior: Floats) -> tuple[Floats, float]:
         """The best mix of labels from this start, and the log likelihood. `likelihoods` is [n, cell, label]."""
         tallies, before = self._tallies, -np.inf
+        strays = self._strays(np.einsum("n,nck->ck", shares, likelihoods))
+        likelihoods = np.concatenate([likelihoods, strays])
+        mixes = np.array([np.append((1 - part) * shares, np.full(len(strays), part / len(strays))) for part in _STRAYS])
         given = np.ascontiguousarray(likelihoods.transpose(0, 2, 1)).take(tallies.cell, axis=2)  # [n, label, answer]
-        her_n = np.tile(shares[:, None], len(tallies.cell))  # from her other answers
+        her_n = np.tile(mixes[0][:, None], len(tallies.cell))  # from her other answers
         for _ in range(_ROUNDS):
             to_item = np.einsum("na,nka->ka", her_n, given)
             labels, items_fit = _normalised((self._by_item @ np.log(to_item).T).T + self._ruled_out)
@@ -36,7 +44,8 @@ class OwnSamples:
             its_label = (labels * prior[:, None]).take(tallies.item, axis=1) / to_item  # from its other answers
             its_label /= its_label.sum(axis=0)
             to_worker = np.einsum("ka,nka->na", its_label, given)
-            sizes, workers_fit = _normalised((self._by_worker @ np.log(to_worker).T).T + np.log(shares)[:, None])
+            by_kind = (self._by_worker @ np.log(to_worker).T).T
+            sizes, workers_fit = max((_normalised(by_kind + np.log(mix)[:, None]) for mix in mixes), key=itemgetter(1))
             her_n = sizes.take(tallies.worker, axis=1) / to_worker
             her_n /= her_n.sum(axis=0)
             fit = items_fit + mix_fit + workers_fit - float(np.log((her_n * to_worker).sum(axis=0)).sum())
@@ -44,6 +53,12 @@ class OwnSamples:
                 break
             before = fit
         return prior, fit
+
+    def _strays(self, usual: Floats) -> Floats:
+        """Workers who lean, always give one answer, or click at random. Left out, a few would bend the whole fit."""
+        favourites = np.eye(len(usual))[np.argsort(-np.bincount(self._tallies.cell), kind="stable")[:_HABITS], :, None]
+        kinds = np.concatenate([usual * _LEAN**favourites, favourites * np.ones_like(usual), [np.ones_like(usual)]])
+        return allow_slips(kinds / kinds.sum(axis=1, keepdims=True))
 
     def _best_mix(self, labels: Floats, prior: Floats) -> tuple[Floats, float]:
         typical = labels[:, self._typical]

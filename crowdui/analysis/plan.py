@@ -4,6 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import groupby
+from operator import attrgetter
 
 from crowdui.analysis.offers import Offer, Plan
 from crowdui.analysis.prices import Prices, Sitting, read_prices
@@ -14,9 +16,8 @@ from crowdui.base.progress import progress
 from crowdui.design.design import Design, as_design
 from crowdui.design.forecast import plain_design
 from crowdui.design.numbers import chance, number, whole
-from crowdui.design.outlook import QUICK
 from crowdui.design.partition import simplest, times
-from crowdui.design.search import search
+from crowdui.design.search import QUICK, search
 
 MAX_WORKERS = 100
 ENOUGH = 0.999  # no prediction past this is worth paying for
@@ -132,7 +133,7 @@ class _Goal:
         return self.offer(plain, self.prices.sitting(plain, rival.sitting.gold))
 
     def pick(self, offers: list[Offer], slack: float = 0.0) -> Offer:
-        """The first of those within `slack` of the best: the cheapest that reaches the goal, or else the most accurate."""
+        """The first within `slack` of the best: the cheapest that reaches the goal, or else the most accurate."""
         within = [offer for offer in offers if self.affords(offer)] or [min(offers, key=self.cost)]
         reaching = [offer for offer in within if self.reaches(offer)]
         figures = [offer.expected_cost for offer in reaching] or [offer.loss for offer in within]
@@ -148,10 +149,11 @@ class _Goal:
                 "which is over the budget. Raise --budget, or label fewer items."
             )
         if self.accuracy is not None and not self.reaches(best):
+            remedy = "" if self.budget is None else ", or raise --budget"
             limit = f"up to {MAX_WORKERS} workers an item" if self.budget is None else "this budget"
             raise CrowdUIError(
                 f"No question reaches {100 * self.accuracy:g}% with {limit}. The best is predicted to reach "
-                f"{best.design.accuracy:.1%}, for {cost}. Lower --accuracy{', or raise --budget' if self.budget else ''}."
+                f"{best.design.accuracy:.1%}, for {cost}. Lower --accuracy{remedy}."
             )
         return best
 
@@ -177,5 +179,5 @@ def _offers(design: Design, goal: _Goal) -> Iterator[Offer]:
         found += [rough, goal.offer(search(rough.design, "best", size))]
         if goal.reaches(found[-1]) and (fewer := found[-1].design.workers - 1):
             found.append(goal.offer(search(replace(design, workers=fewer), "best", size, effort=QUICK)))
-    for size in sorted({offer.size for offer in found}):
-        yield goal.pick([offer for offer in found if offer.size == size])
+    for _, alike in groupby(sorted(found, key=attrgetter("size")), attrgetter("size")):
+        yield goal.pick(list(alike))

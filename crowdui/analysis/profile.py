@@ -60,7 +60,7 @@ class Profile:
 
     @classmethod
     def search(cls, tallies: Tallies, designs: Sequence[Design]) -> "Profile":
-        """`designs` are the questions that may have been asked. The first, with its samples, has the benefit of doubt."""
+        """`designs` are the questions that may have been asked, the likeliest first."""
         curves: list[Curve] = []
         for design in designs:
             families = _families(design)
@@ -75,11 +75,16 @@ class Profile:
         critical = float(stdtrit(max(int(tallies.worker.max()), 3), 0.975) ** 2)
         curves = _with_own_samples(tallies, curves, pooled.fit.max() - _SCREEN * critical * inflation.max())
 
-        def merit(curve: Curve) -> float:
-            changes = _DOUBT * (curve.samples != curves[0].samples) + (curve.design is not designs[0])
-            return float(curve.fit.max() - changes)
+        return cls(tallies, tuple(curves), _choose(curves), float(pooled.fit.max()), inflation, critical)
 
-        return cls(tallies, tuple(curves), max(curves, key=merit), float(pooled.fit.max()), inflation, critical)
+    def anchored(self, prior: Floats) -> "Profile":
+        """The same models fitted to the pooled answers, with the mix of labels held at an estimate from elsewhere."""
+        tallies, curves = self.tallies, []
+        mix = np.outer(tallies.typical > 0, log(prior))
+        for curve in self.curves:
+            fit = np.logaddexp.reduce(tallies.log_likelihoods(curve.likelihood) + mix, axis=2) @ tallies.items
+            curves.append(replace(curve, prior=np.tile(prior, (len(NOISES), 1)), fit=fit))
+        return replace(self, curves=tuple(curves), chosen=_choose(curves, self.inflation[0]))
 
     @property
     def best_fit(self) -> float:
@@ -111,6 +116,16 @@ def affordable_samples(labels: int) -> list[str]:
     return [
         text for text in _SAMPLES if labels * count_histograms(parse_samples(text)[-1][0], labels) <= _TRIED_ENTRIES
     ]
+
+
+def _choose(curves: list[Curve], inflation: float = 1) -> Curve:
+    """The best curve, with the benefit of the doubt for the first one's samples and prior."""
+
+    def merit(curve: Curve) -> float:
+        changes = _DOUBT * (curve.samples != curves[0].samples) + (curve.design is not curves[0].design)
+        return float(curve.fit.max() / inflation - changes)
+
+    return max(curves, key=merit)
 
 
 def _families(design: Design) -> list[tuple[tuple[int, float], ...]]:
@@ -156,18 +171,17 @@ def _with_own_samples(tallies: Tallies, curves: list[Curve], floor: float) -> li
     Ids need not mark skill, as when accounts are shared. So workers who do not differ count only a little against a
     model in which they do.
     """
-    own, mixed = OwnSamples(tallies), [curve.fit for curve in curves if len(curve.samples) > 1]
-    floor = max(floor, np.sort(np.ravel(mixed))[-_MOST_REFITTED:][0]) if mixed else floor
-    refitted = []
-    for curve in progress(curves, "Fitting each worker"):
-        if len(curve.samples) > 1:
-            shares, prior, fit = np.array(curve.samples)[:, 1], curve.prior.copy(), curve.fit - _ALIKE
-            for at in np.flatnonzero(curve.fit >= floor):
-                mix, value = own.fit(curve.by_size[at], shares, prior[at])
-                if value > fit[at]:
-                    prior[at], fit[at] = mix, value
-            curve = replace(curve, prior=prior, fit=fit)
-        refitted.append(curve)
+    own, refitted = OwnSamples(tallies), []
+    merits = np.array([curve.fit - _DOUBT * (curve.samples != curves[0].samples) for curve in curves])
+    promising = merits >= np.sort(merits, axis=None)[-_MOST_REFITTED]
+    for curve, tried in progress(list(zip(curves, promising, strict=True)), "Fitting each worker"):
+        shares, prior = np.array(curve.samples)[:, 1], curve.prior.copy()
+        fit = curve.fit - _ALIKE * (len(shares) > 1)
+        for at in np.flatnonzero(tried & (curve.fit >= floor)):
+            mix, value = own.fit(curve.by_size[at], shares, prior[at])
+            if value > fit[at]:
+                prior[at], fit[at] = mix, value
+        refitted.append(replace(curve, prior=prior, fit=fit))
     return refitted
 
 

@@ -22,8 +22,8 @@ from crowdui.study.gold import LabelSource
 from crowdui.study.items import ItemSource
 from crowdui.study.study import Study, as_study
 
-_STOP_AT = 0.9
-_CAP = 15
+_STOP_AT = 0.93
+_CAP = 20
 
 
 def certainty(design: Design, evidence: Floats, answers: Ints, dependence: float) -> Floats:
@@ -72,7 +72,7 @@ def next_batch(
     """The items to ask about next, the least certain first, given all the answers so far (None before the first).
 
     `design` may be a study, whose settings are then the defaults. Each item of the batch is to get `step` more answers.
-    An item is done once it has `min_answers` and is `stop_at` certain (0.9), or has `max_per_item` answers (15).
+    An item is done once it has `min_answers` and is `stop_at` certain (0.93), or has `max_per_item` answers (20).
     `budget` is the most answers in all, with those so far and those to gold. `dependence` tempers the certainty; by
     default it is what the answers to gold show to be needed. `reading` takes the options of `read_answers`.
     """

@@ -85,7 +85,7 @@ def cell_likelihoods(design: Design, model: WorkerModel, sizes: Sequence[int]) -
 
 
 def allow_slips(likelihood: Floats) -> Floats:
-    return (1 - _SLIP) * likelihood + _SLIP / likelihood.shape[-2]
+    return np.asarray((1 - _SLIP) * likelihood + _SLIP / likelihood.shape[-2])
 
 
 def cell_names(design: Design) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-_SIZE = 320
+_SIZE = 256
 _Field = NDArray[np.float64]
 
 
@@ -15,8 +15,8 @@ def texture(material: str, rng: np.random.Generator, *, blur: float) -> bytes:
 
     Both materials draw on the same tints, brightness and contrast, so that only the structure tells them apart.
     """
-    surface = _smooth({"carpet": _carpet, "granite": _granite}[material](rng), blur, blur)
-    light = rng.uniform(115, 165) + rng.uniform(17, 25) * surface + 3 * _noise(rng, 70)
+    surface = _smooth({"carpet": _carpet, "granite": _granite}[material](rng), blur)
+    light = rng.uniform(115, 165) + rng.uniform(17, 25) * surface
     warmth = rng.uniform(-0.03, 0.13)
     pixels = light[..., None] * np.array([1 + warmth, 1 - rng.uniform(0, 0.03), 1 - 1.2 * warmth])
     file = BytesIO()
@@ -25,29 +25,29 @@ def texture(material: str, rng: np.random.Generator, *, blur: float) -> bytes:
 
 
 def _carpet(rng: np.random.Generator) -> _Field:
-    """Wavering rows of loops, with fibres that lean one way and flecks of a second yarn."""
-    y, x = np.indices((_SIZE, _SIZE)) + 1.8 * np.stack([_noise(rng, 6), _noise(rng, 6)])
+    """Wavering rows of loops, with flecks of a second yarn."""
+    waver = 1.8 * _noise(rng, 6)
+    y, x = np.indices((_SIZE, _SIZE)) + np.stack([waver, np.rot90(waver)])
     pitch, turn = rng.uniform(14, 20), rng.uniform(0, np.pi)
     along, across = (x * np.cos(turn) + y * np.sin(turn)) / pitch, (y * np.cos(turn) - x * np.sin(turn)) / pitch
     loops = np.abs(np.sin(np.pi * across) * np.sin(np.pi * (along + np.floor(across) / 2)))
-    fibres = _smooth(rng.standard_normal(x.shape), 0.7, 2.5)
-    pile: _Field = rng.uniform(2, 5) * loops + 0.8 * fibres + 0.45 * _noise(rng, 3.5)
+    pile: _Field = rng.uniform(2, 5) * loops + 0.8 * _noise(rng, 2.4)
     return pile
 
 
 def _granite(rng: np.random.Generator) -> _Field:
     """Interlocking grains of pale feldspar and grey quartz, with specks of black mica."""
     grain = rng.uniform(2.2, 4)
-    feldspar, quartz, mica = (_noise(rng, size) + 0.4 * _noise(rng, 1) for size in (1.4 * grain, grain, 0.8 * grain))
-    return np.select([mica > 1.15, feldspar > 0.35, quartz > 0.2], [-2.2, 1.0, -0.6], 0.2) + 0.2 * _noise(rng, 0.8)
+    feldspar, quartz, mica = (_noise(rng, size) for size in (1.4 * grain, grain, 0.8 * grain))
+    return np.select([mica > 1.15, feldspar > 0.35, quartz > 0.2], [-2.2, 1.0, -0.6], 0.2)
 
 
 def _noise(rng: np.random.Generator, size: float) -> _Field:
-    return _smooth(rng.standard_normal((_SIZE, _SIZE)), size, size)
+    return _smooth(rng.standard_normal((_SIZE, _SIZE)), size)
 
 
-def _smooth(field: _Field, down: float, across: float) -> _Field:
+def _smooth(field: _Field, size: float) -> _Field:
     """A Gaussian blur, brought back to a mean of 0 and a standard deviation of 1."""
-    spread = (down * np.fft.fftfreq(_SIZE)[:, None]) ** 2 + (across * np.fft.rfftfreq(_SIZE)) ** 2
-    blurred = np.fft.irfft2(np.fft.rfft2(field) * np.exp(-2 * np.pi**2 * spread))
+    gain = np.exp(-2 * (np.pi * size * np.fft.fftfreq(_SIZE)) ** 2)
+    blurred = np.fft.irfft2(np.fft.rfft2(field) * np.outer(gain, gain[: _SIZE // 2 + 1]))
     return np.asarray((blurred - blurred.mean()) / blurred.std())

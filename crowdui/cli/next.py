@@ -13,10 +13,10 @@ from crowdui.cli.reading import reading_options
 @click.option("--design", type=click.Path(), help="In place of a study: the design.json.")
 @click.option("--items", type=click.Path(), help="With --design: every item, as a table or a folder of media.")
 @click.option("--gold", type=click.Path(), help="With --design: known labels (task,label).")
-@click.option("--stop-at", metavar="P", help="An item is settled once its label is this certain.  [default: 0.9]")
+@click.option("--stop-at", metavar="P", help="An item is settled once its label is this certain.  [default: 0.93]")
 @click.option("--step", type=int, default=1, show_default=True, help="More answers for each item of the batch.")
 @click.option("--min-answers", type=int, help="Never stop on fewer answers than this.  [default: 1]")
-@click.option("--max-per-item", type=int, help="The most answers for one item.  [default: the study's, or 15]")
+@click.option("--max-per-item", type=int, help="The most answers for one item.  [default: the study's, or 20]")
 @click.option("--budget", metavar="ANSWERS", type=int, help="The most answers in all, with those so far and gold.")
 @click.option("--dependence", metavar="D", help="How far to temper certainty, 0 to 1.  [default: what gold shows]")
 @click.option(

@@ -1,10 +1,12 @@
 """`crowdui plan`"""
 
+import warnings
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
+from crowdui.base.errors import CrowdUIWarning
 from crowdui.base.money import CURRENCIES
 from crowdui.cli.options import design_arguments, design_options
 
@@ -41,7 +43,7 @@ from crowdui.cli.options import design_arguments, design_options
 @click.option("--currency", type=click.Choice(CURRENCIES, case_sensitive=False), default="USD", help="Of all amounts.")
 @click.option("--out", metavar="FILE", help="Where to save the chosen design.")
 @click.pass_context
-def command(context: click.Context, file: str | None, design: str | None, out: str | None, **options: Any) -> None:
+def command(context: click.Context, /, file: str | None, design: str | None, out: str | None, **options: Any) -> None:
     """Find the most accurate study that a budget buys, or the cheapest that reaches an accuracy.
 
     Describe the items and the workers with a DESIGN file, or with the options of `crowdui design`.
@@ -49,27 +51,31 @@ def command(context: click.Context, file: str | None, design: str | None, out: s
     \b
     crowdui plan --labels ok,defect --prior 0.9,0.1 --worker-accuracy 0.75 --items 2000 --budget 1500
     """
-    import warnings
-
     from crowdui.analysis.plan import plan
-    from crowdui.base.errors import CrowdUIWarning
     from crowdui.base.files import protect_inputs
-    from crowdui.design.optimize import optimize
 
     if file and design:
         raise click.UsageError("Give the design once.")
-    path, described = file or design, set(options)
+    protect_inputs([out], [file, design])
     given = {name for name in options if context.get_parameter_source(name) is not ParameterSource.DEFAULT}
-    arguments = design_arguments(options := options | ({"labels": "", "prior": None} if path else {}))
-    if path and (clash := given & (described - set(options))):
-        raise click.UsageError(f"{path} describes the items and the workers. Drop --{min(clash).replace('_', '-')}.")
-    protect_inputs([out], [path])
     options["keep_question"] |= bool(given & {"choices", "family"})
-    with warnings.catch_warnings():  # about a number of workers that is only a starting point
-        warnings.simplefilter("ignore", CrowdUIWarning)
-        source = path or optimize(**arguments)
+    source = _source(file or design, options, given)
     result = plan(source, **options)
     if out:
         result.design.save(out)
     click.echo(result.summary())
     click.echo(f"Wrote {out}" if out else "Not saved: add --out design.json to keep the design.", err=True)
+
+
+def _source(path: str | None, options: dict[str, Any], given: set[str]) -> Any:
+    """The design's file, or the design that the options describe. Those options are taken out either way."""
+    from crowdui.design.optimize import optimize
+
+    if path:
+        options.update(labels="", prior=None)
+    arguments = design_arguments(options)
+    if path and (clash := given - options.keys()):
+        raise click.UsageError(f"{path} describes the items and the workers. Drop --{min(clash).replace('_', '-')}.")
+    with warnings.catch_warnings():  # about a number of workers that is only a starting point
+        warnings.simplefilter("ignore", CrowdUIWarning)
+        return path or optimize(**arguments)
