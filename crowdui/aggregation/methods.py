@@ -84,6 +84,8 @@ def cautions(votes: Votes, method: str) -> Iterator[str]:
             f"The method {method} does not match this design's question ({design.family}), so expect worse labels. "
             f"Use auto, or one of: {', '.join(fitting)}."
         )
+    if votes.n_labels == 1:
+        yield "Every answer is the same label, so the confidence says nothing. A design or --order names the others."
     if method == "olympic" and (few := ((votes.per_task > 0) & (votes.per_task < 3)).sum()):
         yield f"{few:,} of the tasks have fewer than three ratings, so the Olympic judge took their plain mean."
 

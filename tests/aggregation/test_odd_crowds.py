@@ -133,6 +133,7 @@ def test_scores_leave_out_gold_and_count_by_label():
 
 
 def test_markup_in_ids_and_labels_stays_text():
-    html = aggregate(pd.DataFrame({"task": ["<i>"], "worker": ["<u>"], "label": ["<script>"]}))._repr_html_()
+    with pytest.warns(CrowdUIWarning, match="Every answer is the same label"):
+        html = aggregate(pd.DataFrame({"task": ["<i>"], "worker": ["<u>"], "label": ["<script>"]}))._repr_html_()
     assert "&lt;script&gt;" in html
     assert not any(tag in html for tag in ("<i>", "<u>", "<script>"))
