@@ -119,7 +119,7 @@ def shadow(labels: Sequence[str], weights: Sequence[int]) -> Question:
     point = tuple(Fraction(weight, total) for weight in weights)
     table = [[total * (r == x) - weight for x in range(len(labels))] for r, weight in enumerate(weights)]
     choices = tuple(
-        Choice(label, f"{label} (mark: {exact_chance(mark)})", label) for label, mark in zip(labels, point, strict=True)
+        Choice(label, f"{label}: mark {exact_chance(mark)}", label) for label, mark in zip(labels, point, strict=True)
     )
     text = "Which one's chance is furthest above its mark?"
     return Question("shadow", text, choices, partition.simplest(table), shadow=point)
