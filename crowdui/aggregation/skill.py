@@ -91,7 +91,9 @@ def _fit(votes: Votes, start: Floats) -> Fit:
 
     taught, prior = _em(votes, start, evidence)
     full = _held_out(votes, matrices(taught), taught) + safe_log(prior)
-    hedged = (1 - HEDGE) * full + HEDGE * (one_coin(votes, taught).evidence + safe_log(prior))
+    hedged = HEDGE * (one_coin(votes, taught).evidence + safe_log(prior))
+    del taught
+    hedged += (1 - HEDGE) * full
     if prior.min() < RARE / votes.n_labels:
         # Most votes for a rare label are mistakes, which spoils a crowd's matrix taken from the vote shares.
         taught, its_prior = _em(votes, softmax(hedged), lambda taught: one_coin(votes, taught).evidence)
@@ -109,10 +111,10 @@ def _em(votes: Votes, start: Floats, evidence: Callable[[Floats], Floats]) -> tu
     for _ in progress(range(ROUNDS), "Learning the workers"):
         labels = answered @ posterior + LABEL_WEIGHT * votes.n_labels * votes.told_prior
         prior = labels / labels.sum()
-        logs = evidence(votes.where_checkable(posterior))
-        logs += safe_log(prior)
-        before, posterior = posterior, votes.clamp(softmax(logs))
-        if np.abs(posterior - before).sum() < SETTLED * answered.sum():
+        updated = votes.clamp(softmax(evidence(votes.where_checkable(posterior)) + safe_log(prior)))
+        change = sum(np.abs(updated[rows] - posterior[rows]).sum() for rows in chunks(*updated.shape))
+        posterior = updated
+        if change < SETTLED * answered.sum():
             break
     return votes.where_checkable(posterior), prior
 
