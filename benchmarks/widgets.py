@@ -1,7 +1,7 @@
 """How quickly the widgets answer: `python benchmarks/widgets.py`. It needs the test extra and Chromium.
 
 The targets are for the time from a key press in a real JupyterLab to the browser's next frame after the change. The
-kernel's share of that is also given as CPU time, which a busy machine distorts less.
+kernel's and the page's work for one press are also given as CPU time, which a busy machine distorts less.
 """
 
 import os
@@ -70,27 +70,36 @@ def in_kernel(code, key):
 
 
 def in_browser(page, widget, target, key):
+    """Each press's time to the screen, and the mean CPU time of the page's main thread."""
     widget.evaluate(STOPWATCH)
     widget.locator(target).first.focus()
+    page.wait_for_timeout(1000)
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
     for press in range(PRESSES):
         page.keyboard.press(key)
-        page.wait_for_function(f"laps.length > {press}", polling=50)
-        page.wait_for_timeout(300)  # a person's pace
+        page.wait_for_timeout(500)  # a person's pace, and no polling while the watch runs
+        while page.evaluate("laps.length") <= press:
+            page.wait_for_timeout(500)
+    metrics = {one["name"]: one["value"] for one in devtools.send("Performance.getMetrics")["metrics"]}
+    devtools.detach()
     assert not widget.locator(".cui-error").count()
-    return page.evaluate("laps")
+    return page.evaluate("laps"), 1000 * metrics["TaskDuration"] / PRESSES
 
 
 def main():
     cells = ["import crowdui, numpy as np", *(code for code, *_ in CASES.values())]
-    print(f"{'Milliseconds':45}{'kernel CPU':>11}{'median':>9}{'90%':>7}{'target':>8}")
+    print(f"{'Milliseconds':45}{'kernel CPU':>11}{'page CPU':>10}{'median':>9}{'90%':>7}{'target':>8}")
     with tempfile.TemporaryDirectory() as folder, jupyter_lab(Path(folder)) as lab, sync_playwright() as playwright:
         os.chdir(folder)
         browser = playwright.chromium.launch(executable_path=shutil.which(os.getenv("CROWDUI_BROWSER", "chromium")))
         with lab.notebook(browser, *cells) as notebook:
             for number, (name, (code, target, key, limit)) in enumerate(CASES.items()):
                 cpu = np.median(in_kernel(code, key))
-                middle, high = np.percentile(in_browser(notebook.page, notebook.widget(number), target, key), [50, 90])
-                print(f"{name:45}{cpu:11.0f}{middle:9.0f}{high:7.0f}{limit:8}  {'met' if middle < limit else 'MISSED'}")
+                laps, drawing = in_browser(notebook.page, notebook.widget(number), target, key)
+                middle, high = np.percentile(laps, [50, 90])
+                verdict = "met" if middle < limit else "MISSED"
+                print(f"{name:45}{cpu:11.0f}{drawing:10.0f}{middle:9.0f}{high:7.0f}{limit:8}  {verdict}")
         os.chdir(Path(folder).parent)
 
 
