@@ -36,6 +36,7 @@ _GOLD_TO_TEMPER = 20
 _RIVALS = 3
 _DRAWS = 10_000
 _STURDIER = 0.98
+_TOO_WEAK = "The answers cannot be told from guesses, so do not rely on this fit. Check the task, or add gold."
 
 
 def fit(
@@ -68,6 +69,7 @@ def fit(
     tallies = Tallies.of(votes, asked)
     profile = Profile.search(tallies, [asked] if votes.design else _maybe_told(asked, tallies))
     contradictions, dependence = misfit.check(profile)
+    doubts = [_TOO_WEAK] if misfit.like_guesses(profile) else []
     if contradictions:
         profile = profile.anchored(_sturdy_mix(votes, profile))
     curve = profile.chosen
@@ -81,8 +83,8 @@ def fit(
     rivals = _rivals(profile, chosen)
     plausible = NOISES[profile.plausible(curve)].tolist()
     skills = [one.model(at).plain_accuracy(votes.n_labels) for one in profile.curves for at in _ends(profile, one)]
-    for text in contradictions:
-        warn(f"The answers contradict the model. {text}")
+    for text in (*doubts, *(f"The answers contradict the model. {text}" for text in contradictions)):
+        warn(text)
     return Fit(
         design=chosen,
         prior={
@@ -95,7 +97,7 @@ def fit(
         rivals=rivals,
         contradictions=tuple(contradictions),
         pilot=votes.design,
-        notes=tuple(_notes(votes, profile)),
+        notes=(*_notes(votes, profile), *doubts),
     )
 
 

@@ -56,22 +56,22 @@ def check(profile: Profile) -> tuple[list[str], float]:
             break
         linked = trial
     clear = 2 * (linked.fit - free.fit) > profile.inflation.max() * chdtri(1, _LEVEL)
-    found = [_guessing(profile, free), _other_choices(profile, free), _ignoring(profile)]
+    found = [_other_choices(profile, free), _ignoring(profile)]
     if clear and linked.dependence >= _MATTERS:
         found.append("Workers make the same mistakes on the same items, so more answers will help less than predicted.")
     return [text for text in found if text], linked.dependence if clear else 0.0
 
 
-def _guessing(profile: Profile, free: FreeFit) -> str | None:
-    """Whether one spread of answers for every item explains them about as well as the labels do."""
-    tallies = profile.tallies
+def like_guesses(profile: Profile) -> bool:
+    """Whether one spread of answers for every item explains them about as well as any model does."""
+    curve, tallies = profile.chosen, profile.tallies
+    free = free_fit(tallies, curve.likelihood[curve.peak], curve.prior[curve.peak])
     totals = tallies.items @ tallies.counts
     same = allow_slips(totals[:, None] / totals.sum())[:, 0]
     known = np.bincount(tallies.gold + 1, tallies.typical, tallies.labels + 1)[1:] + PSEUDO_ITEMS
     blind = totals @ np.log(same) + known @ np.log(known / known.sum())
-    if 2 * (max(free.fit, profile.pooled_fit) - blind) > chdtri(np.count_nonzero(totals) * (tallies.labels - 1), 0.05):
-        return None
-    return "The answers cannot be told from guesses. Check the task and the gold, or collect more answers."
+    gain = max(free.fit, profile.pooled_fit, profile.best_fit) - blind
+    return bool(2 * gain < chdtri(np.count_nonzero(totals) * (tallies.labels - 1), 0.05))
 
 
 def _other_choices(profile: Profile, free: FreeFit) -> str | None:

@@ -115,7 +115,7 @@ def test_answers_that_contradict_the_model_are_named(spoil, message):
     with pytest.warns(CrowdUIWarning) as caught:
         found = fit(answers.assign(label=spoil(answers)), design, gold=truth.head(200))
     assert any(message in str(warning.message) for warning in caught)
-    assert "contradict" in found.summary()
+    assert message in " ".join(found.summary().split())
 
 
 def test_it_says_when_models_cannot_be_told_apart():
