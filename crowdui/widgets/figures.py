@@ -15,7 +15,7 @@ from crowdui.design.numbers import Floats
 Point = tuple[float, float]
 CORNERS = {2: ((388, 62), (12, 62)), 3: ((200, 26), (70, 251), (330, 251))}  # where each label is certain
 LEFT, RIGHT, TOP, BOTTOM = 44, 390, 12, 266  # of the plot of error
-_CURVE_POINTS = 14
+_CURVE_POINTS = 10
 _MOST_DOTS = 150
 
 
@@ -85,7 +85,8 @@ def cell(design: Design, choice: int) -> Floats:
 def worker_counts(workers: int) -> list[int]:
     """Odd numbers, since a majority of an even number zigzags, and the design's own."""
     most = min(max(15, 2 * workers), MAX_WORKERS - 1)
-    return sorted({workers, *(int(count) | 1 for count in np.linspace(1, most, _CURVE_POINTS))})
+    counts = np.linspace(1, math.sqrt(most), _CURVE_POINTS) ** 2  # denser where curves bend, and sums are cheap
+    return sorted({workers, *(round(count) | 1 for count in counts)})
 
 
 def plot(design: Design) -> Plot:
