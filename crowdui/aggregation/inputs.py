@@ -39,7 +39,7 @@ def read_votes(
     if gold is not None:
         label_sets = {frozenset(one.labels) for one in designs.values()}
         known |= read_labels(gold, next(iter(designs.values())).labels if len(label_sets) == 1 else levels)
-    table = read_answer_table(map(_compact, sources), designs, **reading)
+    table = read_answer_table(sources, designs, **reading)
     if arm is not None:
         table = _one_arm(table, arm)
     if not designs and table.get("design").counts():
@@ -65,18 +65,6 @@ def _from_databases(sources: Sequence[Source]) -> tuple[dict[str, Design], dict[
             if known.setdefault(task, label) != label:
                 raise CrowdUIError(f"{path} has another gold label for {task!r}. Aggregate each database alone.")
     return designs, known
-
-
-def _compact(source: Source) -> Source:
-    """A frame with its Arrow text as categories, which spares making a Python string of every cell."""
-    if not isinstance(source, pd.DataFrame):
-        return source
-    compact = source.copy(deep=False)
-    for at, (_, column) in enumerate(source.items()):
-        if isinstance(column.array, pd.arrays.ArrowStringArray):
-            codes, values = pd.factorize(column)
-            compact.isetitem(at, pd.Categorical.from_codes(codes, values))
-    return compact
 
 
 def _one_arm(answers: Table, arm: str) -> Table:

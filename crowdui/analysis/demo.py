@@ -12,10 +12,10 @@ from crowdui.aggregation.aggregate import aggregate
 from crowdui.aggregation.display import csv_bytes
 from crowdui.aggregation.inputs import read_votes
 from crowdui.aggregation.methods import predict
-from crowdui.analysis.blocks import as_text
 from crowdui.analysis.plots import COLOURS, GREY, error_against_workers, png
 from crowdui.analysis.simulate import simulate
 from crowdui.analysis.textures import texture
+from crowdui.base.blocks import Block, as_text
 from crowdui.base.errors import CrowdUIError, CrowdUIWarning
 from crowdui.base.files import read_bytes, write_files
 from crowdui.base.tables import csv_text
@@ -24,7 +24,6 @@ from crowdui.design.explain import explain
 from crowdui.design.forecast import performance, plain_design
 from crowdui.design.optimize import optimize
 from crowdui.design.storage import to_json
-from crowdui.design.summary import Block
 from crowdui.study.study_file import study_file_text
 from crowdui.tasks.build import build
 

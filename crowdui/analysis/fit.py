@@ -12,11 +12,11 @@ from crowdui.aggregation.inputs import read_votes
 from crowdui.aggregation.methods import estimate
 from crowdui.aggregation.tempering import fit_dependence
 from crowdui.aggregation.votes import NONE, Votes
-from crowdui.analysis import misfit
 from crowdui.analysis.crowd import whole_shares
-from crowdui.analysis.fitted import Fit, Interval, Rival
-from crowdui.analysis.profile import NOISES, Curve, Profile, affordable_samples
-from crowdui.analysis.tallies import Tallies
+from crowdui.analysis.fitting import misfit
+from crowdui.analysis.fitting.fitted import Fit, Interval, Rival
+from crowdui.analysis.fitting.profile import NOISES, Curve, Profile, affordable_samples
+from crowdui.analysis.fitting.tallies import Tallies
 from crowdui.answers.read import Designs, Source
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.labels import listing

@@ -4,11 +4,10 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from crowdui.analysis.blocks import as_html, as_text
 from crowdui.analysis.prices import INCENTIVE, PRICES_AS_OF, Prices, Sitting
+from crowdui.base.blocks import Block, as_html, as_text
 from crowdui.base.money import format_money
 from crowdui.design.design import Design
-from crowdui.design.summary import Block
 from crowdui.design.wording import listing
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from crowdui.analysis.arms.matching import TOO_FAR, MatchedArms, match, under_limit
 from crowdui.analysis.arms.naming import ArmSource, named_arms, study_in
 from crowdui.analysis.crowd import whole_shares
-from crowdui.analysis.simulate import MAX_ANSWERS, simulate
+from crowdui.analysis.simulate import MAX_ANSWERS, SIMULATED, simulate
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.design.checks import MAX_BONUS, MAX_WORKERS
 from crowdui.design.design import Design
@@ -20,7 +20,6 @@ from crowdui.study.gold import LabelSource, read_labels
 from crowdui.study.settings import MAX_ITEMS_PER_WORKER, Settings
 from crowdui.study.study import Study
 
-SIMULATED = "simulated-"  # starts each simulated worker's id, so that a report knows her through any file
 USUAL_SCORED = round(Settings.gold_share * Settings.items_per_worker)
 _USUAL_ITEMS = 200
 
@@ -97,7 +96,7 @@ def simulate_pilot(
             bias=bias,
             spammers=spammers,
         )
-        answers["worker"] = f"{SIMULATED}{name}-" + answers["worker"]
+        answers["worker"] = f"{SIMULATED}{name}-" + answers["worker"].str.removeprefix(SIMULATED)
         answers.insert(3, "arm", name)
         frames.append(answers)
     return pd.concat(frames, ignore_index=True), pd.DataFrame({"task": list(truth), "label": list(truth.values())})

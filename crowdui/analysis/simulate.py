@@ -17,6 +17,7 @@ from crowdui.design.model import Samples, WorkerModel
 from crowdui.design.numbers import Floats, Ints, distribution, number, whole
 from crowdui.study.gold import LabelSource, read_labels
 
+SIMULATED = "simulated-"  # starts each simulated worker's id, so that a report knows her through any file
 MAX_ANSWERS = 20_000_000
 MAX_POOL = 1_000_000
 _ANSWERS_PER_WORKER = 50
@@ -64,7 +65,7 @@ def simulate(
 
     crowd = Crowd.recruit(design, model, pool, rng, bias=bias, spammers=spammers)
     item, worker = np.repeat(np.arange(len(tasks)), workers), assign(len(tasks), workers, pool, rng).ravel()
-    columns: dict[str, Any] = {"task": _take(tasks, item), "worker": _take(_names("w", pool), worker)}
+    columns: dict[str, Any] = {"task": _take(tasks, item), "worker": _take(_names(f"{SIMULATED}w", pool), worker)}
     stated = {}
     if design.kind == "slider":
         beliefs = crowd.report(worker, truth[item], rng)

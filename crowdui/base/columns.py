@@ -65,7 +65,11 @@ class Column:
     def from_series(cls, series: "pd.Series[Any]") -> "Column":
         if series.dtype == object and pd.api.types.infer_dtype(series) != "string":
             return cls.of(map(cell_text, series))  # factorize takes True for 1, and fails on a list
-        codes, values = pd.factorize(np.asarray(series) if pd.api.types.is_string_dtype(series.dtype) else series)
+        # Arrow text is factorized as it is, which spares making a Python string of every cell.
+        in_python = pd.api.types.is_string_dtype(series.dtype) and not isinstance(
+            series.array, pd.arrays.ArrowStringArray
+        )
+        codes, values = pd.factorize(np.asarray(series) if in_python else series)
         texts = list(map(cell_text, values.tolist()))
         return cls._merged(codes, [*texts, ""])  # a missing value has the code -1
 

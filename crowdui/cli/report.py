@@ -16,7 +16,7 @@ from crowdui.cli.reading import reading_options
 @click.option("--gold", type=click.Path(), help="Known labels (task,label) that earned a bonus. They also score.")
 @click.option("--truth", type=click.Path(), help="True labels (task,label), used only to score.")
 @click.option("--workers", type=int, help="Compare the arms with this many answers an item.  [default: the designs']")
-@click.option("--simulated", is_flag=True, help="Say on the page that the answers came from `crowdui simulate`.")
+@click.option("--simulated", is_flag=True, help="Say on the page that the answers are simulated.")
 @click.option("--seed", type=int, default=0, show_default=True, help="Fixes the resampling.")
 @click.option("--out", type=click.Path(path_type=Path), default="report.html", show_default=True, help="The page.")
 @reading_options

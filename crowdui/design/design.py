@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from crowdui.base.blocks import as_html, as_text
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import StrPath, write_file
 from crowdui.design import checks, partition, rules
@@ -35,7 +36,7 @@ class Choice:
     rank: int = 0  # where two choices pay the same, the wording sends her to the higher rank
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Design:
     """A question with its wording and its pay rule. Make one with `optimize`, or read one with `Design.load`.
 
@@ -128,16 +129,20 @@ class Design:
         """The same for "which label is it?"."""
         return self.forecast.plain.accuracy
 
+    def __repr__(self) -> str:
+        answers = " | ".join(choice.text for choice in self.choices) or "a slider"
+        return f"<Design {self.fingerprint}: {answers}>"
+
     def summary(self, currency: str = "USD") -> str:
         """The question, its pay and its predictions, as text."""
-        from crowdui.design.summary import as_text
+        from crowdui.design.summary import blocks
 
-        return as_text(self, currency)
+        return as_text(blocks(self, currency))
 
     def _repr_html_(self) -> str:
-        from crowdui.design.summary import as_html
+        from crowdui.design.summary import blocks
 
-        return as_html(self)
+        return as_html(blocks(self, "USD"))
 
     def reword(self, choices: Mapping[str, str] | Sequence[str] = (), *, question: str | None = None) -> "Design":
         """The same design in your words: a text for each choice in order, or {id: text} for some."""

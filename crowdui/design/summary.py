@@ -1,9 +1,8 @@
-"""A design's summary, built once and shown as text or as HTML."""
+"""A design's summary, as paragraphs and tables."""
 
 import math
-import textwrap
-from html import escape
 
+from crowdui.base.blocks import Block, Rows
 from crowdui.base.money import format_money
 from crowdui.design.accuracy import Performance
 from crowdui.design.checks import MAX_WORKERS
@@ -12,44 +11,12 @@ from crowdui.design.explain import explain
 from crowdui.design.outlook import upgrades, wrong_guesses
 from crowdui.design.wording import listing, rough_chance
 
-Rows = list[tuple[str, ...]]  # a table, with its header first
-Block = str | Rows
 SCORED = 5  # the number of scored answers for which a multiplicative bonus is shown
 
 
 def blocks(design: Design, currency: str) -> list[Block]:
     sections = (_question(design, currency), _accuracy(design), _pay(design, currency), _outlook(design, currency))
     return [*(block for section in sections for block in section), *(f"Note: {note}" for note in _notes(design))]
-
-
-def as_text(design: Design, currency: str) -> str:
-    return "\n\n".join(
-        textwrap.fill(block, 100) if isinstance(block, str) else _text_table(block)
-        for block in blocks(design, currency)
-    )
-
-
-def as_html(design: Design) -> str:
-    parts = (
-        f"<p>{escape(block)}</p>" if isinstance(block, str) else _html_table(block) for block in blocks(design, "USD")
-    )
-    return f'<div style="max-width:50em">{"".join(parts)}</div>'
-
-
-def _text_table(rows: Rows) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  " + "   ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows
-    )
-
-
-def _html_table(rows: Rows) -> str:
-    def line(row: tuple[str, ...], tag: str) -> str:
-        rest = "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row[1:])
-        return f'<tr><{tag} style="text-align:left">{escape(row[0])}</{tag}>{rest}</tr>'
-
-    body = "".join(line(row, "td") for row in rows[1:])
-    return f'<table style="margin-left:0"><thead>{line(rows[0], "th")}</thead><tbody>{body}</tbody></table>'
 
 
 def _percent(value: float) -> str:

@@ -93,7 +93,7 @@ class Settings:
         None, _ADDRESS, "Build only: where you will upload the bundle's media folder.", "https://example.org/media/"
     )
     stop_at: float | None = _setting(
-        None, _CONFIDENCE, "Server only: stop asking about an item once its label is this certain.", 0.9
+        None, _CONFIDENCE, "Server only: stop asking about an item once its label is this certain.", 0.93
     )
     min_answers: int = _setting(1, _whole(1), "Server only: never stop on fewer answers than this.")
     dependence: float = _setting(

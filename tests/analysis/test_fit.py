@@ -6,9 +6,9 @@ import pytest
 
 from crowdui import CrowdUIError, CrowdUIWarning, Design, fit, optimize, simulate
 from crowdui.aggregation.inputs import read_votes
-from crowdui.analysis import own_samples
 from crowdui.analysis.fit import round_prior
-from crowdui.analysis.tallies import PSEUDO_ITEMS, Tallies, cell_likelihoods
+from crowdui.analysis.fitting import own_samples
+from crowdui.analysis.fitting.tallies import PSEUDO_ITEMS, Tallies, cell_likelihoods
 from crowdui.design.accuracy import Setting
 from crowdui.design.model import WorkerModel
 

@@ -11,7 +11,7 @@ import pandas as pd
 from crowdui.aggregation.encode import encode
 from crowdui.aggregation.votes import NONE, Ints, Votes
 from crowdui.analysis.arms.naming import ArmSource, named_arms, study_in
-from crowdui.analysis.pilot import SIMULATED
+from crowdui.analysis.simulate import SIMULATED
 from crowdui.answers.checks import split_arms
 from crowdui.answers.read import Source, as_sources, read_answers
 from crowdui.base.errors import CrowdUIError

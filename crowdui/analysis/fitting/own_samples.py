@@ -10,7 +10,7 @@ from operator import itemgetter
 import numpy as np
 from scipy.sparse import csr_array
 
-from crowdui.analysis.tallies import PSEUDO_ITEMS, Tallies, allow_slips
+from crowdui.analysis.fitting.tallies import PSEUDO_ITEMS, Tallies, allow_slips
 from crowdui.design.numbers import Floats, Ints
 
 _ROUNDS = 12

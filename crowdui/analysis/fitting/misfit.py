@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtri, gammaln, logsumexp
 
-from crowdui.analysis.profile import Profile
-from crowdui.analysis.tallies import PSEUDO_ITEMS, Tallies, allow_slips, cell_names
+from crowdui.analysis.fitting.profile import Profile
+from crowdui.analysis.fitting.tallies import PSEUDO_ITEMS, Tallies, allow_slips, cell_names
 from crowdui.design.numbers import Floats, log, softmax
 
 _LEVEL = 0.002  # each check's chance of a false alarm, at most

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from crowdui.analysis.blocks import as_html, as_text
+from crowdui.base.blocks import Block, as_html, as_text
 from crowdui.design.design import Design
 from crowdui.design.model import WorkerModel
-from crowdui.design.summary import Block
 from crowdui.design.wording import listing, rough_chance
 
 

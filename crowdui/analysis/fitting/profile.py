@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import logsumexp, stdtrit
 
-from crowdui.analysis.own_samples import OwnSamples
-from crowdui.analysis.tallies import PSEUDO_ITEMS, Tallies, cell_likelihoods
+from crowdui.analysis.fitting.own_samples import OwnSamples
+from crowdui.analysis.fitting.tallies import PSEUDO_ITEMS, Tallies, cell_likelihoods
 from crowdui.base.progress import progress
 from crowdui.design.design import Design
 from crowdui.design.model import WorkerModel, parse_samples
