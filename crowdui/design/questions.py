@@ -11,7 +11,7 @@ from crowdui.base.errors import CrowdUIError
 from crowdui.design import partition
 from crowdui.design.design import Choice, Design
 from crowdui.design.numbers import Table, exact
-from crowdui.design.wording import exact_chance, id_part
+from crowdui.design.wording import FINEST, exact_chance, id_part, is_percent
 
 WHICH = "Which is it?"
 WHICH_AND_HOW_SURE = "Which is it, and how sure are you?"
@@ -79,15 +79,14 @@ def thresholds(labels: Sequence[str], prior: float, cuts: Sequence[Fraction], *,
     table = tuple((gain, *[loss] * (len(labels) - 1)) for gain, loss in zip(gains, losses, strict=True))
     above, below, up_to = ("at least", "less than", "but under") if at_least else ("more than", "no more than", "up to")
     low_id, high_id = ("from", "under") if at_least else ("over", "upto")
-    choices = []
+    choices, in_percents = [], all(is_percent(cut, FINEST) for cut in cuts)
     for band, (high, low) in enumerate(zip([None, *falling], [*falling, None], strict=True)):
         ids = [f"{name}-{id_part(cut)}" for name, cut in ((low_id, low), (high_id, high)) if cut]
         words = [f"{word} {exact_chance(cut)}" for word, cut in ((above, low), (up_to if low else below, high)) if cut]
         for_first = high is None or (low is not None and (low + high) / 2 > exact(prior))
         label = first if for_first else labels[1] if len(labels) == 2 else None
-        choices.append(
-            Choice("-".join(ids), f"{', '.join(words)} {first}", label, len(cuts) - band if at_least else band)
-        )
+        text = f"{', '.join(words)} {first}" if in_percents else f"{first}: {', '.join(words)}"
+        choices.append(Choice("-".join(ids), text, label, len(cuts) - band if at_least else band))
     other = f" rather than {labels[1]}" if len(labels) == 2 else ""
     return Question("threshold", f"What is the chance that this is {first}{other}?", tuple(choices), table, tuple(cuts))
 

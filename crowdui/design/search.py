@@ -15,6 +15,7 @@ from crowdui.design.numbers import whole
 from crowdui.design.objective import Objective, models_of
 from crowdui.design.search_cuts import best_cuts
 from crowdui.design.search_levels import best_levels
+from crowdui.design.wording import is_percent
 
 MAX_CUT_CHOICES = 12
 QUICK = 0.25  # the effort of a quick look
@@ -64,7 +65,8 @@ def _size(family: str, labels: int, choices: int | None) -> int:
 
 
 def _two_labels(base: Design, family: str, size: int, effort: float) -> Design:
-    cuts, proven = best_cuts(base, range(1 if family == "best" else size - 1, size), effort**5)
+    found = best_cuts(base, range(1 if family == "best" else size - 1, size), effort**5)
+    cuts = found.cuts
     if not cuts:
         note = f"No cut between the beliefs that workers can reach fits {base.max_bonus} cents. Raise the bonus limit."
         return replace(plain_design(base), notes=(note,))
@@ -76,7 +78,9 @@ def _two_labels(base: Design, family: str, size: int, effort: float) -> Design:
     plain = plain_design(base)
     if family == "best" and len(cuts) == 1 and _same_answers(design, plain):
         design = plain
-    notes = [] if proven else ["There were too many tables to try them all, so this is the best of those tried."]
+    notes = [] if found.proven else ["There were too many tables to try them all, so this is the best of those tried."]
+    if design.thresholds and found.round_limit and not all(map(is_percent, cuts)):
+        notes.append(f"With a bonus limit of {found.round_limit} cents, this question could be in whole percentages.")
     if len(design.choices) < size:
         notes.append(f"It has {len(design.choices)} choices: no table with more did better within this limit.")
     return replace(design, notes=tuple(notes))

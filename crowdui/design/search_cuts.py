@@ -35,11 +35,15 @@ class Gap:
     simplest: Fraction
 
 
-def best_cuts(base: Design, sizes: range, effort: float = 1.0) -> tuple[tuple[Fraction, ...], bool]:
-    """The best cuts, as few as `sizes` and the optimum allow, and whether every table was tried.
+@dataclass(frozen=True)
+class Cuts:
+    cuts: tuple[Fraction, ...]  # none, when no cut between reachable beliefs fits the limit
+    proven: bool  # whether every table was tried
+    round_limit: int | None = None  # a bonus limit at which whole percentages would get the same answers
 
-    There are none when no cut between reachable beliefs fits the limit.
-    """
+
+def best_cuts(base: Design, sizes: range, effort: float = 1.0) -> Cuts:
+    """The best cuts, as few as `sizes` and the optimum allow."""
     objective = Objective.of(base)
     gaps, order = _gaps(base)
     running = np.concatenate([np.zeros_like(objective.mass[:, :1]), objective.mass[:, order].cumsum(axis=1)], axis=1)
@@ -67,13 +71,15 @@ def best_cuts(base: Design, sizes: range, effort: float = 1.0) -> tuple[tuple[Fr
         near = costs <= costs.min() * (1 + 1e-9)
         found += zip(costs[near].tolist(), map(tuple, sets[tried[near]].tolist()), strict=True)
     if not found:
-        return (), proven
+        return Cuts((), proven)
     least = min(cost for cost, _ in found)
     equal = [chosen for cost, chosen in found if cost <= least * (1 + 1e-9)]
     fewest = np.array([chosen for chosen in equal if len(chosen) == min(map(len, equal))])
     overlap = _overlap(likelihoods(fewest))  # of equally accurate cuts, those that would gain most from more workers
     finalists = fewest[overlap <= overlap.min() * (1 + 1e-9)][:BEAM]
-    return min(_round_cuts([gaps[i] for i in chosen], base.max_bonus) for chosen in finalists)[1], proven
+    options = [[gaps[i] for i in chosen] for chosen in finalists]
+    (_, cuts), best = min((_round_cuts(option, base.max_bonus), at) for at, option in enumerate(options))
+    return Cuts(cuts, proven, _round_limit(options[best]))
 
 
 def _gaps(base: Design) -> tuple[list[Gap], list[int]]:
@@ -143,6 +149,14 @@ def _round_cuts(gaps: list[Gap], cap: int) -> tuple[float, tuple[Fraction, ...]]
             if up + odds.numerator <= room_up and down + odds.denominator <= room_down
         )[:BEAM]
     return drafts[0][:2]
+
+
+def _round_limit(gaps: list[Gap]) -> int | None:
+    percents = [[odds for _, odds in _numbers_in(gap) if is_percent(odds / (1 + odds))] for gap in gaps]
+    if not all(percents):
+        return None
+    cheapest = [min(options, key=lambda odds: max(odds.numerator, odds.denominator)) for options in percents]
+    return max(sum(odds.numerator for odds in cheapest), sum(odds.denominator for odds in cheapest))
 
 
 def _numbers_in(gap: Gap) -> list[tuple[float, Fraction]]:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
+FINEST = 0.01  # the smallest step, in percent, of a chance that is written as a percentage
+
 
 def is_percent(value: Fraction, step: float = 1) -> bool:
     """Whether it is a whole number of steps, each of `step` percent."""
@@ -11,7 +13,7 @@ def is_percent(value: Fraction, step: float = 1) -> bool:
 
 def exact_chance(value: Fraction) -> str:
     """A threshold, never rounded: 80%, 87.5%, or 11 in 12 (about 92%)."""
-    if is_percent(value, 0.01):
+    if is_percent(value, FINEST):
         return f"{float(value * 100):g}%"
     return f"{value.numerator} in {value.denominator} (about {rough_chance(float(value))})"
 
@@ -26,7 +28,7 @@ def rough_chance(value: float) -> str:
 
 def id_part(value: Fraction) -> str:
     """A threshold inside a choice's id: 80, or 11in12."""
-    return f"{float(value * 100):g}" if is_percent(value, 0.01) else f"{value.numerator}in{value.denominator}"
+    return f"{float(value * 100):g}" if is_percent(value, FINEST) else f"{value.numerator}in{value.denominator}"
 
 
 def listing(parts: Sequence[str], last: str = "and") -> str:

@@ -104,7 +104,9 @@ def _check_known(db: sqlite3.Connection, study: Study, path: Path, role: str, no
 
 
 def _check_contents(db: sqlite3.Connection, study: Study, path: Path) -> None:
-    gone, changed, moved = [], [], []
+    gone: list[str] = []
+    changed: list[str] = []
+    moved: list[str] = []
     for task, stored in db.execute("SELECT task, content FROM contents"):
         if task not in study.items:
             gone.append(task)

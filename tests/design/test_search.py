@@ -62,13 +62,21 @@ def test_the_wording_of_a_cut_is_what_the_table_pays_for(first, choices):
     for row, cut in enumerate(reversed(cuts)):
         assert brute.best_rows(design.bonus_cents, [cut, 1 - cut]) == [row, row + 1]
         named = (f"more than {float(cut * 100):g}%", f"more than {cut.numerator} in {cut.denominator} ")
-        assert design.choices[row].text.startswith(named)
+        assert design.choices[row].text.removeprefix("a: ").startswith(named)
     assert cuts
 
 
 def test_a_round_number_well_inside_the_best_interval_is_asked():
     assert optimize(CARPET, noise=0.85, samples=5, workers=25).thresholds == (0.8,)  # 75% is simpler, but at the edge
     assert optimize(CARPET, noise=0.7).thresholds == (0.75,)
+
+
+def test_an_awkward_cut_names_the_limit_that_would_make_it_round():
+    prior, options = {"ok": 0.9, "defect": 0.1}, {"noise": 0.7, "workers": 5, "costs": {"defect": 10}}
+    design, higher = optimize(prior, **options), optimize(prior, **options, max_bonus=23)
+    assert design.choices[0].text == "ok: more than 10 in 11 (about 91%)"
+    assert "limit of 23 cents" in design.notes[0]
+    assert (higher.thresholds, higher.accuracy) == ((0.92,), design.accuracy)
 
 
 def test_the_plain_question_is_kept_when_nothing_beats_it():
