@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -19,12 +20,12 @@ def cell_text(value: object) -> str:
     """A value from JSON, Excel or a frame, as a CSV file would hold it. A missing one is empty."""
     if isinstance(value, str):
         return value
+    if isinstance(value, (float, np.floating)):
+        return "" if math.isnan(value) else str(value).removesuffix(".0")
     if value is None or value is pd.NA or value is pd.NaT:
         return ""
     if isinstance(value, bool | np.bool_):
         return str(bool(value))
-    if isinstance(value, float | np.floating):
-        return "" if np.isnan(value) else str(value).removesuffix(".0")
     if isinstance(value, dict | list):
         return json.dumps(value, ensure_ascii=False, default=str)
     if isinstance(value, datetime.datetime):

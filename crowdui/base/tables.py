@@ -267,9 +267,10 @@ def csv_text(frame: pd.DataFrame, *, header: bool = True) -> str:
     return "\n".join(chain(map(",".join, chain(top, zip(*columns, strict=True))), [""]))
 
 
-def _csv_cells(series: "pd.Series[Any]") -> NDArray[np.object_]:
-    column = Column.from_series(series)
-    return (column if pd.api.types.is_numeric_dtype(series) else column.map(_csv_cell)).array()
+def _csv_cells(series: "pd.Series[Any]") -> list[str]:
+    if pd.api.types.is_numeric_dtype(series):
+        return list(map(cell_text, series.tolist()))
+    return Column.from_series(series).map(_csv_cell).tolist()
 
 
 def _csv_cell(text: str) -> str:

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from crowdui.cli.options import parse_costs, split_list
+from crowdui.base.lists import split_list
+from crowdui.cli.options import parse_costs
 from crowdui.cli.reading import reading_options
 
 # Spelt out here because --help must not import numpy. A test holds them to the library's.

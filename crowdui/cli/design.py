@@ -5,8 +5,9 @@ from typing import Any
 import click
 
 from crowdui.base.errors import CrowdUIError
+from crowdui.base.lists import split_list
 from crowdui.base.money import CURRENCIES
-from crowdui.cli.options import design_arguments, design_options, split_list
+from crowdui.cli.options import design_arguments, design_options
 from crowdui.design.names import SLIDER_RULES, TABLE_RULES
 
 

@@ -1,6 +1,5 @@
 """Options that several commands share, and the parsing of their text."""
 
-import csv
 import re
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -8,14 +7,10 @@ from typing import Any, TypeVar
 import click
 
 from crowdui.base.errors import CrowdUIError
+from crowdui.base.lists import parse_prior, split_list
 from crowdui.design.names import FAMILIES
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-
-def split_list(text: str) -> list[str]:
-    """Comma-separated values. One that holds a comma goes in double quotes."""
-    return [part.strip() for part in next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])]
 
 
 def parse_costs(text: str | None) -> dict[Any, Any] | None:
@@ -29,21 +24,6 @@ def parse_costs(text: str | None) -> dict[Any, Any] | None:
             raise CrowdUIError(f"--costs must look like defect=10 or defect:ok=10, but got {part!r}.")
         costs[name.strip()] = cost
     return costs
-
-
-def parse_prior(labels: str | None, prior: str | None) -> Any:
-    if labels is None:
-        raise CrowdUIError("Name the labels, like --labels carpet,granite --prior 0.8,0.2.")
-    names = split_list(labels)
-    if prior is None:
-        return names
-    shares = split_list(prior)
-    if len(shares) != len(names):
-        raise CrowdUIError(
-            f"There are {len(names)} labels, but --prior has {len(shares)} shares. "
-            "Give one for each label, with a point for decimals: 0.8,0.2."
-        )
-    return dict(zip(names, shares, strict=True)) if len(set(names)) == len(names) else names
 
 
 def _range(text: str | None) -> Any:

@@ -73,14 +73,12 @@ class Objective:
 
     def rough(self, likelihoods: Floats) -> Floats:
         """A quick guide: the sum over pairs of labels of the cost of confusing the two, with normal log odds."""
-        from scipy.special import ndtr
-
         first, second, one, other = self._pairs
         roots = np.sqrt(likelihoods)
         overlap = (roots.swapaxes(-1, -2) @ roots)[..., first, second]  # the Bhattacharyya coefficient
         apart = np.sqrt(-8 * self.setting.workers * np.log(np.clip(overlap, 1e-30, 1 - 1e-12)))
         lean = np.log(one / other) / apart
-        risk = one * ndtr(-apart / 2 - lean) + other * ndtr(-apart / 2 + lean)
+        risk = one * _normal_tail(apart / 2 + lean) + other * _normal_tail(apart / 2 - lean)
         return np.asarray(risk.sum(axis=-1).mean(axis=-1) + 1e-300)
 
     @cached_property
@@ -93,3 +91,9 @@ class Objective:
     def measured(self, likelihood: Floats, draws: int) -> float:
         """One candidate's cost: exact if that is cheap, and otherwise a seeded estimate."""
         return float(np.mean([self.setting.of_choices(one, draws=draws).cost for one in likelihood]))
+
+
+def _normal_tail(x: Floats) -> Floats:
+    """P(Z > x) to 0.3%, by Börjesson and Sundberg (1979). Importing scipy's would take longer than a small search."""
+    tail = np.exp(-np.minimum(x**2 / 2, 700)) / np.sqrt(2 * np.pi) / (0.661 * np.abs(x) + 0.339 * np.sqrt(x**2 + 5.51))
+    return np.where(x > 0, tail, 1 - tail)

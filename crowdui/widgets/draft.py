@@ -1,6 +1,5 @@
 """The designer's state: the settings, and the design and the study that they give. It knows nothing of widgets."""
 
-import csv
 import math
 import os
 from collections.abc import Mapping, Sequence
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from crowdui.base.errors import CrowdUIError, warn
+from crowdui.base.lists import split_list
 from crowdui.design.checks import check_labels
 from crowdui.design.design import Design, as_design
 from crowdui.design.numbers import number, whole
@@ -40,11 +40,6 @@ class Cost:
     @property
     def total(self) -> float:
         return self.base + self.bonus + self.fee
-
-
-def split(text: str) -> list[str]:
-    """Comma-separated names. One that holds a comma goes in double quotes."""
-    return [part.strip() for part in next(csv.reader([text], skipinitialspace=True), []) if part.strip()]
 
 
 class Draft:
@@ -143,7 +138,7 @@ class Draft:
     def _as_options(self, name: str, value: Any) -> dict[str, Any]:
         design = self.design
         if name == "labels":
-            check_labels(labels := split(value))
+            check_labels(labels := split_list(value))
             if len(labels) == len(design.labels):
                 prior = dict(zip(labels, design.prior, strict=True))
                 return {"prior": prior, "costs": design.costs}

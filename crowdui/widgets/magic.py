@@ -9,6 +9,7 @@ from IPython.core.error import UsageError
 
 import crowdui
 from crowdui.base.errors import CrowdUIError
+from crowdui.base.lists import parse_prior
 from crowdui.design.names import FAMILIES
 
 _OBJECTS = ("start", "design", "answers", "items", "gold", "display")  # may name a variable in place of a file
@@ -44,11 +45,11 @@ def run(line: str, variables: Mapping[str, Any]) -> Any:
         elif value is not None:
             options[name] = variables.get(value, value)
     if call == "annotate" and _is_label_list(options["design"]):
-        options["design"] = _prior(options["design"], None)
+        options["design"] = parse_prior(options["design"], None)
     if "labels" in options or "prior" in options:
         if "start" in options:
             raise UsageError("Give a design to start from, or --labels, and not both.")
-        options["start"] = _prior(options.pop("labels", ""), options.pop("prior", None))
+        options["start"] = parse_prior(options.pop("labels", None), options.pop("prior", None))
     return getattr(crowdui, call)(**options)
 
 
@@ -64,17 +65,6 @@ def _words(line: str) -> list[str]:
 
 def _is_label_list(value: Any) -> bool:
     return isinstance(value, str) and "," in value and not value.lower().endswith((".json", ".toml"))
-
-
-def _prior(labels: str, prior: str | None) -> Any:
-    from crowdui.widgets.draft import split
-
-    names = split(labels)
-    if prior is None:
-        return names
-    if len(split(prior)) != len(names) or len(set(names)) < len(names):
-        raise UsageError("Give one share for each label, like --labels carpet,granite --prior 0.8,0.2.")
-    return dict(zip(names, split(prior), strict=True))
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -14,13 +14,13 @@ from crowdui.aggregation.methods import METHODS
 from crowdui.aggregation.result import Result
 from crowdui.answers.read import Designs, Source, as_sources
 from crowdui.base.errors import CrowdUIError
+from crowdui.base.lists import split_list
 from crowdui.design.costs import Costs
 from crowdui.study.database import is_store
 from crowdui.study.gold import LabelSource
 from crowdui.study.items import Item, Items
 from crowdui.study.study import Study
 from crowdui.widgets import content
-from crowdui.widgets.draft import split
 from crowdui.widgets.exports import MAX_UPLOAD_BYTES, Uploads, items_in_export
 from crowdui.widgets.review import Inputs, Review, source_name
 from crowdui.widgets.saving import typed_path
@@ -114,7 +114,7 @@ class Results(View):
         elif name == "label_column":
             self._change(reading={**self._review.inputs.reading, name: value.strip() or None})
         else:
-            self._change(**{name: (split(value) if name == "order" else value) or None})
+            self._change(**{name: (split_list(value) if name == "order" else value) or None})
 
     def _browse(self, tab: str, page: str = "0") -> None:
         self._tab, self._page = tab, int(page)

@@ -103,12 +103,3 @@ def test_a_design_saved_by_another_editor_opens(tmp_path, encoding):
     path = design.save(tmp_path / "design.json")
     path.write_text(path.read_text("utf-8"), encoding, newline="\r\n")
     assert Design.load(path) == design
-
-
-def test_a_format_1_file_opens_whole_and_keeps_its_fingerprint():
-    path = Path(__file__).parent / "stored" / "format-1.json"
-    stored, design = json.loads(path.read_text("utf-8")), Design.load(path)
-    assert design.fingerprint == "d7c9dd2e4d32"
-    assert design.accuracy == pytest.approx(stored["accuracy"])
-    kept = {key: value for key, value in stored.items() if key != "format" and "accuracy" not in key}
-    assert kept.items() <= design.to_dict().items()

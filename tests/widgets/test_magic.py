@@ -35,7 +35,7 @@ def test_alone_it_prints_its_help(magic, capsys):
         ("draw", "invalid choice"),
         ("annotate", "required: design"),
         ("design gone.json", "gone.json"),
-        ("design --labels a,b --prior 1", "one share for each label"),
+        ("design --labels a,b --prior 1", "one for each label"),
         ('design "open', "quotes"),
     ],
 )

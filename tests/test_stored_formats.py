@@ -1,0 +1,53 @@
+"""Files written in each released format, with simulated answers. They are never made again: add new ones instead."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import crowdui
+from crowdui.study.store import Store
+
+EARNED = [15, 7, 2]
+
+
+@pytest.fixture(autouse=True)
+def stored(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(Path(__file__).parent / "stored", tmp_path / "stored"))
+    restore("database-1.sql", "study.db")
+
+
+def restore(dump, path):
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(Path(dump).read_text("utf-8"))
+
+
+def test_a_design_opens_whole_and_keeps_its_fingerprint():
+    written, design = json.loads(Path("design-1.json").read_text("utf-8")), crowdui.Design.load("design-1.json")
+    assert design.fingerprint == "d7c9dd2e4d32"
+    assert design.accuracy == pytest.approx(written["accuracy"])
+    kept = {key: value for key, value in written.items() if key != "format" and "accuracy" not in key}
+    assert kept.items() <= design.to_dict().items()
+
+
+def test_a_study_carries_on_in_its_database():
+    study = crowdui.Study.load("study-1.toml")
+    assert (study.currency, study.base_pay, study.scored_gold, study.seed) == ("GBP", 40, 3, 7)
+    with Store("study.db", study) as store:
+        store.record("newcomer", "t7", "over-85")
+    assert len(crowdui.read_answers("study.db")) == 25
+    assert crowdui.aggregate("study.db").gold == {**study.gold, "t8": "granite"}
+
+
+def test_a_database_is_paid_the_same_draw():
+    assert crowdui.pay("study.db").bonuses["bonus_cents"].tolist() == EARNED
+
+
+def test_a_ledger_still_knows_who_was_paid():
+    restore("ledger-1.sql", "bonuses.ledger")
+    payout = crowdui.pay("study.db", out="bonuses.csv")
+    assert payout.bonuses["paid_before_cents"].tolist() == EARNED
+    assert payout.total_cents == 0
