@@ -96,4 +96,4 @@ class Objective:
 def _normal_tail(x: Floats) -> Floats:
     """P(Z > x) to 0.3%, by Börjesson and Sundberg (1979). Importing scipy's would take longer than a small search."""
     tail = np.exp(-np.minimum(x**2 / 2, 700)) / np.sqrt(2 * np.pi) / (0.661 * np.abs(x) + 0.339 * np.sqrt(x**2 + 5.51))
-    return np.where(x > 0, tail, 1 - tail)
+    return np.asarray(np.where(x > 0, tail, 1 - tail))
