@@ -1,4 +1,4 @@
-"""Time the design search and the command's start-up: python benchmarks/design.py
+"""Time the design search and the command's start-up, and list predicted errors: python benchmarks/design.py
 
 Each case runs in a fresh process, and includes the printed summary with its searches for what more would buy.
 """
@@ -7,6 +7,8 @@ import statistics
 import subprocess
 import sys
 import time
+
+import crowdui
 
 TEN = dict(zip("abcdefghij", (0.3, 0.2, 0.12, 0.1, 0.08, 0.06, 0.05, 0.04, 0.03, 0.02), strict=True))
 THREE = {"a": 0.7, "b": 0.2, "c": 0.1}
@@ -46,5 +48,23 @@ def main():
         print(f"{name}: {seconds:.2f} s past start-up, {whole:.2f} s in all, {megabytes:.0f} MB (target {target})")
 
 
+def errors():
+    print("Predicted error: plain with majority and with MAP; the best with k, k + 1 and 2k choices; the ceiling")
+    for prior, workers in [((0.8, 0.2), 9), ((0.7, 0.2, 0.1), 5), ((0.7, 0.2, 0.1), 9), ((0.6, 0.25, 0.1, 0.05), 5)]:
+        k, shares = len(prior), dict(zip("abcd", prior, strict=False))
+        best = [
+            crowdui.optimize(shares, noise=0.7, workers=workers, choices=n, max_bonus=50) for n in (k, k + 1, 2 * k)
+        ]
+        forecast = best[0].forecast
+        figures = [
+            forecast.plain_majority,
+            forecast.plain,
+            *(one.forecast.performance for one in best),
+            forecast.ceiling,
+        ]
+        print(prior, f"{workers} workers:", *(f"{figure.error:.2%}" for figure in figures))
+
+
 if __name__ == "__main__":
     main()
+    errors()
