@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crowdui.aggregation.contradiction import contradicts_design
+from crowdui.aggregation.contradiction import contradicts_design, ignores_order
 from crowdui.aggregation.votes import Votes
 
 ENOUGH_FOR_A_WORKER = 15  # answers that can be checked against gold or another worker's
@@ -18,6 +18,8 @@ def pick(votes: Votes) -> tuple[str, str]:
         and votes.n_labels > 2
         and (design is None or design.ordered or design.family == "plain")
     ):
+        if ignores_order(votes):
+            return "skill", "The ratings fit the design's model, in which near misses are no commoner than far ones."
         return "blend", "The labels are ordered, so three models are averaged and the middle level is taken."
     if votes.beliefs is not None and gold >= ENOUGH_GOLD:
         return "calibrated", f"Workers stated probabilities, and there are {gold:,} gold tasks to calibrate them on."

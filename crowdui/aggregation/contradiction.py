@@ -7,6 +7,8 @@ from crowdui.aggregation.votes import Flags, Floats, Votes, safe_log, softmax, s
 
 GAP, ERRORS = 0.02, 3.5  # a mean is far off when it is out by both this much and this many standard errors
 STRAYS = 0.05  # the share of the answers that may come from workers who are far off
+FAR_MISSES = 0.85  # answers ignore their order when they miss by this share of what order-blind workers would
+ENOUGH_RATINGS = 1000  # with fewer, raters who do miss narrowly can pass for order-blind
 
 
 def contradicts_design(votes: Votes) -> bool:
@@ -15,6 +17,23 @@ def contradicts_design(votes: Votes) -> bool:
     if votes.design.kind != "slider":
         return _choices_contradict(votes)
     return votes.beliefs is not None and _sliders_contradict(votes)
+
+
+def ignores_order(votes: Votes) -> bool:
+    """Whether ratings look like those of the design's own workers, who know no order, even in how far they miss.
+
+    Real raters mostly miss by one level, so the measure is the levels past the first between two answers to a task.
+    """
+    if votes.design is None or votes.order is None:
+        return False
+    if votes.per_task[votes.per_task > 1].sum() < ENOUGH_RATINGS or contradicts_design(votes):
+        return False
+    level = np.argsort(votes.order)[votes.votes_for]
+    further = np.maximum(np.abs(level[:, None] - level) - 1, 0)
+    likelihood = votes.design.likelihood()
+    pairs = votes.per_task @ (votes.per_task - 1)
+    expected = pairs * ((likelihood * votes.told_prior) @ likelihood.T * further).sum()
+    return bool((votes.counts @ further * votes.counts).sum() > FAR_MISSES * expected)
 
 
 def _choices_contradict(votes: Votes) -> bool:

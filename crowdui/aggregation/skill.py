@@ -14,7 +14,7 @@ from functools import partial
 import numpy as np
 from scipy.special import logsumexp
 
-from crowdui.aggregation.contradiction import contradicts_design
+from crowdui.aggregation.contradiction import contradicts_design, ignores_order
 from crowdui.aggregation.designed import maximum_a_posteriori
 from crowdui.aggregation.kinds import fit_kinds
 from crowdui.aggregation.majority import majority
@@ -48,7 +48,7 @@ def skill(votes: Votes) -> Estimate:
     design = votes.design
     if design and design.kind == "slider":
         return calibrated(votes)
-    if design and design.kind == "choices":
+    if design and (design.kind == "choices" or ignores_order(votes)):
         trusted = not contradicts_design(votes)
         logs, prior = _best_fit(votes, partial(fit_kinds, votes, trusted=trusted), maximum_a_posteriori(votes))
         return Estimate(temper(votes, logs, prior, INDEPENDENT if trusted else REAL_CROWD), prior)

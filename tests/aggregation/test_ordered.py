@@ -127,3 +127,13 @@ def test_past_its_limit_ordinal_refuses_and_auto_does_without_it(monkeypatch):
     with pytest.raises(CrowdUIError, match="at most 10 workers × levels²"):
         aggregate(answers, order=LEVELS, method="ordinal")
     assert aggregate(answers, order=LEVELS).labels["label"].tolist() == ["low", "top"]
+
+
+@pytest.mark.parametrize("prior", [[0.1, 0.2, 0.4, 0.2, 0.1], [0.4, 0.1, 0.05, 0.1, 0.35]])
+def test_auto_uses_the_order_only_for_raters_who_do(prior):
+    design = crowdui.optimize(dict(enumerate(prior)), noise=0.7, ordered=True, workers=7)
+    answers, truth = crowdui.simulate(design, items=600)
+    with pytest.warns(CrowdUIWarning, match="does not match"):
+        exact = aggregate(answers, design, method="map").score(truth).accuracy
+    assert aggregate(answers, design).score(truth).accuracy > exact - 0.01
+    assert aggregate(crowdui.simulate(design, items=300, ordinal=True)[0], design).method == "blend"
