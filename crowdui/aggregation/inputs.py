@@ -1,6 +1,6 @@
 """Gather what aggregation needs: the answers, each arm's design, the gold and the order."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -9,8 +9,7 @@ from crowdui.aggregation.encode import Encoded, encode
 from crowdui.answers.read import Designs, Source, as_arms, as_sources, read_answer_table
 from crowdui.base.columns import cell_text
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.base.labels import fold, label_matcher, listing
-from crowdui.base.tables import Table
+from crowdui.base.labels import fold, listing
 from crowdui.design.design import Design
 from crowdui.study.database import is_store
 from crowdui.study.gold import LabelSource, read_labels
@@ -39,9 +38,7 @@ def read_votes(
     if gold is not None:
         label_sets = {frozenset(one.labels) for one in designs.values()}
         known |= read_labels(gold, next(iter(designs.values())).labels if len(label_sets) == 1 else levels)
-    table = read_answer_table(sources, designs, **reading)
-    if arm is not None:
-        table = _one_arm(table, arm)
+    table = read_answer_table(sources, designs, arm=arm, **reading)
     if not designs and table.get("design").counts():
         warn(
             "These answers were collected with a design, but none was given, so its choices are taken for labels. "
@@ -65,15 +62,6 @@ def _from_databases(sources: Sequence[Source]) -> tuple[dict[str, Design], dict[
             if known.setdefault(task, label) != label:
                 raise CrowdUIError(f"{path} has another gold label for {task!r}. Aggregate each database alone.")
     return designs, known
-
-
-def _one_arm(answers: Table, arm: str) -> Table:
-    names: Mapping[str, int] = answers.get("arm").counts()
-    found = label_matcher(names)(str(arm))
-    if found is None:
-        there = f"The arms are {listing(sorted(names))}" if names else "They have no arm column, so leave --arm out"
-        raise CrowdUIError(f"No answer belongs to the arm {arm!r}. {there}.")
-    return answers.take(answers["arm"].equals(found))
 
 
 def _as_order(order: Sequence[Any] | str | None) -> list[str] | None:

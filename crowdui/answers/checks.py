@@ -58,8 +58,9 @@ def split_arms(answers: Table, arms: Mapping[str, Design]) -> dict[str, Mask]:
     foreign = prints.where(lambda text: text and text not in known)
     if foreign.any():
         at = int(foreign.argmax())
-        several = len(prints.counts()) > 1
-        remedy = "The file has several designs: give the study" if several else "Give the design that workers saw"
+        remedy = "Give the design that workers saw"
+        if len(prints.counts()) > len(known):
+            remedy = "The file has several designs: give the study, or to aggregate or fit one arm, add --arm"
         raise CrowdUIError(
             f"{answers.where(at)}: this answer was given under another design (fingerprint {prints[at]}, "
             f"not {' or '.join(known)}). {remedy}."
@@ -121,8 +122,6 @@ def one_spelling(label: Column) -> Column:
     changed = {text: usual[fold(text)] for text in counts if usual[fold(text)] != text}
     if changed:
         text, spelling = next(iter(changed.items()))
-        warn(
-            f"Read {listing(changed)} as labels that differ only in spelling, such as {text!r} as {spelling!r}. "
-            "To keep them apart, give a design."
-        )
+        more = f", and likewise {listing(list(changed)[1:])}" if len(changed) > 1 else ""
+        warn(f"Read {text!r} as {spelling!r}{more}: they differ only in spelling. To keep them apart, rename one.")
     return label.map(lambda text: changed.get(text, text))

@@ -16,7 +16,7 @@ from crowdui.answers.shape import REJECTED, Hints, stacked
 from crowdui.base.columns import Column
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath
-from crowdui.base.labels import listing
+from crowdui.base.labels import label_matcher, listing
 from crowdui.base.tables import Table, read_table
 from crowdui.design.design import Design, as_design
 from crowdui.study.database import is_store
@@ -57,14 +57,24 @@ def read_answers(
     return frame
 
 
-def read_answer_table(source: Source | Iterable[Source], design: Designs = None, **reading: Any) -> Table:
-    """The same answers with their ids still numbered, which spares a caller the time of numbering them again."""
-    return _read_all(as_sources(source), as_arms(design), Hints(**reading), False)[0]
+def read_answer_table(
+    source: Source | Iterable[Source], design: Designs = None, *, arm: str | None = None, **reading: Any
+) -> Table:
+    """The same answers with their ids still numbered, which spares a caller the time of numbering them again.
+
+    With `arm`, they are that arm's alone, and the other arms need no design.
+    """
+    return _read_all(as_sources(source), as_arms(design), Hints(**reading), False, arm)[0]
 
 
-def _read_all(sources: list[Source], arms: dict[str, Design], hints: Hints, keep_repeats: bool) -> tuple[Table, bool]:
+def _read_all(
+    sources: list[Source], arms: dict[str, Design], hints: Hints, keep_repeats: bool, arm: str | None = None
+) -> tuple[Table, bool]:
     hints, omissions = replace(hints, is_choice=checks.choice_test(arms)), Omissions()
-    tables = [_read_one(source, hints, arms, omissions) for source in sources]
+    tables = [_read_one(source, hints, omissions) for source in sources]
+    if arm is not None:
+        tables = _one_arm(tables, arm)
+    tables = [checks.check_answers(table, arms) for table in tables]
     answers, lacks_paid_repeats = _join(tables, omissions, keep_repeats)
     if not len(answers):
         why = "; ".join(filter(None, map(omissions.describe, omissions.rows)))
@@ -102,7 +112,7 @@ def as_sources(source: Source | Iterable[Source]) -> list[Source]:
     return sources
 
 
-def _read_one(source: Source, hints: Hints, arms: Mapping[str, Design], omissions: Omissions) -> Table:
+def _read_one(source: Source, hints: Hints, omissions: Omissions) -> Table:
     if not isinstance(source, pd.DataFrame) and is_store(source):
         answers = _read_shape(read_table(read_store(source).answers, name=str(source)), Hints())
     else:
@@ -110,7 +120,16 @@ def _read_one(source: Source, hints: Hints, arms: Mapping[str, Design], omission
         expect = [*named, *(name for shape in (*_PLATFORMS, plain) for name in shape.COLUMNS)]
         answers = _read_shape(read_table(source, expect=expect, name="the frame"), hints)
     checks.check_ending(answers)
-    return checks.check_answers(check_numbers(checks.with_fingerprints(omissions.sift(answers))), arms)
+    return check_numbers(checks.with_fingerprints(omissions.sift(answers)))
+
+
+def _one_arm(tables: list[Table], arm: str) -> list[Table]:
+    names = sorted({name for table in tables for name in table.get("arm").counts()})
+    found = label_matcher(names)(str(arm))
+    if found is None:
+        there = f"The arms are {listing(names)}" if names else "They have no arm column, so leave --arm out"
+        raise CrowdUIError(f"No answer belongs to the arm {arm!r}. {there}.")
+    return [table.take(rows) for table in tables if (rows := table.get("arm").equals(found)).any()]
 
 
 def _read_shape(table: Table, hints: Hints) -> Table:

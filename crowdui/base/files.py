@@ -18,6 +18,8 @@ def write_files(contents: Mapping[Path, str | bytes]) -> None:
         for path, content in contents.items():
             if path.is_dir():
                 raise CrowdUIError(f"Cannot write {path}: it is a folder. Give a file name.")
+            if path.suffix.lower() in (".xlsx", ".xls"):
+                raise CrowdUIError(f"Cannot write {path}: crowdui writes no workbooks. For a table, name a .csv file.")
             data = content.encode() if isinstance(content, str) else content
             if path.exists() and not path.is_file():  # a pipe or a device, which must not be replaced
                 path.write_bytes(data)

@@ -62,9 +62,10 @@ def command(
 
     if design and study:
         raise click.UsageError("Give --design or --study, not both.")
-    protect_inputs([out, workers_out], [*files, design, study, gold, truth])
-    true_labels = read_labels(truth) if truth else None
     source = Study.load(study) if study else design
+    inputs = source.sources if isinstance(source, Study) else [design]
+    protect_inputs([out, workers_out], [*files, *inputs, gold, truth])
+    true_labels = read_labels(truth) if truth else None
     encoded = read_votes(
         files, source, gold=gold, order=None if order is None else split_list(order), arm=arm, **reading
     )

@@ -24,16 +24,13 @@ def command(
     from crowdui.answers.read import read_answers
     from crowdui.base.files import protect_inputs, write_file
     from crowdui.base.tables import csv_text
+    from crowdui.study.study import Study
 
     if design and study:
         raise click.UsageError("Give --design or --study, not both.")
-    protect_inputs([out], [*files, design, study])
-    if study:
-        from crowdui.study.study import Study
-
-        answers = read_answers(files, Study.load(study).arms, keep_repeats=True, **reading)
-    else:
-        answers = read_answers(files, design, keep_repeats=True, **reading)
+    loaded = Study.load(study) if study else None
+    protect_inputs([out], [*files, *(loaded.sources if loaded else [design])])
+    answers = read_answers(files, loaded.arms if loaded else design, keep_repeats=True, **reading)
     if out:
         write_file(out, csv_text(answers))
     else:

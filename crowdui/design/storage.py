@@ -103,6 +103,9 @@ def load(path: StrPath) -> Design:
     try:
         return from_dict(json.loads(content))
     except json.JSONDecodeError as error:
+        if not error.doc.lstrip().startswith("{"):
+            remedy = "Give a study with --study" if str(path).endswith(".toml") else "Make one with `crowdui design`"
+            raise CrowdUIError(f"{path} is not a design, which is a JSON file such as design.json. {remedy}.") from None
         raise CrowdUIError(
             f"{path}, line {error.lineno}: this is not a design's JSON ({error.msg}). "
             "Mend the line, or make a design with `crowdui design`."

@@ -140,3 +140,39 @@ def test_a_database_brings_its_design_its_gold_and_its_corrections(cli):
 
     from_study = aggregate(crowdui.read_answers("study.db"), ours)
     assert from_study.gold == {"g1": "granite"}
+
+
+@pytest.mark.parametrize("command", ["aggregate", "ingest"])
+@pytest.mark.parametrize("name", ["gold.csv", "items.csv", "design.json"])
+def test_no_file_of_a_study_is_replaced(cli, command, name):
+    crowdui.optimize(PRIOR, family="plain").save("design.json")
+    Path("items.csv").write_text("task,text\n1,a\n2,b\n3,c\n")
+    Path("gold.csv").write_text("task,label\n1,carpet\n2,granite\n")
+    Path("study.toml").write_text('format = 1\ndesign = "design.json"\nitems = "items.csv"\ngold = "gold.csv"\n')
+    Path("answers.csv").write_text("task,worker,label\n3,ann,carpet\n3,bob,granite\n")
+    before = Path(name).read_bytes()
+    assert "would replace" in cli(command, "answers.csv", "--study", "study.toml", "--out", name, ok=False).output
+    assert Path(name).read_bytes() == before
+
+
+def test_one_arm_needs_only_its_own_design():
+    arms = {"plain": crowdui.optimize(PRIOR, family="plain"), "slider": crowdui.optimize(PRIOR, family="full")}
+    answers, _ = crowdui.simulate_pilot(arms, items=20, workers=4)
+    for name, one in arms.items():
+        alone, together = (aggregate(answers, given, arm=name).labels for given in (one, arms))
+        pd.testing.assert_frame_equal(alone, together)
+    with pytest.raises(CrowdUIError, match="another design"):
+        aggregate(answers, arms["plain"], arm="slider")
+
+
+def test_text_is_not_written_under_a_workbooks_name(cli):
+    Path("answers.csv").write_text("task,worker,label\n3,ann,carpet\n3,bob,granite\n")
+    assert ".csv" in cli("aggregate", "answers.csv", "--out", "a.csv", "--workers-out", "b.XLSX", ok=False).output
+    assert [path.name for path in Path().iterdir()] == ["answers.csv"]
+
+
+def test_another_file_is_not_taken_for_a_broken_design(cli):
+    Path("answers.csv").write_text("task,worker,label\n3,ann,carpet\n")
+    Path("study.toml").write_text("format = 1\n")
+    assert "is not a design" in cli("aggregate", "answers.csv", "--design", "answers.csv", ok=False).output
+    assert "--study" in cli("aggregate", "answers.csv", "--design", "study.toml", ok=False).output
