@@ -111,4 +111,5 @@ def _percent(share: float) -> str:
 
 
 def _text_table(table: pd.DataFrame) -> str:
-    return "\n".join(f"  {line}" for line in _readable(table).to_string(index=False).splitlines())
+    with pd.option_context("display.unicode.east_asian_width", True):
+        return "\n".join(f"  {line}" for line in _readable(table).to_string(index=False).splitlines())

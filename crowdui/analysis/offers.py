@@ -114,7 +114,7 @@ class Plan:
         )
         rivals = [] if self.plain.name == best.name else [self.plain]
         columns = [self._column(offer) for offer in (best, *rivals, *self.others)]
-        columns[0][""] += " (best)"
+        columns[0][""] += " (chosen)"
         yield [(name, *(column[name] for column in columns)) for name in columns[0]]
         yield "For study.toml: " + ", ".join(f"{name} = {value!r}" for name, value in self.settings.items()) + "."
         minimum = f" and a minimum of {self._money(prices.min_wage)} an hour" if prices.min_wage else ""
@@ -128,7 +128,7 @@ class Plan:
         if gain < INCENTIVE * best.sitting.base_pay / 2:
             yield (
                 f"Note: looking earns a worker only {self._money(max(gain, 0))} a sitting more than guessing. "
-                "A higher --max-bonus or --gold-share rewards care more."
+                "A design with a higher --max-bonus, or a higher --gold-share, rewards care more."
             )
 
     def _column(self, offer: Offer) -> dict[str, str]:

@@ -89,6 +89,8 @@ class Report:
         for name, point in found.own_points.items():
             seen = f"{point.observed.estimate:.1%} ({page.spread(point.observed)})" if point.observed else "unknown"
             lines.append(f"{name}, {point.method}: error {seen}, predicted {page.percent(point.predicted)}")
+        if found.pilot.arms[0].design.costs is not None:
+            lines.append("Errors are weighted by cost: each mistake counts as its share of the costliest.")
         lines += [f"{test.first} and {test.second}: {page.describe_test(test)}" for test in found.tests]
         return "\n".join([*lines, *(fill(f"Note: {caution}", 110) for caution in found.cautions)])
 

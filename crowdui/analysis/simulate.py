@@ -93,7 +93,7 @@ def _true_labels(
 
 
 def _true_prior(design: Design, prior: Any) -> Floats:
-    if isinstance(prior, Mapping):
+    if isinstance(prior, Mapping | pd.Series):
         match = label_matcher(design.labels)
         shares = {match(str(label)): share for label, share in prior.items()}
         prior = [shares[label] for label in design.labels] if shares.keys() == set(design.labels) else []

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterable
 from html import escape
+from unicodedata import category, east_asian_width
 
 Rows = list[tuple[str, ...]]  # a table, with its header first
 Block = str | Rows
@@ -18,10 +19,18 @@ def as_html(blocks: Iterable[Block]) -> str:
 
 
 def _text_table(rows: Rows) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  " + "   ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows
-    )
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+
+    def line(row: tuple[str, ...]) -> str:
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        return "  " + "   ".join([row[0] + gaps[0], *map(str.__add__, gaps[1:], row[1:])]).rstrip()
+
+    return "\n".join(map(line, rows))
+
+
+def _width(text: str) -> int:
+    """The columns that a text takes in a terminal, where East Asian letters take two and accents none."""
+    return sum(2 if east_asian_width(letter) in "WF" else category(letter) != "Mn" for letter in text)
 
 
 def _html_table(rows: Rows) -> str:

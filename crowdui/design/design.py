@@ -246,6 +246,6 @@ def as_design(design: Design | StrPath) -> Design:
 
 
 def _position(names: Sequence[str], name: object, what: str) -> int:
-    if not isinstance(name, str) or name not in names:
+    if str(name) not in names:  # labels may be given as numbers, here as in the prior
         raise CrowdUIError(f"{name!r} is no {what} of this design. It has: {', '.join(names)}.")
-    return names.index(name)
+    return names.index(str(name))

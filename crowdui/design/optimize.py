@@ -112,7 +112,7 @@ def _read_prior(prior: Any) -> tuple[tuple[str, ...], tuple[float, ...]]:
     if hasattr(prior, "items"):  # a mapping, or a Series from value_counts
         pairs = list(prior.items())
     elif isinstance(prior, Iterable) and not isinstance(prior, str):
-        names = list(prior)
+        names = sorted(prior, key=str) if isinstance(prior, set | frozenset) else list(prior)
         pairs = [(name, 1 / len(names)) for name in names if not isinstance(name, float)]
     else:
         pairs = []

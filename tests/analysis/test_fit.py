@@ -159,3 +159,9 @@ def test_the_command_writes_the_next_design_whatever_the_order_of_rows(cli):
     chosen = Design.load("next.json")
     assert (len(chosen.choices), chosen.workers) == (3, 12)
     assert "replace" in cli("fit", "a.csv", "--design", "d.json", "--out", "d.json", ok=False).stderr
+
+
+def test_with_costs_the_next_design_is_judged_by_them():
+    pilot = optimize({"ok": 0.9, "defect": 0.1}, costs={"defect": 10}, workers=5)
+    found = fit(simulate(pilot, items=200)[0], pilot)
+    assert f"cost of mistakes: {found.design.forecast.performance.cost:.4g} an item" in found.summary()

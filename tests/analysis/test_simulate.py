@@ -124,3 +124,8 @@ def test_the_command_repeats_for_a_seed_and_keeps_given_labels(cli, design, tmp_
     assert (tmp_path / "t.csv").read_text() == "task,label\n007,granite\nNA,carpet\n"
     assert read_answers("a.csv", design)["task"].tolist() == ["007"] * 9 + ["NA"] * 9
     assert "replace" in cli("simulate", "d.json", "--out", "d.json", ok=False).stderr
+
+
+def test_a_series_gives_the_true_prior_by_its_labels():
+    _, truth = simulate(optimize(["a", "b"]), items=200, prior=pd.Series({"b": 0.95, "a": 0.05}))
+    assert (truth["label"] == "b").mean() > 0.85

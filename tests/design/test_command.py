@@ -103,3 +103,9 @@ def test_a_design_saved_by_another_editor_opens(tmp_path, encoding):
     path = design.save(tmp_path / "design.json")
     path.write_text(path.read_text("utf-8"), encoding, newline="\r\n")
     assert Design.load(path) == design
+
+
+def test_tables_line_up_with_wide_letters(cli):
+    lines = cli("design", "--labels", "欠陥,good", "--family", "plain").stdout.splitlines()
+    wide, narrow = (next(line for line in lines if line.startswith(f"  {label}")) for label in ("欠陥", "good"))
+    assert len(wide) == len(narrow) - 2

@@ -104,3 +104,7 @@ def test_the_check_and_the_example_follow_the_table(options):
     percent = int(told.example.split("%")[0].split()[-1])
     belief = [percent, 100 - percent, 0][: len(design.labels)]
     assert f"choose “{design.choices[brute.best_rows(design.bonus_cents, belief)[0]].text}”" in told.example
+
+
+def test_labels_given_as_numbers_are_scored_as_numbers():
+    assert optimize({0: 0.7, 1: 0.3}, family="plain").total_bonus([(0, 0), (1, 0), ("1", 1)]) == 40

@@ -150,3 +150,9 @@ def test_what_cannot_be_reported_on_is_refused_with_the_remedy(cli, pilot):
     with pytest.raises(CrowdUIError, match="Check the task ids"):
         crowdui.report(answers, arms, truth=pd.DataFrame({"task": ["other"], "label": ["carpet"]}))
     assert not Path("report.html").exists()
+
+
+def test_the_summary_says_when_errors_are_weighted_by_cost():
+    design = crowdui.optimize({"ok": 0.8, "defect": 0.2}, costs={"defect": 5}, workers=3)
+    answers, truth = crowdui.simulate(design, items=30)
+    assert "weighted by cost" in crowdui.report(answers, design, truth=truth).summary()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from crowdui.base.blocks import Block, as_html, as_text
 from crowdui.design.design import Design
+from crowdui.design.forecast import plain_design
 from crowdui.design.model import WorkerModel
 from crowdui.design.wording import listing, rough_chance
 
@@ -100,6 +101,9 @@ class Fit:
             f"({self.accuracy.cells('.1%')[1]} over the plausible workers). "
             f"The plain question's is {design.plain_accuracy:.1%}."
         )
+        if design.costs:
+            own, plain = (one.forecast.performance.cost for one in (design, plain_design(design)))
+            yield f"It is chosen by the cost of mistakes: {own:.4g} an item, against the plain question's {plain:.4g}."
         if self.dependence:
             yield f"If you stop when sure, set dependence = {self.dependence:g}."
 
