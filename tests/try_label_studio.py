@@ -2,8 +2,8 @@
 
 Label Studio is large, so pytest does not collect this. Install it apart, and run with the test extra:
 
-    python -m venv /tmp/ls && /tmp/ls/bin/pip install label-studio
-    python tests/try_label_studio.py /tmp/ls/bin/label-studio [FOLDER FOR SCREENSHOTS]
+    python -m venv ls-env && ls-env/bin/pip install label-studio
+    python tests/try_label_studio.py ls-env/bin/label-studio [FOLDER FOR SCREENSHOTS]
 """
 
 import json
