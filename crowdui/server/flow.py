@@ -13,7 +13,7 @@ from crowdui.server.links import COLLEAGUE, Links, Visitor
 from crowdui.server.practice import exercises, feedback
 from crowdui.server.sittings import Sittings, Worker
 from crowdui.study.items import Item
-from crowdui.study.store import NOTEBOOK, Store, encode
+from crowdui.study.store import NOTEBOOK, OWN_ASSIGNMENT, Store, encode
 from crowdui.tasks.page import BROKEN, Page, shown
 
 CHECK_TRIES = 2
@@ -85,7 +85,7 @@ class Flow:
         """Her id is no secret. So where she came with a submission's id, a revisit needs that, or her browser."""
         if visitor.source != (COLLEAGUE if worker.source == NOTEBOOK else worker.source):
             return "taken"
-        if worker.assignment in ("", visitor.assignment):
+        if worker.assignment in ("", visitor.assignment) or OWN_ASSIGNMENT in worker.assignment:
             return None
         if not self._links.fits(visitor.cookie, "browser", worker.name, worker.assignment):
             return "taken"

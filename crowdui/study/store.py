@@ -1,6 +1,7 @@
 """The store of a study's answers: one SQLite file, shared by the server and any number of notebook annotators."""
 
 import json
+import secrets
 import sqlite3
 import threading
 import time
@@ -22,6 +23,7 @@ from crowdui.study.database import connect, explained, is_served, take_server_lo
 from crowdui.study.gold import seeded
 from crowdui.study.study import Study
 
+OWN_ASSIGNMENT = "#"  # marks an assignment id that we made up; a platform's cannot hold it
 NOTEBOOK = "notebook"
 
 
@@ -78,6 +80,8 @@ class Store:
             if found:
                 return str(found[0])
             arm = arm or self.emptiest_arms()[0]
+            # Without an id of its own, a ledger would take her work here for work in another database that it has paid.
+            assignment = assignment or f"{worker}{OWN_ASSIGNMENT}{secrets.token_hex(4)}"
             self.db.execute(
                 "INSERT INTO workers (name, arm, source, assignment, stage, joined, seen) VALUES (?, ?, ?, ?, ?, ?, ?)",
                 (worker, arm, source, assignment, "annotating", time.time(), time.time()),

@@ -309,3 +309,14 @@ def test_a_call_that_cannot_be_right_is_refused(cli, options, message):
     frame(("t", ANN, CARPET)).to_csv("a.csv", index=False)
     assert message in cli("pay", "a.csv", *options, ok=False).stderr
     assert not Path("bonuses.csv").exists()
+
+
+def test_the_same_work_in_a_second_database_is_paid_too_and_a_copy_is_not():
+    study = Study.create(PAPER, pd.DataFrame({"task": list(GOLD), "text": list(GOLD)}), GOLD)
+    for db in ("trial.db", "study.db"):
+        with Store(db, study) as store:
+            store.record("ann", "g0", GRANITE)
+        assert settle(db, None, gold=None) == {"ann": 8}
+    Path("copy.db").write_bytes(Path("study.db").read_bytes())
+    assert settle("copy.db", None, gold=None) == {}
+    assert settle(read_answers("trial.db")) == {}

@@ -38,9 +38,10 @@ def test_answers_can_be_changed_skipped_and_retracted_and_survive_reopening(db):
         assert list(store.responses("007").items()) == [("t3", "carpet"), ("t0", "granite"), ("t1", None)]
         assert store.responses("7") == {}
     mark = design("plain").fingerprint
+    (sitting,) = read_store(db).workers["assignment"]
     assert read_store(db).answers.to_numpy().tolist() == [
-        ["t3", "007", "carpet", "007", "main", mark, 1.5],
-        ["t0", "007", "granite", "007", "main", mark, 2.0],
+        ["t3", "007", "carpet", sitting, "main", mark, 1.5],
+        ["t0", "007", "granite", sitting, "main", mark, 2.0],
     ]
 
 
