@@ -73,6 +73,10 @@
     if (detail.byKey) goTo(next);
     else mark(detail.final ? next : target);
   });
+  // One item plays at a time, so that she does not hear the last one over this one.
+  root.addEventListener("play", ({ target }) => {
+    for (const media of root.querySelectorAll("audio, video")) if (!target.parentElement.contains(media)) media.pause();
+  }, true);
   root.addEventListener("focusin", ({ target }) => mark(target.closest(".cui-card") ?? current));
   document.addEventListener("keydown", (event) => {
     if (current && inSight(current)) crowdui.press(current, event);

@@ -62,14 +62,21 @@ globalThis.crowdui = (() => {
   }
 
   function watchMedia(card, media) {
-    const fail = () => {
-      const note = document.createElement("p");
-      note.className = "cui-failed";
-      note.textContent = "This did not load." + (card.querySelector(".cui-broken") ? ' Choose "Did not load".' : "");
-      media.replaceWith(note);
+    const note = (fault, remedy) => {
+      const textContent = card.querySelector(".cui-broken") ? fault + " " + remedy + ' "Did not load".' : fault;
+      return Object.assign(document.createElement("p"), { className: "cui-failed", textContent });
     };
+    const fail = () => media.replaceWith(note("This did not load.", "Choose"));
     if (media.error || (media.complete && !media.naturalWidth)) fail();
     else media.addEventListener("error", fail, { once: true });
+    // A browser that lacks a video's codec reports no error, and plays the sound alone.
+    const checkPicture = () => {
+      if (media.videoWidth !== 0) return;
+      media.classList.add("cui-no-picture");
+      media.before(note("Your browser shows no picture for this.", "If you need one, choose"));
+    };
+    if (media.readyState >= HTMLMediaElement.HAVE_CURRENT_DATA) checkPicture();
+    else media.addEventListener("loadeddata", checkPicture, { once: true });
   }
 
   function attach(card) {
