@@ -15,6 +15,7 @@ import uvicorn
 
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath, protect_inputs
+from crowdui.base.money import format_money
 from crowdui.server.app import Site
 from crowdui.server.links import COLLEAGUE, Links, colleague_names, public_base
 from crowdui.server.sittings import sittings_per_arm
@@ -43,6 +44,7 @@ class Server:
         self.colleague_urls = dict(links.colleagues)
         self.completion_code = site.flow.completion_code
         self._lines = [("Your live page (keep it private)", links.requester), *links.handouts(self.completion_code)]
+        self._lines.append(("Base pay for a sitting", format_money(site.study.base_pay, site.study.currency)))
         self._lines.append(("Places to offer", _places(site.study)))
         config = uvicorn.Config(
             site.app,

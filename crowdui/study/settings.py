@@ -84,7 +84,7 @@ class Settings:
     base_pay: int = _setting(
         0,
         _whole(0, unit=" of cents"),
-        f"Cents for one HIT or sitting, before the bonus. By default, {BASE_CENTS_PER_ITEM} for each item.",
+        f"Cents for one HIT or sitting, before the bonus. By default, {BASE_CENTS_PER_ITEM} times items_per_worker.",
         60,
     )
     currency: str = _setting("USD", _CURRENCY, f"One of {', '.join(CURRENCIES)}. Amounts are in its hundredths.")

@@ -170,5 +170,7 @@ def as_study(source: Study | DesignSource, items: ItemSource | None = None, gold
             raise CrowdUIError("A study names its own items and gold. Give it alone, or give a design with the items.")
         return source
     if items is None:
+        if isinstance(source, str | os.PathLike):
+            as_design(source)  # a mistyped study's name is no design either, and that is the fault to name
         raise CrowdUIError("A design needs items: give a file or a folder of them too, or give a study.toml alone.")
     return Study.create(source, items, gold)

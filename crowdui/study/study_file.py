@@ -9,6 +9,7 @@ from typing import Any
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import protect_inputs, write_file
+from crowdui.design.design import Design
 from crowdui.study.items import read_text
 from crowdui.study.settings import SETTINGS, Settings, refuse_unknown
 
@@ -33,6 +34,8 @@ def read_study_file(path: Path) -> dict[str, Any]:
     try:
         values = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
+        if path.suffix.lower() != ".toml":
+            raise CrowdUIError(f"{path} is not a study file. Give the study.toml that `crowdui init` wrote.") from error
         raise CrowdUIError(
             f'{path} is not valid TOML: {error}. Put text in straight quotes ("like this"), write paths with /, '
             "use ordinary spaces, and give each setting once."
@@ -80,6 +83,8 @@ def start_study_file(path: Path, *, design: str, items: str, gold: str | None, r
         raise CrowdUIError(f"A study file's name must end in .toml, and {path} does not. Try {path / 'study.toml'}.")
     if path.exists() and not replace:
         raise CrowdUIError(f"{path} already exists. Choose another name with --out, or replace it with --force.")
+    if Path(design).exists():
+        Design.load(design)  # catches files given in the wrong order
     files = {"design": design, "items": items}
     if gold is not None or Path("gold.csv").is_file():
         files["gold"] = gold or "gold.csv"

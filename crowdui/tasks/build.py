@@ -1,5 +1,6 @@
 """Write a study as the files that a platform takes."""
 
+import shlex
 from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
@@ -84,7 +85,9 @@ def _arm_files(study: Study, arm: str, platform: str, media: Media) -> tuple[dic
     if media.names:
         place = study.media_url or "a web server, and build again with --media-url."
         steps.append(f"Upload the files in {FOLDER}/ to {place}")
-    steps += [*parts.steps, "Give the results to `crowdui aggregate`" + (" and `crowdui pay`." if study.gold else ".")]
+    # With the design alone, pay would not know the study's currency or how much gold it promised to score.
+    pay = f"crowdui pay --study {shlex.quote(str(study.path))}" if study.path else "crowdui pay"
+    steps += [*parts.steps, "Give the results to `crowdui aggregate`" + (f" and `{pay}`." if study.gold else ".")]
     return files, [*parts.facts, *(f"{number}. {step}" for number, step in enumerate(steps, 1))]
 
 

@@ -167,3 +167,7 @@ def test_the_users_templates_are_used_and_a_mistake_stops_the_start(host, tmp_pa
     (tmp_path / "own" / "server" / "finished.html").write_text("Thanks\n{% if %}")
     with pytest.raises(CrowdUIError, match=r"finished\.html, line 2"):
         host(study(templates=tmp_path / "own"))
+
+
+def test_the_summary_gives_the_pay_to_offer(host):
+    assert "£1.25" in host(study(base_pay=125, currency="GBP")).summary()

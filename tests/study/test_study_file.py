@@ -109,3 +109,15 @@ def test_the_shorthand_needs_items_and_a_study_takes_none(load, tmp_path):
         as_study(load(FILES), tmp_path / "items.csv")
     with pytest.raises(CrowdUIError, match="A design needs items"):
         as_study(tmp_path / "design.json")
+
+
+def test_a_file_in_the_wrong_place_is_named(cli, load):
+    assert "items.csv" in cli("init", "items.csv", "design.json", "--out", "new.toml", ok=False).stderr
+    assert not Path("new.toml").exists()
+    assert "study.tml" in cli("build", "study.tml", "--out", "hit", ok=False).stderr
+    assert "design.json is not a study file" in cli("pay", "a.csv", "--study", "design.json", ok=False).stderr
+
+
+def test_build_says_to_pay_by_the_study(cli, load):
+    cli("init", "--out", "my study.toml")
+    assert "`crowdui pay --study 'my study.toml'`" in cli("build", "my study.toml", "--out", "hit").stdout
