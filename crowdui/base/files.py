@@ -16,10 +16,7 @@ def write_files(contents: Mapping[Path, str | bytes]) -> None:
     path = Path()
     try:
         for path, content in contents.items():
-            if path.is_dir():
-                raise CrowdUIError(f"Cannot write {path}: it is a folder. Give a file name.")
-            if path.suffix.lower() in (".xlsx", ".xls"):
-                raise CrowdUIError(f"Cannot write {path}: crowdui writes no workbooks. For a table, name a .csv file.")
+            _check_target(path)
             data = content.encode() if isinstance(content, str) else content
             if path.exists() and not path.is_file():  # a pipe or a device, which must not be replaced
                 path.write_bytes(data)
@@ -37,6 +34,16 @@ def write_files(contents: Mapping[Path, str | bytes]) -> None:
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
+
+
+def _check_target(path: Path) -> None:
+    suffix = path.suffix.lower()
+    if path.is_dir():
+        raise CrowdUIError(f"Cannot write {path}: it is a folder. Give a file name.")
+    if suffix in (".xlsx", ".xls"):
+        raise CrowdUIError(f"Cannot write {path}: crowdui writes no workbooks. For a table, name a .csv file.")
+    if suffix in (".db", ".sqlite", ".ledger") and path.exists():
+        raise CrowdUIError(f"Cannot write {path}: that would replace a database or a ledger. Choose another name.")
 
 
 def write_file(path: StrPath, content: str | bytes) -> Path:
