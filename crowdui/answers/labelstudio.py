@@ -25,6 +25,8 @@ def read(table: Table, hints: Hints) -> Table:
     forms = _full(table) if table.find("annotations") and table.find("data") else _flat(table, hints)
     if "design" in forms.inputs and not hints.label_column:
         forms = replace(forms, fields=_own_question(forms.fields))
+    if "design" in forms.inputs and "bundle" in forms.inputs:  # a project that crowdui built is one sitting
+        forms = replace(forms, assignment=forms.inputs["bundle"])
     return read_forms(forms, hints)
 
 

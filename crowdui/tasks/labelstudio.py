@@ -1,5 +1,6 @@
 """The bundle for Label Studio: a labelling config, and a task for each item."""
 
+import hashlib
 from dataclasses import replace
 
 from crowdui.base.errors import CrowdUIError
@@ -23,7 +24,9 @@ def labelstudio(study: Study, arm: str, media: Media) -> Parts:
     page = replace(Page.of(study, arm, where="in this project", scored=scored), at_most=True)
 
     design = page.design
-    about = {"design": design.fingerprint, "arm": arm, "labels": list(design.labels)}
+    # Most exports do not name their project, and pay must tell one project's gold from the same gold in the next.
+    bundle = "b" + hashlib.sha256(json_text(sorted(tasks)).encode()).hexdigest()[:11]
+    about = {"design": design.fingerprint, "arm": arm, "labels": list(design.labels), "bundle": bundle}
     blank = {"text": ""} if "text" in study.items.content else {}
     data = [{"data": {"task": task, **blank, **shown(study.items[task], media.address), **about}} for task in tasks]
     examples = [(shown(study.items[task], media.address), label) for task, label in study.practice.items()]

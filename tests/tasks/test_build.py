@@ -190,7 +190,7 @@ def test_label_studio_gets_ids_as_aliases_and_no_stray_variable(tmp_path):
     assert [value for value in values if re.search(r"\$[\w{.\[]", value)] == ["$text"]
     tasks = [task["data"] for task in json.loads((tmp_path / "tasks.json").read_text(encoding="utf-8"))]
     assert all(data["text"] == study.items[data["task"]].text for data in tasks)
-    assert {tuple(data) for data in tasks} == {("task", "text", "design", "arm", "labels")}
+    assert {tuple(data) for data in tasks} == {("task", "text", "design", "arm", "labels", "bundle")}
     dealt = Counter(study.gold[data["task"]] for data in tasks if data["task"] in study.gold)
     assert (len(tasks), [dealt[label] for label in study.design.labels]) == (20, [2, 1, 1])
 
