@@ -74,7 +74,8 @@ def best_cuts(base: Design, sizes: range, effort: float = 1.0) -> Cuts:
         return Cuts((), proven)
     least = min(cost for cost, _ in found)
     equal = [chosen for cost, chosen in found if cost <= least * (1 + 1e-9)]
-    fewest = np.array([chosen for chosen in equal if len(chosen) == min(map(len, equal))])
+    shortest = min(map(len, equal))
+    fewest = np.array([chosen for chosen in equal if len(chosen) == shortest])
     overlap = _overlap(likelihoods(fewest))  # of equally accurate cuts, those that would gain most from more workers
     finalists = fewest[overlap <= overlap.min() * (1 + 1e-9)][:BEAM]
     options = [[gaps[i] for i in chosen] for chosen in finalists]
