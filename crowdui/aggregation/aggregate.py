@@ -12,11 +12,12 @@ from crowdui.aggregation.auto import pick
 from crowdui.aggregation.encode import Arm, Encoded
 from crowdui.aggregation.inputs import read_votes
 from crowdui.aggregation.result import Result
-from crowdui.aggregation.votes import NONE, Estimate, Floats, Ints, safe_log, softmax
+from crowdui.aggregation.votes import NONE, Estimate, Floats, Ints, softmax
 from crowdui.aggregation.workers import worker_table
 from crowdui.answers.read import Designs, Source
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.design.costs import Costs, Matrix, cost_matrix
+from crowdui.design.numbers import log
 from crowdui.study.gold import LabelSource
 from crowdui.study.study import Study
 
@@ -114,8 +115,8 @@ def _pooled(arms: Sequence[Arm], estimates: Sequence[Estimate], *, counting: boo
     if counting:
         posterior = (shares * posteriors).sum(axis=0)
     else:
-        before = safe_log(priors)[:, None]
-        posterior = softmax(((answers > 0) * (safe_log(posteriors) - before) + shares * before).sum(axis=0))
+        before = log(priors)[:, None]
+        posterior = softmax(((answers > 0) * (log(posteriors) - before) + shares * before).sum(axis=0))
     return Estimate(posterior, priors.mean(axis=0), median=all(one.median for one in estimates))
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from crowdui.aggregation.designed import stated_evidence
-from crowdui.aggregation.votes import Flags, Floats, Votes, safe_log, softmax, sum_by
+from crowdui.aggregation.votes import Flags, Floats, Votes, softmax, sum_by
+from crowdui.design.numbers import log
 
 GAP, ERRORS = 0.02, 3.5  # a mean is far off when it is out by both this much and this many standard errors
 STRAYS = 0.05  # the share of the answers that may come from workers who are far off
@@ -53,7 +54,7 @@ def _sliders_contradict(votes: Votes) -> bool:
     """Honest beliefs average to the prior, and on average are likelier once the task's other answers are known."""
     assert votes.beliefs is not None
     stated, prior = stated_evidence(votes), votes.told_prior
-    whole = votes.clamp(softmax(sum_by(votes.task, stated, votes.n_tasks) + safe_log(prior)))
+    whole = votes.clamp(softmax(sum_by(votes.task, stated, votes.n_tasks) + log(prior)))
     surprise = np.log(np.einsum("ij,ij->i", whole[votes.task], np.exp(-stated)))
     gaps = [sign * (votes.beliefs[:, label] - share) for label, share in enumerate(prior) for sign in (1, -1)]
     strays = np.zeros(votes.n_workers, bool)

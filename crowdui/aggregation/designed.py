@@ -6,8 +6,9 @@ answer a fixed log likelihood for each label, and adds those up. None is tempere
 
 import numpy as np
 
-from crowdui.aggregation.votes import Estimate, Floats, Votes, safe_log, softmax, sum_by
+from crowdui.aggregation.votes import Estimate, Floats, Votes, softmax, sum_by
 from crowdui.design.heuristic import heuristic_evidence
+from crowdui.design.numbers import log
 
 LEAST_RATIO = 0.04  # with no slider to say otherwise, a stated 0% counts as this share of the label's prior
 
@@ -44,4 +45,4 @@ def stated_evidence(votes: Votes) -> Floats:
 
 
 def _with_prior(votes: Votes, evidence: Floats) -> Estimate:
-    return Estimate(softmax(evidence + safe_log(votes.told_prior)), votes.told_prior)
+    return Estimate(softmax(evidence + log(votes.told_prior)), votes.told_prior)

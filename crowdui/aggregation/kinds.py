@@ -13,10 +13,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from crowdui.aggregation.designed import map_evidence
-from crowdui.aggregation.votes import Floats, Ints, Votes, chunks, safe_log, softmax, sum_by
+from crowdui.aggregation.votes import Floats, Ints, Votes, chunks, softmax, sum_by
 from crowdui.base.progress import progress
 from crowdui.design.design import Design
 from crowdui.design.model import WorkerModel
+from crowdui.design.numbers import log
 
 ROUNDS = 12
 SETTLED = 2e-3  # the mean change in a task's posterior at which to stop
@@ -48,7 +49,7 @@ def fit_kinds(votes: Votes, start: Floats, *, trusted: bool) -> tuple[Floats, Fl
         del others
         counts = posterior[answered].sum(axis=0) + told
         prior = counts / counts.sum()
-        logs = sum_by(votes.task, np.log(said), votes.n_tasks) + safe_log(prior)
+        logs = sum_by(votes.task, np.log(said), votes.n_tasks) + log(prior)
         before, posterior = posterior, votes.clamp(softmax(logs))
         if np.abs(posterior - before).sum() < SETTLED * answered.sum():
             break
@@ -61,7 +62,7 @@ def fit_kinds(votes: Votes, start: Floats, *, trusted: bool) -> tuple[Floats, Fl
 
 def _as_designed(votes: Votes, design: Design) -> tuple[Floats, float]:
     """MAP's log scores, and how well it predicts each answer from its task's others."""
-    logs = map_evidence(votes) + safe_log(votes.told_prior)
+    logs = map_evidence(votes) + log(votes.told_prior)
     likelihood = (1 - SLIP) * design.likelihood() + SLIP / votes.n_choices
     chances = 1 / (votes.clamp(softmax(logs)) @ (1 / likelihood).T)
     return logs, float((votes.counts * np.log(chances)).sum())

@@ -16,9 +16,10 @@ import numpy as np
 from scipy.optimize import minimize
 
 from crowdui.aggregation.tempering import Tempering, temper
-from crowdui.aggregation.votes import NONE, Estimate, Floats, Votes, chunks, safe_log, softmax
+from crowdui.aggregation.votes import NONE, Estimate, Floats, Votes, chunks, softmax
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.progress import progress
+from crowdui.design.numbers import log
 
 CLARITY = np.linspace(-2.4, 2.4, 7)  # the grid for log α − κ
 CLARITY_LOG_WEIGHT = -(CLARITY**2) / 2 - np.log(np.exp(-(CLARITY**2) / 2).sum())
@@ -115,7 +116,7 @@ def _expect(rated: Votes, prior: Floats, raters: Raters, history: tuple[float, .
     pairs, levels, table = rated.pairs, rated.n_labels, _log_chances(raters.logits())
     width = len(CLARITY) * levels
     by_pair = table[pairs.choice, pairs.worker].reshape(-1, width)
-    before = (CLARITY_LOG_WEIGHT[:, None] + safe_log(prior)).ravel()
+    before = (CLARITY_LOG_WEIGHT[:, None] + log(prior)).ravel()
     expected, total = np.zeros_like(by_pair), raters.log_prior()
     logs, clarity = np.empty((rated.n_tasks, levels)), np.empty(rated.n_tasks)
     for rows in chunks(rated.n_tasks, width):

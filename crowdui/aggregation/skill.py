@@ -21,8 +21,9 @@ from crowdui.aggregation.majority import majority
 from crowdui.aggregation.one_coin import one_coin
 from crowdui.aggregation.stated import calibrated
 from crowdui.aggregation.tempering import INDEPENDENT, REAL_CROWD, temper
-from crowdui.aggregation.votes import Estimate, Floats, Votes, chunks, safe_log, softmax, sum_by
+from crowdui.aggregation.votes import Estimate, Floats, Votes, chunks, softmax, sum_by
 from crowdui.base.progress import progress
+from crowdui.design.numbers import log
 
 ROUNDS = 40  # later rounds gain nothing on large sets, and on small ones they only chase noise
 SETTLED = 5e-4  # the mean change in a task's posterior at which to stop
@@ -90,15 +91,15 @@ def _fit(votes: Votes, start: Floats) -> Fit:
         return np.asarray(votes.pairs.by_task @ np.log(workers.hits / workers.totals[votes.pairs.worker]))
 
     taught, prior = _em(votes, start, evidence)
-    full = _held_out(votes, matrices(taught), taught) + safe_log(prior)
-    hedged = HEDGE * (one_coin(votes, taught).evidence + safe_log(prior))
+    full = _held_out(votes, matrices(taught), taught) + log(prior)
+    hedged = HEDGE * (one_coin(votes, taught).evidence + log(prior))
     del taught
     hedged += (1 - HEDGE) * full
     if prior.min() < RARE / votes.n_labels:
         # Most votes for a rare label are mistakes, which spoils a crowd's matrix taken from the vote shares.
         taught, its_prior = _em(votes, softmax(hedged), lambda taught: one_coin(votes, taught).evidence)
         simple = one_coin(votes, taught)
-        logs = simple.evidence + safe_log(its_prior)
+        logs = simple.evidence + log(its_prior)
         if (logsumexp(logs, axis=1) - logsumexp(full, axis=1))[votes.checkable].sum() > simple.freedom:
             return logs, its_prior
     return hedged, prior
@@ -111,7 +112,7 @@ def _em(votes: Votes, start: Floats, evidence: Callable[[Floats], Floats]) -> tu
     for _ in progress(range(ROUNDS), "Learning the workers"):
         labels = answered @ posterior + LABEL_WEIGHT * votes.n_labels * votes.told_prior
         prior = labels / labels.sum()
-        updated = votes.clamp(softmax(evidence(votes.where_checkable(posterior)) + safe_log(prior)))
+        updated = votes.clamp(softmax(evidence(votes.where_checkable(posterior)) + log(prior)))
         change = sum(np.abs(updated[rows] - posterior[rows]).sum() for rows in chunks(*updated.shape))
         posterior = updated
         if change < SETTLED * answered.sum():
@@ -145,7 +146,7 @@ def _held_out(votes: Votes, workers: Matrices, taught: Floats) -> Floats:
         chances = workers.hits.take(votes.pairs.of_answer[rows], axis=0) - own
         chances /= workers.totals.take(votes.worker[rows], axis=0) - own
         first, last = task.min(), task.max() + 1
-        evidence[first:last] += sum_by(task - first, safe_log(chances), last - first)
+        evidence[first:last] += sum_by(task - first, log(chances), last - first)
     return evidence
 
 
@@ -159,7 +160,7 @@ def _from_gold(votes: Votes) -> Floats:
 
 def _gold_score(votes: Votes, logs: Floats, prior: Floats) -> float:
     posterior = REAL_CROWD.apply(logs[votes.known], votes.per_task[votes.known], prior)
-    return float(safe_log(posterior[np.arange(len(posterior)), votes.gold[votes.known]]).sum())
+    return float(log(posterior[np.arange(len(posterior)), votes.gold[votes.known]]).sum())
 
 
 def _unchecked(votes: Votes) -> Estimate:

@@ -13,8 +13,9 @@ from scipy.optimize import minimize
 from crowdui.aggregation.contradiction import contradicts_design
 from crowdui.aggregation.designed import map_evidence, stated_evidence
 from crowdui.aggregation.tempering import REAL_CROWD, Tempering, divisor
-from crowdui.aggregation.votes import Estimate, Floats, Votes, safe_log, softmax, sum_by
+from crowdui.aggregation.votes import Estimate, Floats, Votes, softmax, sum_by
 from crowdui.base.progress import progress
+from crowdui.design.numbers import log
 
 ROUNDS = 12
 LEAN_WEIGHT = 3.0  # of the crowd in a worker's lean, in answers
@@ -43,7 +44,7 @@ def calibrated(votes: Votes) -> Estimate:
     """
     if votes.design and votes.design.kind == "slider" and not contradicts_design(votes):
         evidence = _calibrate(votes, map_evidence(votes), AS_DESIGNED)
-        return Estimate(softmax(evidence + safe_log(votes.told_prior)), votes.told_prior)
+        return Estimate(softmax(evidence + log(votes.told_prior)), votes.told_prior)
     logs, prior = _pool(votes)
     tempering = AFTER_CALIBRATION if len(votes.known) else REAL_CROWD
     return Estimate(tempering.apply(logs, votes.per_task, prior), prior)
@@ -57,11 +58,11 @@ def _pool(votes: Votes) -> tuple[Floats, Floats]:
     made_up, answered = WEIGHT * prior, votes.per_task > 0
     evidence = _calibrate(votes, sum_by(votes.task, stated, votes.n_tasks), RAW)
     for _ in progress(range(ROUNDS), "Learning the workers"):
-        posterior = votes.clamp(softmax(evidence + safe_log(prior)))
+        posterior = votes.clamp(softmax(evidence + log(prior)))
         prior = (posterior[answered].sum(axis=0) + made_up) / (answered.sum() + WEIGHT)
         if votes.checkable[answered].mean() > 0.5:  # or else each answer would only vouch for itself
             evidence = _calibrate(votes, _weigh(votes, stated, posterior), WEIGHED)
-    return evidence + safe_log(prior), prior
+    return evidence + log(prior), prior
 
 
 def _weigh(votes: Votes, stated: Floats, posterior: Floats) -> Floats:
@@ -97,7 +98,7 @@ def _calibrate(votes: Votes, evidence: Floats, expected: Expected) -> Floats:
         return evidence
     discount = 1 / divisor(votes.per_task, expected.dependence)[:, None]
     evidence, size = evidence * discount, votes.per_task[:, None] * discount
-    known, offset = votes.known, safe_log(_gold_mix(votes))
+    known, offset = votes.known, log(_gold_mix(votes))
     seen, sizes, truth = evidence[known], size[known], np.eye(votes.n_labels)[votes.gold[known]]
     spread = np.append(expected.slope_spread, np.full(votes.n_labels, expected.shift_spread))
 
@@ -105,7 +106,7 @@ def _calibrate(votes: Votes, evidence: Floats, expected: Expected) -> Floats:
         scaled = np.exp(point[0]) * seen
         posterior = softmax(scaled + sizes * point[1:] + offset)
         miss = posterior - truth
-        value = ((point / spread) ** 2).sum() / 2 - (truth * safe_log(posterior)).sum()
+        value = ((point / spread) ** 2).sum() / 2 - (truth * log(posterior)).sum()
         return value, np.append((miss * scaled).sum(), (miss * sizes).sum(axis=0)) + point / spread**2
 
     bounds = [(-10, 10)] * len(spread)

@@ -10,7 +10,8 @@ import numpy as np
 from scipy.special import logsumexp
 
 from crowdui.aggregation.designed import map_evidence
-from crowdui.aggregation.votes import Floats, Ints, Votes, safe_log, softmax
+from crowdui.aggregation.votes import Floats, Ints, Votes, softmax
+from crowdui.design.numbers import log
 
 DEPENDENCES = np.array([0, 0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6, 0.8, 1])
 DOUBTS = np.array([0, 0.003, 0.01, 0.03, 0.06, 0.12, 0.25])
@@ -48,7 +49,7 @@ def fit_dependence(votes: Votes) -> float:
 
     A rule that stops when sure should temper by this much.
     """
-    logs = map_evidence(votes) + safe_log(votes.told_prior)
+    logs = map_evidence(votes) + log(votes.told_prior)
     return _fit(votes, logs, votes.told_prior, INDEPENDENT, np.zeros(1)).dependence
 
 
@@ -70,7 +71,7 @@ def _fit(votes: Votes, logs: Floats, prior: Floats, usual: Tempering, doubts: Fl
     fit = np.empty((len(DEPENDENCES), len(doubts)))
     for row, dependence in enumerate(DEPENDENCES):
         right = Tempering(dependence, 0).apply(logs[known], votes.per_task[known], prior)[np.arange(len(known)), truth]
-        fit[row] = safe_log(np.outer(1 - doubts, right) + np.outer(doubts, prior[truth])) @ weights
+        fit[row] = log(np.outer(1 - doubts, right) + np.outer(doubts, prior[truth])) @ weights
     fit += _nearness(DEPENDENCES, usual.dependence)[:, None] + _nearness(doubts, usual.doubt)
     chance = np.exp(fit - logsumexp(fit))
     return Tempering(float(chance.sum(axis=1) @ DEPENDENCES), float(chance.sum(axis=0) @ doubts))

@@ -141,11 +141,6 @@ def softmax(logs: Floats) -> Floats:
     return weights
 
 
-def safe_log(values: Floats) -> Floats:
-    """A logarithm that stays finite at zero."""
-    return np.log(np.maximum(values, 1e-300))
-
-
 def ratio(part: Floats | Ints, total: Floats | Ints) -> Floats:
     """A share, or NaN where there is nothing to take it of."""
     return np.asarray(np.divide(part, total, out=np.full(len(total), np.nan), where=total > 0))

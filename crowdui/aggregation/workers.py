@@ -10,8 +10,9 @@ from scipy.special import gammaln
 from crowdui.aggregation.encode import Arm
 from crowdui.aggregation.kinds import own_kinds
 from crowdui.aggregation.skill import crowd_matrix
-from crowdui.aggregation.votes import NONE, Flags, Floats, Votes, chunks, ratio, safe_log, softmax, sum_by
+from crowdui.aggregation.votes import NONE, Flags, Floats, Votes, chunks, ratio, softmax, sum_by
 from crowdui.design.forecast import plain_design
+from crowdui.design.numbers import log
 
 LEAST_LEAN, LEAN_ERRORS = 0.1, 3.0  # a lean is named when it is both this large and this many standard errors
 SPAM_ODDS = 50.0  # how much likelier a worker's answers must be from a spammer than from an honest worker
@@ -84,14 +85,14 @@ def _against_the_others(votes: Votes, crowd: Floats, prior: Floats) -> tuple[Flo
     checkable = np.flatnonzero(votes.checkable)
     for part in chunks(len(checkable), 4 * votes.n_choices):
         tasks = checkable[part]
-        whole, gold = softmax(votes.counts[tasks] @ np.log(crowd) + safe_log(prior)), votes.gold[tasks]
+        whole, gold = softmax(votes.counts[tasks] @ np.log(crowd) + log(prior)), votes.gold[tasks]
         whole[gold != NONE] = np.eye(votes.n_labels)[gold[gold != NONE]]
         answers = pairs.by_task[tasks].tocoo()
         cells = answers.row, pairs.choice[answers.col]
         scale = 1 / (whole @ (1 / crowd).T)[cells]
         for fit, likelihood in zip(honest, matrices, strict=True):
             chances = (whole @ (likelihood / crowd).T)[cells] * scale
-            fit += np.bincount(pairs.worker[answers.col], safe_log(chances), votes.n_workers)
+            fit += np.bincount(pairs.worker[answers.col], log(chances), votes.n_workers)
         answers.data *= scale
         others += answers.T @ whole
     return others / crowd[pairs.choice], honest.max(axis=0)

@@ -14,7 +14,7 @@ from crowdui.study.gold import LabelSource, read_labels
 from crowdui.study.ledger import LEDGER_NAME, open_ledger
 from crowdui.study.settings import checked
 from crowdui.study.store import StoredStudy, read_store
-from crowdui.study.study import Study
+from crowdui.study.study import Study, is_study_file
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def gather_terms(
     sources: Sequence[Source], design: "Study | Designs", gold: "LabelSource | None", options: Mapping[str, Any]
 ) -> Terms:
     """What workers were promised. `options` may state what a study would, but never contradict one."""
-    if isinstance(design, str | os.PathLike) and Path(design).suffix.lower() == ".toml":
+    if is_study_file(design):
         design = Study.load(design)
     stores = [read_store(path, gold_only=True) for path in _paths(sources) if is_store(path)]
     studies: list[Study | StoredStudy] = [*stores]

@@ -20,7 +20,7 @@ from crowdui.design.design import Answer, Design, as_design
 from crowdui.design.numbers import Floats, Ints, chance, log, number, softmax, whole
 from crowdui.study.gold import LabelSource
 from crowdui.study.items import ItemSource
-from crowdui.study.study import Study, as_study
+from crowdui.study.study import Study, as_study, is_study_file
 
 _STOP_AT = 0.93
 _CAP = 20
@@ -130,7 +130,7 @@ def _affordable(study: Study | None, answers: int) -> int:
 def _study_of(
     design: Design | Study | StrPath | None, items: ItemSource | None, gold: "LabelSource | None"
 ) -> Study | None:
-    is_study = isinstance(design, Study) or (not isinstance(design, Design) and str(design).lower().endswith(".toml"))
+    is_study = isinstance(design, Study) or is_study_file(design)
     if design is None and items is not None:
         raise CrowdUIError("Items need the design that they are asked with. Give it too (--design).")
     if design is None or (items is None and not is_study):

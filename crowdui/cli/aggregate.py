@@ -7,7 +7,7 @@ import click
 
 from crowdui.base.lists import split_list
 from crowdui.cli.options import parse_costs
-from crowdui.cli.reading import reading_options
+from crowdui.cli.reading import design_or_study, reading_options
 
 # Spelt out here because --help must not import numpy. A test holds them to the library's.
 METHODS = (
@@ -58,12 +58,8 @@ def command(
     from crowdui.aggregation.inputs import read_votes
     from crowdui.base.files import protect_inputs, write_files
     from crowdui.study.gold import read_labels
-    from crowdui.study.study import Study
 
-    if design and study:
-        raise click.UsageError("Give --design or --study, not both.")
-    source = Study.load(study) if study else design
-    inputs = source.sources if isinstance(source, Study) else [design]
+    source, inputs = design_or_study(design, study)
     protect_inputs([out, workers_out], [*files, *inputs, gold, truth])
     true_labels = read_labels(truth) if truth else None
     encoded = read_votes(

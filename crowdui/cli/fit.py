@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from crowdui.cli.options import parse_costs
-from crowdui.cli.reading import reading_options
+from crowdui.cli.reading import design_or_study, reading_options
 from crowdui.design.names import FAMILIES
 
 
@@ -38,12 +38,9 @@ def command(
     """
     from crowdui.analysis.fit import fit
     from crowdui.base.files import protect_inputs
-    from crowdui.study.study import Study
 
-    if design and study:
-        raise click.UsageError("Give --design or --study, not both.")
-    source = Study.load(study) if study else design
-    protect_inputs([out], [*files, gold, *(source.sources if isinstance(source, Study) else [design])])
+    source, inputs = design_or_study(design, study)
+    protect_inputs([out], [*files, gold, *inputs])
     found = fit(files, source, gold=gold, costs=parse_costs(costs), **options, **reading)
     if out:
         found.design.save(out)

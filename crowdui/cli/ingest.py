@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from crowdui.cli.reading import reading_options
+from crowdui.cli.reading import design_or_study, reading_options
 
 
 @click.command("ingest", short_help="Turn any platform's export into one table of answers.")
@@ -26,11 +26,9 @@ def command(
     from crowdui.base.tables import csv_text
     from crowdui.study.study import Study
 
-    if design and study:
-        raise click.UsageError("Give --design or --study, not both.")
-    loaded = Study.load(study) if study else None
-    protect_inputs([out], [*files, *(loaded.sources if loaded else [design])])
-    answers = read_answers(files, loaded.arms if loaded else design, keep_repeats=True, **reading)
+    source, inputs = design_or_study(design, study)
+    protect_inputs([out], [*files, *inputs])
+    answers = read_answers(files, source.arms if isinstance(source, Study) else source, keep_repeats=True, **reading)
     if out:
         write_file(out, csv_text(answers))
     else:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from crowdui.cli.reading import reading_options
+from crowdui.cli.reading import design_or_study, reading_options
 
 
 @click.command(short_help="Pick the items that need more answers, and stop on the rest.")
@@ -40,11 +40,8 @@ def command(
     from crowdui.analysis.stopping import next_batch
     from crowdui.base.files import protect_inputs, write_file
     from crowdui.base.tables import csv_text
-    from crowdui.study.study import Study
 
-    if design and study:
-        raise click.UsageError("Give --design or --study, not both.")
-    source = Study.load(study) if study else design
+    source, _ = design_or_study(design, study)
     batch = next_batch(files or None, source, items, gold=gold, **rule, **reading)
     inputs = [*files, design, gold, *(batch.study.sources if batch.study else ())]
     if out is None:

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from crowdui.base.files import StrPath
+    from crowdui.study.study import Study
 
 _OPTIONS = {
     "task_column": click.option("--task-column", metavar="NAME", help="The column that names the item."),
@@ -30,3 +34,15 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in reversed(_OPTIONS.values()):
         result = option(result)
     return result
+
+
+def design_or_study(design: str | None, study: str | None) -> "tuple[Study | str | None, list[StrPath | None]]":
+    """What --design or --study gives, and the files behind it, which no output may replace."""
+    from crowdui.study.study import Study
+
+    if design and study:
+        raise click.UsageError("Give --design or --study, not both.")
+    if not study:
+        return design, [design]
+    loaded = Study.load(study)
+    return loaded, list(loaded.sources)

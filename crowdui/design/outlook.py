@@ -37,10 +37,9 @@ def upgrades(design: Design) -> tuple[Upgrade, ...]:
     if design.kind != "choices":
         return ()
     labels = len(design.labels)
-    size = min(max(len(design.choices), labels), MAX_CUT_CHOICES if labels == 2 else 2 * labels + 1)
-    more = sorted(
-        {n for n in (size + 1, 2 * labels) if size < n <= (MAX_CUT_CHOICES if labels == 2 else 2 * labels + 1)}
-    )
+    most = MAX_CUT_CHOICES if labels == 2 else 2 * labels + 1
+    size = min(max(len(design.choices), labels), most)
+    more = sorted({n for n in (size + 1, 2 * labels) if size < n <= most})
     limits = [(n, design.max_bonus) for n in more]
     if design.max_bonus < MAX_BONUS:
         spans_prior = 50 * math.ceil(max(design.prior) / min(design.prior) / 50 - 1e-9)  # enough for a cut at the prior

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
+from typing import Any, TypeGuard
 
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath
@@ -161,9 +161,14 @@ def _read_arms(designs: Mapping[str, Design | StrPath]) -> dict[str, Design]:
     return arms
 
 
+def is_study_file(source: object) -> TypeGuard[StrPath]:
+    """Whether an argument that may be a design or a study names a `study.toml`."""
+    return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".toml"
+
+
 def as_study(source: Study | DesignSource, items: ItemSource | None = None, gold: "LabelSource | None" = None) -> Study:
     """A study from a `Study`, a `study.toml`, or the shorthand of a design and items with every default."""
-    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".toml":
+    if is_study_file(source):
         source = Study.load(source)
     if isinstance(source, Study):
         if items is not None or gold is not None:

@@ -16,7 +16,7 @@ from crowdui.design.design import Design, as_design
 from crowdui.design.numbers import number, whole
 from crowdui.design.optimize import optimize
 from crowdui.study.settings import SETTINGS
-from crowdui.study.study import MAIN_ARM, Study
+from crowdui.study.study import MAIN_ARM, Study, is_study_file
 from crowdui.tasks.build import Bundle, build
 from crowdui.widgets.saving import Overwrites, typed_path
 from crowdui.widgets.shelf import Shelf, shelve
@@ -54,7 +54,7 @@ class Draft:
         self._terms: dict[str, Any] = {}
         self._sources: tuple[Path, ...] = ()
         if isinstance(start, str | os.PathLike):
-            start = Study.load(start) if Path(start).suffix.lower() == ".toml" else as_design(start)
+            start = Study.load(start) if is_study_file(start) else as_design(start)
         if isinstance(start, Study):
             start = self._take_study(start)
         self._start = start if isinstance(start, Design) else None

@@ -10,7 +10,7 @@ from nbformat import v4, writes
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import StrPath, protect_inputs, write_file
 from crowdui.design.design import Design, as_design
-from crowdui.study.study import as_study
+from crowdui.study.study import as_study, is_study_file
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 Step = tuple[str, str]  # Markdown, and the code under it. The user's own text goes only into code, as a literal.
@@ -41,7 +41,7 @@ def write_notebook(
     if missing := [file for file in files if not Path(file).exists()]:
         raise CrowdUIError(f"There are no answers at {missing[0]}. Check the path.")
     protect_inputs([out], [source, items, gold, *files])
-    is_study = Path(source).suffix.lower() == ".toml"
+    is_study = is_study_file(source)
     has_items = is_study or items is not None or gold is not None
     designs = list(as_study(source, items, gold).arms.values()) if has_items else [as_design(source)]
 

@@ -1,6 +1,5 @@
 """The results widget: from an export or a database to labels that you have reviewed."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -19,7 +18,7 @@ from crowdui.design.costs import Costs
 from crowdui.study.database import is_store
 from crowdui.study.gold import LabelSource
 from crowdui.study.items import Item, Items
-from crowdui.study.study import Study
+from crowdui.study.study import Study, is_study_file
 from crowdui.widgets import content
 from crowdui.widgets.exports import MAX_UPLOAD_BYTES, Uploads, items_in_export
 from crowdui.widgets.review import Inputs, Review, source_name
@@ -58,7 +57,7 @@ class Results(View):
         self._standing: list[tuple[str, str]] = []
         design = inputs["design"]
         with self._noting_warnings():
-            if isinstance(design, str | os.PathLike) and Path(design).suffix.lower() == ".toml":
+            if is_study_file(design):
                 design = inputs["design"] = Study.load(design)
             self._shelve(design.items if items is None and isinstance(design, Study) else items)
         with self._guarded():

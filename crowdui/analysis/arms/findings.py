@@ -13,10 +13,11 @@ from crowdui.analysis.arms.intervals import Measured
 from crowdui.analysis.arms.matching import TOO_FAR, mismatch
 from crowdui.analysis.arms.shares import ShareTest, share_tests
 from crowdui.analysis.arms.spending import Spending, spending
-from crowdui.analysis.arms.verdict import Gap, Verdict, counted
+from crowdui.analysis.arms.verdict import Gap, Verdict
 from crowdui.base.labels import listing
 from crowdui.base.progress import progress
 from crowdui.study.settings import Settings
+from crowdui.tasks.parts import counted
 
 
 @dataclass(frozen=True, eq=False)

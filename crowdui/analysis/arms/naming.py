@@ -9,14 +9,14 @@ from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import StrPath
 from crowdui.base.labels import listing
 from crowdui.design.design import Design, as_design
-from crowdui.study.study import DesignSource, Study
+from crowdui.study.study import DesignSource, Study, is_study_file
 
 ArmSource: TypeAlias = Study | DesignSource | Iterable[Design | StrPath]
 
 
 def study_in(source: ArmSource | None) -> Study | None:
     """The study, if `source` is one or names a `study.toml`."""
-    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".toml":
+    if is_study_file(source):
         return Study.load(source)
     return source if isinstance(source, Study) else None
 

@@ -16,11 +16,12 @@ from crowdui.analysis.arms.intervals import ALPHA, Interval
 from crowdui.analysis.arms.matching import pay_lines
 from crowdui.analysis.arms.shares import ShareTest
 from crowdui.analysis.arms.spending import Spending
-from crowdui.analysis.arms.verdict import counted, points
+from crowdui.analysis.arms.verdict import points
 from crowdui.analysis.plots import COLOURS, GREY
 from crowdui.base.money import format_money
 from crowdui.design.forecast import plain_design
 from crowdui.study.settings import BASE_CENTS_PER_ITEM, Settings
+from crowdui.tasks.parts import counted
 from crowdui.tasks.render import render
 
 UNKNOWN = "–"

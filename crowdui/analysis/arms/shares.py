@@ -15,7 +15,6 @@ from crowdui.aggregation.votes import NONE, Floats, Ints, chunks, sum_by
 from crowdui.analysis.arms.data import Arm
 
 FLIPS = 9_999
-NO_LABEL = "no label"
 
 
 @dataclass(frozen=True)

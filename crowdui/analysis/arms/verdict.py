@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from crowdui.analysis.arms.intervals import ALPHA, Interval, Measured, gap_interval
+from crowdui.tasks.parts import counted
 
 TOO_SMALL = "This pilot is too small to tell which arm is best"
 FEWEST_WORKERS = 5  # in an arm: fewer say too little about how workers differ
@@ -48,10 +49,6 @@ def gaps(arms: Mapping[str, Measured]) -> list[Gap]:
 
 def points(share: float) -> str:
     return f"{round(100 * share, 1) + 0:.1f}".replace("-", "−")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def decide(arms: Mapping[str, Measured], pairs: Sequence[Gap], costs: Mapping[str, float], size: int) -> Verdict:
