@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import crowdui
-from crowdui.aggregation.ordinal import fit_ordinal
+from crowdui.aggregation.methods.ordinal import fit_ordinal
 from crowdui.aggregation.votes import NONE, Votes
 
 ITEMS, SEEDS = 2000, 5

@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 import crowdui
-from crowdui.analysis.plots import COLOURS, GREY, png, tidy
 from crowdui.base.files import write_file
+from crowdui.base.plots import COLOURS, GREY, png, tidy
 from crowdui.design.forecast import performance
 
 CORNERS = np.array([[0, 0], [1, 0], [0.5, np.sqrt(0.75)]])

@@ -15,7 +15,7 @@ from scipy.stats import chi2_contingency
 
 import crowdui
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 from pilot_worlds import World, plain, threshold
 
 WORLDS = {

@@ -16,7 +16,7 @@ from playwright.sync_api import sync_playwright
 
 import crowdui
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "support"))
 from jupyter_lab import jupyter_lab
 from widget_driver import act
 

@@ -9,26 +9,26 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:  # the same names, for editors and type checkers
     from crowdui.aggregation.aggregate import aggregate as aggregate
     from crowdui.aggregation.result import Result as Result
-    from crowdui.analysis.fit import fit as fit
-    from crowdui.analysis.pay import pay as pay
-    from crowdui.analysis.pilot import match_bonuses as match_bonuses
-    from crowdui.analysis.pilot import simulate_pilot as simulate_pilot
-    from crowdui.analysis.plan import plan as plan
-    from crowdui.analysis.report import report as report
-    from crowdui.analysis.simulate import simulate as simulate
-    from crowdui.analysis.stopping import next_batch as next_batch
     from crowdui.answers.read import read_answers as read_answers
     from crowdui.base.errors import CrowdUIError as CrowdUIError
     from crowdui.base.errors import CrowdUIWarning as CrowdUIWarning
+    from crowdui.bundles.build import build as build
     from crowdui.design.design import Design as Design
     from crowdui.design.optimize import optimize as optimize
+    from crowdui.fitting.fit import fit as fit
+    from crowdui.payment.pay import pay as pay
+    from crowdui.pilot.dry_run import match_bonuses as match_bonuses
+    from crowdui.pilot.dry_run import simulate_pilot as simulate_pilot
+    from crowdui.pilot.report import report as report
+    from crowdui.planning.plan import plan as plan
     from crowdui.server.serve import serve as serve
+    from crowdui.simulation.simulate import simulate as simulate
+    from crowdui.stopping.next_batch import next_batch as next_batch
     from crowdui.study.study import Study as Study
-    from crowdui.tasks.build import build as build
-    from crowdui.widgets.annotator import annotate as annotate
-    from crowdui.widgets.designer import designer as designer
+    from crowdui.widgets.annotator.view import annotate as annotate
+    from crowdui.widgets.designer.view import designer as designer
     from crowdui.widgets.notebook import write_notebook as write_notebook
-    from crowdui.widgets.results import results as results
+    from crowdui.widgets.results.view import results as results
 
 __version__ = "0.1.0"
 
@@ -41,19 +41,19 @@ _HOMES = {
     "read_answers": "answers.read",
     "Result": "aggregation.result",
     "aggregate": "aggregation.aggregate",
-    "build": "tasks.build",
-    "simulate": "analysis.simulate",
-    "fit": "analysis.fit",
-    "plan": "analysis.plan",
-    "next_batch": "analysis.stopping",
-    "pay": "analysis.pay",
-    "match_bonuses": "analysis.pilot",
-    "simulate_pilot": "analysis.pilot",
-    "report": "analysis.report",
+    "build": "bundles.build",
+    "simulate": "simulation.simulate",
+    "fit": "fitting.fit",
+    "plan": "planning.plan",
+    "next_batch": "stopping.next_batch",
+    "pay": "payment.pay",
+    "match_bonuses": "pilot.dry_run",
+    "simulate_pilot": "pilot.dry_run",
+    "report": "pilot.report",
     "serve": "server.serve",
-    "designer": "widgets.designer",
-    "annotate": "widgets.annotator",
-    "results": "widgets.results",
+    "designer": "widgets.designer.view",
+    "annotate": "widgets.annotator.view",
+    "results": "widgets.results.view",
     "write_notebook": "widgets.notebook",
 }
 __all__ = list(_HOMES)

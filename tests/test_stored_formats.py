@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import crowdui
-from crowdui.study.store import Store
+from crowdui.store.store import Store
 
 EARNED = [15, 7, 2]
 

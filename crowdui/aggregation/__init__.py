@@ -1,1 +1,1 @@
-"""Turn answers into labels, with one module for each method."""
+"""Turn answers into labels, with a posterior for each and a table of the workers."""

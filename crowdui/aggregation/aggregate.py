@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from crowdui.aggregation import methods
 from crowdui.aggregation.agreement import agreement
-from crowdui.aggregation.auto import pick
 from crowdui.aggregation.encode import Arm, Encoded
 from crowdui.aggregation.inputs import read_votes
+from crowdui.aggregation.methods import registry as methods
+from crowdui.aggregation.methods.auto import pick
 from crowdui.aggregation.result import Result
 from crowdui.aggregation.votes import NONE, Estimate, Floats, Ints, softmax
 from crowdui.aggregation.workers import worker_table
 from crowdui.answers.read import Designs, Source
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.design.costs import Costs, Matrix, cost_matrix
+from crowdui.design.mistake_costs import Costs, Matrix, cost_matrix
 from crowdui.design.numbers import log
 from crowdui.study.gold import LabelSource
 from crowdui.study.study import Study

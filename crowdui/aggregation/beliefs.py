@@ -8,7 +8,7 @@ from crowdui.aggregation.votes import Floats, Ints
 from crowdui.answers.beliefs import numbers
 from crowdui.base.errors import warn
 from crowdui.base.labels import label_matcher
-from crowdui.base.tables import Table
+from crowdui.tables.read import Table
 
 STRAYS = 0.05  # the share of confidences that may be below a guess, on a scale of chances
 MOST_POINTS = 10  # numbers from 1 up to this are points on a scale, and larger ones percents

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crowdui.aggregation.designed import stated_evidence
+from crowdui.aggregation.evidence import stated_evidence
 from crowdui.aggregation.votes import Flags, Floats, Votes, softmax, sum_by
 from crowdui.design.numbers import log
 

@@ -9,11 +9,11 @@ from crowdui.aggregation.beliefs import stated_beliefs
 from crowdui.aggregation.votes import NONE, Ints, Votes
 from crowdui.answers.beliefs import number
 from crowdui.answers.checks import split_arms
-from crowdui.base.columns import Column
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.labels import fold, label_matcher, listing
-from crowdui.base.tables import Table
 from crowdui.design.design import Design
+from crowdui.tables.columns import Column
+from crowdui.tables.read import Table
 
 MAX_LABELS = 1_000
 MAX_CELLS = 100_000_000  # tasks × labels

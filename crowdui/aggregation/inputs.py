@@ -7,14 +7,14 @@ import pandas as pd
 
 from crowdui.aggregation.encode import Encoded, encode
 from crowdui.answers.read import Designs, Source, as_arms, as_sources, read_answer_table
-from crowdui.base.columns import cell_text
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.labels import fold, listing
 from crowdui.design.design import Design
-from crowdui.study.database import is_store
+from crowdui.store.database import is_store
+from crowdui.store.store import read_store
 from crowdui.study.gold import LabelSource, read_labels
-from crowdui.study.store import read_store
 from crowdui.study.study import Study
+from crowdui.tables.columns import cell_text
 
 
 def read_votes(

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from crowdui.aggregation import display
+from crowdui.aggregation import summary as display
 from crowdui.aggregation.agreement import Agreement
 from crowdui.aggregation.scores import Scores, places, score
-from crowdui.base.columns import Column
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.labels import label_matcher, listing
-from crowdui.design.costs import Matrix
+from crowdui.design.mistake_costs import Matrix
 from crowdui.study.gold import LabelSource, read_labels
+from crowdui.tables.columns import Column
 
 
 @dataclass(frozen=True, eq=False, repr=False)

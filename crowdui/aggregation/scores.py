@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from crowdui.aggregation.votes import Flags, Floats, Ints, ratio
-from crowdui.base.columns import Column
+from crowdui.tables.columns import Column
 
 LEAST_PROBABILITY = 1e-6  # the floor in the log loss
 BANDS = np.array([0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1])  # of confidence

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logsumexp
 
-from crowdui.aggregation.designed import map_evidence
+from crowdui.aggregation.evidence import map_evidence
 from crowdui.aggregation.votes import Floats, Ints, Votes, softmax
 from crowdui.design.numbers import log
 

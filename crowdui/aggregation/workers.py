@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.special import gammaln
 
 from crowdui.aggregation.encode import Arm
-from crowdui.aggregation.kinds import own_kinds
-from crowdui.aggregation.skill import crowd_matrix
+from crowdui.aggregation.methods.skill import crowd_matrix
+from crowdui.aggregation.methods.worker_types import own_kinds
 from crowdui.aggregation.votes import NONE, Flags, Floats, Votes, chunks, ratio, softmax, sum_by
 from crowdui.design.forecast import plain_design
 from crowdui.design.numbers import log

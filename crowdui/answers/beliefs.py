@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from crowdui.base.columns import Column, Mask, cell_text
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.labels import label_matcher, listing
-from crowdui.base.tables import Table
 from crowdui.design.numbers import Floats
+from crowdui.tables.columns import Column, Mask, cell_text
+from crowdui.tables.read import Table
 
 NUMBERS = ("seconds", "probability", "confidence")
 _PERCENTS = re.compile(r"\d+(\.\d+)?( ?/ ?\d+(\.\d+)?)+")

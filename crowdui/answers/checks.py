@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from crowdui.answers.beliefs import is_percents, read_beliefs
-from crowdui.answers.shape import by_row
-from crowdui.base.columns import Column, Mask
+from crowdui.answers.exports.questions import by_row
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.labels import fold, label_matcher, listing
-from crowdui.base.table_formats import cut_short
-from crowdui.base.tables import Table
 from crowdui.design.design import Design
+from crowdui.tables.columns import Column, Mask
+from crowdui.tables.formats import cut_short
+from crowdui.tables.read import Table
 
 _FINGERPRINT = re.compile("d[0-9a-f]{11}")
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from crowdui.answers.shape import REJECTED, reasons
-from crowdui.base.columns import Mask
+from crowdui.answers.exports.questions import REJECTED, reasons
 from crowdui.base.errors import warn
-from crowdui.base.tables import Table
+from crowdui.tables.columns import Mask
+from crowdui.tables.read import Table
 
 BROKEN = "!broken"  # what a page sends for "did not load"
 

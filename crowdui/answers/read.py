@@ -9,18 +9,19 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from crowdui.answers import checks, googleforms, labelstudio, mturk, plain, qualtrics, sagemaker, toloka
+from crowdui.answers import checks
 from crowdui.answers.beliefs import NUMBERS, check_numbers, numbers
+from crowdui.answers.exports import googleforms, labelstudio, mturk, plain, qualtrics, sagemaker, toloka
+from crowdui.answers.exports.questions import REJECTED, Hints, stacked
 from crowdui.answers.omissions import Omissions, find_repeats
-from crowdui.answers.shape import REJECTED, Hints, stacked
-from crowdui.base.columns import Column
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath
 from crowdui.base.labels import label_matcher, listing
-from crowdui.base.tables import Table, read_table
 from crowdui.design.design import Design, as_design
-from crowdui.study.database import is_store
-from crowdui.study.store import read_store
+from crowdui.store.database import is_store
+from crowdui.store.store import read_store
+from crowdui.tables.columns import Column
+from crowdui.tables.read import Table, read_table
 
 Source: TypeAlias = StrPath | pd.DataFrame
 Designs: TypeAlias = Design | StrPath | Mapping[str, Design | StrPath] | None

@@ -1,1 +1,1 @@
-"""Errors, money, safe writing and the one reader of messy tables."""
+"""Errors, safe writing, money, and helpers for numbers, arrays, text and summaries."""

@@ -54,8 +54,8 @@ def command(
     Takes whatever `crowdui ingest` takes. A study's database brings its own design and gold.
     """
     from crowdui.aggregation.aggregate import label_tasks
-    from crowdui.aggregation.display import csv_bytes
     from crowdui.aggregation.inputs import read_votes
+    from crowdui.aggregation.summary import csv_bytes
     from crowdui.base.files import protect_inputs, write_files
     from crowdui.study.gold import read_labels
 

@@ -30,7 +30,7 @@ def command(
 
     Give a study file, or a design and ITEMS (a table or a folder of media) for a study with every default.
     """
-    from crowdui.tasks.build import build
+    from crowdui.bundles.build import build
 
     bundle = build(source, items, gold=gold, out=out, platform=platform, media_url=media_url, templates=templates)
     click.echo(bundle.summary())

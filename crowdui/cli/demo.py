@@ -16,6 +16,6 @@ import click
 )
 def command(out: Path) -> None:
     """Design the carpet or granite question, build its task, and simulate it beside the plain question."""
-    from crowdui.analysis.demo import run_demo
+    from crowdui.demo.run import run_demo
 
     click.echo(run_demo(out))

@@ -36,8 +36,8 @@ def command(
 
     Takes whatever `crowdui ingest` takes. A study's database brings its own design and gold.
     """
-    from crowdui.analysis.fit import fit
     from crowdui.base.files import protect_inputs
+    from crowdui.fitting.fit import fit
 
     source, inputs = design_or_study(design, study)
     protect_inputs([out], [*files, gold, *inputs])

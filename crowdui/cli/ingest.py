@@ -23,8 +23,8 @@ def command(
     """
     from crowdui.answers.read import read_answers
     from crowdui.base.files import protect_inputs, write_file
-    from crowdui.base.tables import csv_text
     from crowdui.study.study import Study
+    from crowdui.tables.read import csv_text
 
     source, inputs = design_or_study(design, study)
     protect_inputs([out], [*files, *inputs])

@@ -37,9 +37,9 @@ def command(
 
     With no FILES, this is the first batch.
     """
-    from crowdui.analysis.stopping import next_batch
     from crowdui.base.files import protect_inputs, write_file
-    from crowdui.base.tables import csv_text
+    from crowdui.stopping.next_batch import next_batch
+    from crowdui.tables.read import csv_text
 
     source, _ = design_or_study(design, study)
     batch = next_batch(files or None, source, items, gold=gold, **rule, **reading)

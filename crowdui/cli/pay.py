@@ -35,7 +35,7 @@ def command(
     Writing a list is not paying. Pay it on the platform, then run the same command with --mark-paid. Until then a
     rerun gives the same list, and after that nobody is paid for the same answers again.
     """
-    from crowdui.analysis.pay import pay
+    from crowdui.payment.pay import pay
     from crowdui.study.study import Study
 
     if study and design:

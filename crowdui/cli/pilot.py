@@ -46,10 +46,10 @@ def command(
 
     One design alone gets the plain question beside it.
     """
-    from crowdui.analysis.pilot import match_bonuses, simulate_pilot
     from crowdui.base.files import protect_inputs, write_files
-    from crowdui.base.tables import csv_text
-    from crowdui.design.storage import to_json
+    from crowdui.design.design_file import to_json
+    from crowdui.pilot.dry_run import match_bonuses, simulate_pilot
+    from crowdui.tables.read import csv_text
 
     crowd = {name: value for name, value in options.items() if value is not None}
     if crowd and not simulate:

@@ -51,8 +51,8 @@ def command(context: click.Context, /, file: str | None, design: str | None, out
     \b
     crowdui plan --labels ok,defect --prior 0.9,0.1 --worker-accuracy 0.75 --items 2000 --budget 1500
     """
-    from crowdui.analysis.plan import plan
     from crowdui.base.files import protect_inputs
+    from crowdui.planning.plan import plan
 
     if file and design:
         raise click.UsageError("Give the design once.")

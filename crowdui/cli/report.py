@@ -27,7 +27,7 @@ def command(
 
     A database from the server or the annotator needs no options. Other files need --study, or --design for each arm.
     """
-    from crowdui.analysis.report import report
+    from crowdui.pilot.report import report
     from crowdui.study.study import Study
 
     if study and designs:

@@ -33,9 +33,9 @@ def command(
     **options: Any,
 ) -> None:
     """Draw answers to DESIGN from a pool of the model's workers, each with her own number of samples."""
-    from crowdui.analysis.simulate import simulate
     from crowdui.base.files import protect_inputs, write_files
-    from crowdui.base.tables import csv_text
+    from crowdui.simulation.simulate import simulate
+    from crowdui.tables.read import csv_text
 
     if items is not None and true_labels:
         raise click.UsageError("Give --items or --true-labels, not both.")

@@ -1,1 +1,1 @@
-"""What to ask: the worker model, partitions, their accuracy, the search, pay rules and wording."""
+"""What to ask: the worker model, questions, their accuracy, pay rules and wording."""

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdui.design.costs import Matrix, decide
-from crowdui.design.model import WorkerModel, reachable
+from crowdui.design.mistake_costs import Matrix, decide
 from crowdui.design.numbers import Floats, Ints, count_histograms, histograms, log, softmax
+from crowdui.design.worker_model import WorkerModel, reachable
 
 EXACT_ENTRIES = 6_000_000  # histograms × (choices + labels) up to which the sum is exact
 DRAWS = 100_000

@@ -7,9 +7,9 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from crowdui.base.errors import CrowdUIError
-from crowdui.design.model import check_size
 from crowdui.design.names import SLIDER_RULES, TABLE_RULES
 from crowdui.design.numbers import exact, whole
+from crowdui.design.worker_model import check_size
 
 if TYPE_CHECKING:
     from crowdui.design.design import Design

@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from crowdui.base.blocks import as_html, as_text
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import StrPath, write_file
-from crowdui.design import checks, partition, rules
-from crowdui.design.costs import Matrix
-from crowdui.design.model import WorkerModel, reachable
+from crowdui.base.summary import as_html, as_text
+from crowdui.design import checks, partition
+from crowdui.design import pay_rules as rules
+from crowdui.design.mistake_costs import Matrix
 from crowdui.design.numbers import Floats, Table, exact, log, whole
+from crowdui.design.worker_model import WorkerModel, reachable
 
 if TYPE_CHECKING:
     from crowdui.design.forecast import Forecast
@@ -66,24 +67,24 @@ class Design:
     @classmethod
     def load(cls, path: StrPath) -> "Design":
         """Read a design.json."""
-        from crowdui.design.storage import load
+        from crowdui.design.design_file import load
 
         return load(path)
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Design":
-        from crowdui.design.storage import from_dict
+        from crowdui.design.design_file import from_dict
 
         return from_dict(data)
 
     def to_dict(self) -> dict[str, Any]:
-        from crowdui.design.storage import to_dict
+        from crowdui.design.design_file import to_dict
 
         return to_dict(self)
 
     def save(self, path: StrPath) -> Path:
         """Write a design.json."""
-        from crowdui.design.storage import to_json
+        from crowdui.design.design_file import to_json
 
         return write_file(path, to_json(self))
 

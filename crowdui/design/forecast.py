@@ -9,12 +9,12 @@ from crowdui.base.errors import CrowdUIError
 from crowdui.design import partition, questions
 from crowdui.design.accuracy import DRAWS, Performance, Setting
 from crowdui.design.checks import MAX_WORKERS
-from crowdui.design.costs import decide
 from crowdui.design.design import Design
 from crowdui.design.heuristic import heuristic_evidence
-from crowdui.design.model import WorkerModel, reachable
+from crowdui.design.mistake_costs import decide
 from crowdui.design.numbers import Floats, whole
-from crowdui.design.rules import slider_shares
+from crowdui.design.pay_rules import slider_shares
+from crowdui.design.worker_model import WorkerModel, reachable
 
 
 def plain_design(design: Design) -> Design:

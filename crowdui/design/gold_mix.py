@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crowdui.design.design import Design
-from crowdui.design.model import reachable
+from crowdui.design.worker_model import reachable
 
 
 @dataclass(frozen=True)

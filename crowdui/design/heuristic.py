@@ -5,8 +5,8 @@ from functools import lru_cache
 from crowdui.base.errors import CrowdUIError
 from crowdui.design.accuracy import Setting
 from crowdui.design.design import Design
-from crowdui.design.model import MAX_SAMPLES, WorkerModel, check_size
 from crowdui.design.numbers import Floats, count_histograms, histograms, whole
+from crowdui.design.worker_model import MAX_SAMPLES, WorkerModel, check_size
 
 MOST_TRIED = 12  # a cell that the design's own workers never reach may need more samples than they draw
 TRIED_VECTORS = 20_000

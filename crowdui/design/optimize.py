@@ -5,15 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.design import own
+from crowdui.design import custom_questions as own
 from crowdui.design.checks import MAX_BONUS, MAX_WORKERS, check_labels
-from crowdui.design.costs import Costs, cost_matrix
 from crowdui.design.design import Design
 from crowdui.design.forecast import plain_design
-from crowdui.design.model import Samples, WorkerModel
+from crowdui.design.mistake_costs import Costs, cost_matrix
 from crowdui.design.names import FAMILIES
 from crowdui.design.numbers import chance, distribution, whole
-from crowdui.design.search import search
+from crowdui.design.search.best import search
+from crowdui.design.worker_model import Samples, WorkerModel
 
 DEFAULT_NOISE = 0.7
 

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from crowdui.design.model import Reachable
 from crowdui.design.numbers import Floats, Table, whole_numbers
+from crowdui.design.worker_model import Reachable
 
 CLOSE = 1e-10  # expected pays nearer than this, relative to the top pay, are not told apart by floats
 

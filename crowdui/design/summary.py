@@ -2,13 +2,13 @@
 
 import math
 
-from crowdui.base.blocks import Block, Rows
 from crowdui.base.money import format_money
+from crowdui.base.summary import Block, Rows
 from crowdui.design.accuracy import Performance
+from crowdui.design.alternatives import upgrades, wrong_guesses
 from crowdui.design.checks import MAX_WORKERS
 from crowdui.design.design import Design
 from crowdui.design.explain import explain
-from crowdui.design.outlook import upgrades, wrong_guesses
 from crowdui.design.wording import listing, rough_chance
 
 SCORED = 5  # the number of scored answers for which a multiplicative bonus is shown

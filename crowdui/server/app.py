@@ -17,14 +17,14 @@ from starlette.responses import FileResponse, HTMLResponse, PlainTextResponse, R
 from starlette.routing import Route
 
 from crowdui.base.errors import CrowdUIError
-from crowdui.base.tables import csv_text
-from crowdui.server.batches import Batches
+from crowdui.pages.page import Page
+from crowdui.pages.render import environment, render
 from crowdui.server.flow import Flow, Step, notice
+from crowdui.server.group_commit import Batches
 from crowdui.server.links import COLLEAGUE, Links
 from crowdui.server.requester import overview, progress_by_arm
-from crowdui.study.store import Store, read_store
-from crowdui.tasks.page import Page
-from crowdui.tasks.render import environment, render
+from crowdui.store.store import Store, read_store
+from crowdui.tables.read import csv_text
 
 MAX_BODY_BYTES = 16_384
 MAX_QUERY_BYTES = 2048

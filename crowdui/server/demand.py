@@ -5,10 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from crowdui.analysis.stopping import is_settled
 from crowdui.base.progress import progress
 from crowdui.design.design import Answer
-from crowdui.study.store import Store, decode
+from crowdui.stopping.next_batch import is_settled
+from crowdui.store.store import Store, decode
 
 GIVE_UP_AFTER = 3  # reports of "did not load", beyond the answers that an item did get
 

@@ -9,12 +9,12 @@ from typing import Any
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.design.design import Answer, Design
+from crowdui.pages.page import BROKEN, Page, shown
 from crowdui.server.links import COLLEAGUE, Links, Visitor
 from crowdui.server.practice import exercises, feedback
 from crowdui.server.sittings import Sittings, Worker
+from crowdui.store.store import NOTEBOOK, OWN_ASSIGNMENT, Store, encode
 from crowdui.study.items import Item
-from crowdui.study.store import NOTEBOOK, OWN_ASSIGNMENT, Store, encode
-from crowdui.tasks.page import BROKEN, Page, shown
 
 CHECK_TRIES = 2
 Form = Mapping[str, str]

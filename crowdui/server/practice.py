@@ -6,9 +6,9 @@ import numpy as np
 
 from crowdui.base.money import format_money
 from crowdui.design.design import Answer, Design
+from crowdui.pages.page import Page
 from crowdui.study.items import Item
 from crowdui.study.study import Study
-from crowdui.tasks.page import Page
 
 _IMAGINED_PERCENTS = (60, 70, 90, 55)
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from crowdui.analysis import pay_scoring
-from crowdui.analysis.pay_terms import Terms
 from crowdui.base.labels import listing
 from crowdui.base.money import format_money
+from crowdui.payment import scoring as pay_scoring
+from crowdui.payment.ledger_location import Terms
 from crowdui.server.links import PLATFORMS
 from crowdui.server.sittings import Sittings
-from crowdui.study.store import StoredStudy, read_store
+from crowdui.store.store import StoredStudy, read_store
 from crowdui.study.study import Study
 
 MAX_LISTED = 500

@@ -16,16 +16,16 @@ import uvicorn
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath, protect_inputs
 from crowdui.base.money import format_money
+from crowdui.bundles.media import warn_of_giveaways
 from crowdui.server.app import Site
 from crowdui.server.links import COLLEAGUE, Links, colleague_names, public_base
 from crowdui.server.sittings import sittings_per_arm
-from crowdui.study.continuity import check_fit, stored_settings
-from crowdui.study.database import connect
+from crowdui.store.database import connect
+from crowdui.store.restart_checks import check_fit, stored_settings
+from crowdui.store.store import NOTEBOOK, Store
 from crowdui.study.gold import LabelSource
 from crowdui.study.items import ItemSource
-from crowdui.study.store import NOTEBOOK, Store
 from crowdui.study.study import DesignSource, Study, as_study
-from crowdui.tasks.media import warn_of_giveaways
 
 MAX_CONNECTIONS = 2000
 MAX_HEADER_BYTES = 32_768

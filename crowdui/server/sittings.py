@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from crowdui.design.design import Answer
 from crowdui.server.demand import Demand
+from crowdui.store.store import Store
 from crowdui.study.gold import GoldDealer
-from crowdui.study.store import Store
 from crowdui.study.study import Study
 
 

@@ -1,1 +1,1 @@
-"""How to run it: the study, its items and gold, and the store of its answers and payments."""
+"""How to run it: the study and its file, items, gold and cost."""

@@ -15,10 +15,10 @@ import pandas as pd
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath
 from crowdui.base.labels import label_matcher, listing
-from crowdui.base.tables import Table, read_table
 from crowdui.design.design import Design
 from crowdui.design.numbers import exact
 from crowdui.study.items import TASK_NAMES, Items, has_content, items_in
+from crowdui.tables.read import Table, read_table
 
 LabelSource: TypeAlias = "StrPath | pd.DataFrame | pd.Series[Any] | Mapping[Any, Any]"
 _LABEL_NAMES = ("label", "gold", "truth", "true_label", "gold_label", "ground_truth", "answer", "class")

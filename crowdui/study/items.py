@@ -13,8 +13,8 @@ import pandas as pd
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath
 from crowdui.base.labels import listing
-from crowdui.base.table_formats import open_bytes, open_text
-from crowdui.base.tables import Table, read_table
+from crowdui.tables.formats import open_bytes, open_text
+from crowdui.tables.read import Table, read_table
 
 TASK_NAMES = ("task", "task_id", "item", "item_id", "id")
 CONTENT_NAMES = {

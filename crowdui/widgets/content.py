@@ -17,8 +17,8 @@ from IPython.utils.capture import capture_output
 from PIL import Image, ImageOps
 
 from crowdui.base.errors import CrowdUIError
+from crowdui.pages.page import data_address, shown
 from crowdui.study.items import Item
-from crowdui.tasks.page import data_address, shown
 
 MAX_SIDE = 1600  # pixels: a larger picture is shrunk, since every byte goes to the browser with the item
 MAX_FILE_BYTES = 50_000_000

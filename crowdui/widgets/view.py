@@ -12,7 +12,7 @@ import traitlets
 
 from crowdui.base.errors import CrowdUIError, CrowdUIWarning
 from crowdui.base.files import templates_folder
-from crowdui.tasks.render import render
+from crowdui.pages.render import render
 from crowdui.widgets.content import Content
 
 Action = Callable[..., str | None]  # it may return a line that says what it did

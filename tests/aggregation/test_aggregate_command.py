@@ -10,9 +10,10 @@ from server_studies import design, known, study
 
 import crowdui
 from crowdui import CrowdUIError, CrowdUIWarning, aggregate
-from crowdui.aggregation import display, methods
+from crowdui.aggregation import summary as display
+from crowdui.aggregation.methods import registry as methods
 from crowdui.cli.aggregate import METHODS
-from crowdui.study.store import Store, save_correction
+from crowdui.store.store import Store, save_correction
 
 PRIOR = {"carpet": 0.8, "granite": 0.2}
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import crowdui
 from crowdui import CrowdUIError, CrowdUIWarning, aggregate
-from crowdui.aggregation.methods import METHODS
+from crowdui.aggregation.methods.registry import METHODS
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 PLAIN = crowdui.optimize(["a", "b", "c"], noise=0.5, family="plain", workers=3)

@@ -7,7 +7,7 @@ import pytest
 from platform_files import batch_results, hit, quoted
 
 from crowdui import CrowdUIError, Study, build, optimize, read_answers
-from crowdui.study.store import Store
+from crowdui.store.store import Store
 
 pytestmark = pytest.mark.filterwarnings("ignore::crowdui.CrowdUIWarning")
 PRIOR = {"carpet": 0.8, "granite": 0.2}

@@ -9,7 +9,7 @@ from pilot_worlds import PRIOR, World, plain, threshold
 from scipy.stats import binom, chi2_contingency
 
 import crowdui
-from crowdui.analysis.arms.shares import holm
+from crowdui.pilot.share_test import holm
 
 TRIALS = 60
 MOST_MISSES = binom.ppf(0.99, TRIALS, 0.05)

@@ -8,7 +8,7 @@ from pilot_worlds import plain, threshold
 
 import crowdui
 from crowdui import CrowdUIError
-from crowdui.study.store import Store, save_correction
+from crowdui.store.store import Store, save_correction
 
 MARKUP, HEBREW, EMOJI = "<img src=x>", "שלום", "${x} 🐶"
 

@@ -7,8 +7,8 @@ from server_studies import design, items, known, study
 
 import crowdui
 from crowdui import CrowdUIWarning
-from crowdui.analysis.stopping import is_settled
-from crowdui.study.store import Store, read_store
+from crowdui.stopping.next_batch import is_settled
+from crowdui.store.store import Store, read_store
 
 
 def counts(db, by="task"):

@@ -14,8 +14,8 @@ from server_studies import design, items, study
 
 import crowdui
 from crowdui import CrowdUIError, CrowdUIWarning
-from crowdui.server.batches import Batches
-from crowdui.study.store import Store, read_store
+from crowdui.server.group_commit import Batches
+from crowdui.store.store import Store, read_store
 
 
 @pytest.fixture

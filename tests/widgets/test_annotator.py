@@ -13,8 +13,8 @@ from PIL import Image
 from widget_driver import act, notices, shown
 
 import crowdui
-from crowdui.widgets.session import Session
-from crowdui.widgets.shelf import shelve
+from crowdui.widgets.annotator.state import Session
+from crowdui.widgets.items import shelve
 
 TEXTS = [f"text {n}" for n in range(5)]
 

@@ -9,9 +9,9 @@ from widget_driver import act, notices, shown
 import crowdui
 from crowdui.base.money import format_money
 from crowdui.design.forecast import performance, plain_design
-from crowdui.widgets import figures
-from crowdui.widgets.designer import _FAMILIES
-from crowdui.widgets.draft import Draft
+from crowdui.widgets.designer import figures
+from crowdui.widgets.designer.state import Draft
+from crowdui.widgets.designer.view import _FAMILIES
 
 
 def test_the_controls_give_the_design_that_optimize_gives():

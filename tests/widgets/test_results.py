@@ -6,7 +6,7 @@ import pytest
 from widget_driver import act, notices, shown, upload
 
 import crowdui
-from crowdui.study.store import Store
+from crowdui.store.store import Store
 
 
 @pytest.fixture

@@ -1,0 +1,118 @@
+"""The methods by name: which fit a question, which cannot run on it, and running one on arrays."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from crowdui.aggregation.evidence import full, heuristic, maximum_a_posteriori
+from crowdui.aggregation.methods.blend import blend
+from crowdui.aggregation.methods.calibrated import calibrated
+from crowdui.aggregation.methods.majority import majority
+from crowdui.aggregation.methods.olympic import olympic
+from crowdui.aggregation.methods.ordinal import ordinal
+from crowdui.aggregation.methods.skill import skill
+from crowdui.aggregation.votes import Estimate, Floats, Ints, Votes
+from crowdui.base.errors import CrowdUIError
+from crowdui.design.design import Design
+from crowdui.design.mistake_costs import Matrix, decide
+
+METHODS: dict[str, Callable[[Votes], Estimate]] = {
+    "map": maximum_a_posteriori,
+    "heuristic": heuristic,
+    "full": full,
+    "calibrated": calibrated,
+    "majority": majority,
+    "skill": skill,
+    "blend": blend,
+    "ordinal": ordinal,
+    "ordinal-no-lambda": partial(ordinal, with_lambda=False),
+    "olympic": olympic,
+}
+FOR_RATINGS = ("blend", "ordinal", "ordinal-no-lambda", "olympic")
+COUNTING = ("majority", "olympic")  # baselines, whose shares are not probabilities
+
+
+def methods_for(
+    design: Design | None, *, ordered: bool = False, stated: bool = False, gold: bool = False
+) -> tuple[str, ...]:
+    """The methods that match a design, its own first. `auto` always does, and is not listed.
+
+    The options say whether there is an order, stated probabilities or gold besides.
+    """
+    with_gold = ("calibrated",) if gold else ()
+    if design and design.kind == "slider":
+        return ("full", *with_gold, "skill")
+    if design and design.ordered:
+        return (*FOR_RATINGS, "skill", "majority")
+    if design and design.family != "plain":
+        return ("map", "heuristic", "skill")
+    own = ("map", "heuristic") if design else ()
+    return (*own, *(FOR_RATINGS if ordered else ()), "skill", *(with_gold if stated else ()), "majority")
+
+
+def obstacle(votes: Votes, method: str) -> str | None:
+    """Why a method cannot run on these answers at all, with the remedy."""
+    if method in ("map", "heuristic") and votes.design is None:
+        return "needs the design that the answers were collected with. Give it (--design), or use the method auto"
+    if method == "heuristic" and votes.design and votes.design.kind == "slider":
+        return "is for multiple choice, and this design is a slider. Use the method full"
+    if method in ("full", "calibrated") and votes.beliefs is None:
+        return (
+            "needs stated probabilities: a slider's answers, or a column named probability or confidence. "
+            "Use the method auto"
+        )
+    if method == "calibrated" and len(votes.known) == 0:
+        return "needs gold for some of the answered tasks. Give it (--gold), or use the method auto"
+    if method in FOR_RATINGS and votes.order is None:
+        return "needs the order of the labels. Give it from lowest to highest (--order low,mid,high)"
+    return None
+
+
+def cautions(votes: Votes, method: str) -> Iterator[str]:
+    """Warnings about a method that can run, but does not suit the question or the answers."""
+    design = votes.design
+    ordered, stated, gold = votes.order is not None, votes.beliefs is not None, len(votes.known) > 0
+    fitting = methods_for(design, ordered=ordered, stated=stated, gold=gold)
+    if method == "full" and method not in fitting:
+        yield (
+            "The method full takes stated probabilities at their word, and people overstate them. "
+            "Give gold (--gold) and use the method calibrated."
+        )
+    elif design and method not in fitting and not (method == "map" and "full" in fitting):
+        yield (
+            f"The method {method} does not match this design's question ({design.family}), so expect worse labels. "
+            f"Use auto, or one of: {', '.join(fitting)}."
+        )
+    if votes.n_labels == 1:
+        yield "Every answer is the same label, so the confidence says nothing. A design or --order names the others."
+    if method == "olympic" and (few := ((votes.per_task > 0) & (votes.per_task < 3)).sum()):
+        yield f"{few:,} of the tasks have fewer than three ratings, so the Olympic judge took their plain mean."
+
+
+def estimate(votes: Votes, method: str) -> Estimate:
+    """Run a method, before gold overrules it."""
+    if problem := obstacle(votes, method):
+        raise CrowdUIError(f"The method {method} {problem}.")
+    if votes.n_labels == 1 or len(votes.task) == 0:
+        return Estimate(np.tile(votes.told_prior, (votes.n_tasks, 1)), votes.told_prior)
+    return METHODS[method](votes)
+
+
+def default_costs(design: Design | None, method: str) -> Matrix | None:
+    """The design's costs steer every method but the baselines."""
+    return design.costs if design and method not in COUNTING else None
+
+
+def choose(votes: Votes, found: Estimate, costs: Matrix | None) -> tuple[Ints, Floats]:
+    """Each task's label and posterior, with gold overruling the estimate."""
+    posterior = votes.clamp(found.posterior)
+    if found.median and costs is None and votes.order is not None:
+        middle = (posterior[:, votes.order].cumsum(axis=1) > 0.5 + 1e-9).argmax(axis=1)
+        return votes.order[middle], posterior
+    return decide(posterior, found.prior, costs), posterior
+
+
+def predict(votes: Votes, method: str) -> Ints:
+    """Each task's label number, with no frames and no warnings: cheap enough to call for every resample."""
+    return choose(votes, estimate(votes, method), default_costs(votes.design, method))[0]

@@ -1,1 +1,0 @@
-"""Simulate, fit, plan, stop, pay, compare and report."""

@@ -1,1 +1,0 @@
-"""Comparing the arms of a pilot study."""

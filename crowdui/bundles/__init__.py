@@ -1,0 +1,1 @@
+"""The files for Mechanical Turk, Turkle and Label Studio."""

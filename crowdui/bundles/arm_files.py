@@ -1,0 +1,50 @@
+"""What the bundles of all platforms have in common."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from crowdui.bundles.media import Media
+from crowdui.pages.page import Page, shown
+from crowdui.pages.render import hit_page
+from crowdui.study.study import Study
+from crowdui.tables.read import csv_text
+
+
+@dataclass(frozen=True)
+class Parts:
+    """One arm's share of a bundle: the platform's own files, and what the rest of the bundle is made from."""
+
+    files: dict[str, str]
+    page: Page
+    first: list[str]  # the tasks that the preview shows
+    facts: list[str]  # for the summary
+    steps: list[str]  # how to put it on the platform
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def json_text(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=1) + "\n"
+
+
+def preview(study: Study, parts: Parts, media: Media) -> str:
+    slots = [shown(study.items[task], media.on_disk) for task in parts.first]
+    examples = [(shown(study.items[task], media.on_disk), label) for task, label in study.practice.items()]
+    return hit_page(parts.page, slots, examples=examples, templates=study.templates)
+
+
+def bonus_schedule(page: Page) -> str:
+    """What each answer earns under each true label. A slider has no end of answers, so it gets the page's examples."""
+    design = page.design
+    if design.kind == "slider":
+        return csv_text(pd.DataFrame(page.explanation.rows, columns=list(page.explanation.header)))
+    unit = "share_kept" if design.factors else "cents"
+    rows = zip(design.choices, np.array(design.factors or design.table, float), strict=True)
+    columns = ["choice", "text", *(f"{unit}_if_{label}" for label in design.labels)]
+    return csv_text(pd.DataFrame([[c.id, c.text, *row] for c, row in rows], columns=columns))

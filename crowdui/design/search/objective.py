@@ -1,0 +1,99 @@
+"""What the searches minimise: the expected cost of mistakes, for many candidate questions at once.
+
+With a range of noise, it is the mean over a grid of that range.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from crowdui.design.accuracy import Setting
+from crowdui.design.design import Design
+from crowdui.design.numbers import Floats, Ints, count_histograms, histograms, log
+from crowdui.design.worker_model import WorkerModel, reachable
+
+RANGE_POINTS = 5
+CHUNK = 60_000  # array entries worked on at a time
+
+
+def models_of(design: Design, points: int = RANGE_POINTS) -> list[WorkerModel]:
+    if design.noise_range is None:
+        return [design.model]
+    return [WorkerModel(round(noise, 6), design.model.samples) for noise in np.linspace(*design.noise_range, points)]
+
+
+@dataclass(frozen=True)
+class Objective:
+    """Likelihoods here are arrays of [candidate, noise, choice, label]."""
+
+    setting: Setting
+    beliefs: Floats  # [belief, label]
+    mass: Floats  # [noise, belief, label]
+
+    @classmethod
+    def of(cls, design: Design) -> "Objective":
+        reaches = [reachable(design.prior, model) for model in models_of(design)]
+        alone = np.eye(len(reaches))[:, :, None, None]  # each noise has beliefs of its own
+        mass = np.concatenate([alone[i] * reach.mass for i, reach in enumerate(reaches)], axis=1)
+        beliefs = np.concatenate([reach.beliefs for reach in reaches])
+        return cls(Setting(design.prior, design.workers, design.costs), beliefs, mass)
+
+    def thinned(self, size: int) -> "Objective":
+        """About `size` beliefs: all the common ones, and a seeded, reweighted sample of the rest."""
+        if len(self.beliefs) <= size:
+            return self
+        weight = self.mass.sum(axis=(0, 2))
+        kept_chance = np.minimum(1, size * weight / weight.sum())
+        kept = np.random.default_rng(0).random(len(weight)) < kept_chance
+        mass = self.mass[:, kept] / kept_chance[kept, None]
+        return replace(self, beliefs=self.beliefs[kept], mass=mass / mass.sum(axis=1, keepdims=True))
+
+    def exact_work(self, choices: int) -> int:
+        """The array entries that one exact cost takes."""
+        return count_histograms(self.setting.workers, choices) * len(self.setting.prior) * len(self.mass)
+
+    def exact(self, likelihoods: Floats) -> Floats:
+        """The cost with MAP, summed over every histogram of answers."""
+        choices, labels = likelihoods.shape[-2:]
+        counts, ways = histograms(self.setting.workers, choices)
+        logs = log(likelihoods).swapaxes(-1, -2)
+        loss = self.setting.loss.T * self.setting.prior  # [given, true]
+        step, costs = max(1, CHUNK // self.exact_work(choices)), []
+        for start in range(0, len(logs), step):
+            part = logs[start : start + step]
+            scores = (part.reshape(-1, choices) @ counts.T).reshape(*part.shape[:-1], -1)
+            if labels == 2:  # the smaller of two products needs only one exponential
+                least = np.minimum(scores[:, :, 0] + np.log(loss[1, 0]), scores[:, :, 1] + np.log(loss[0, 1]))
+                risk = np.exp(np.maximum(least + ways, -700))
+            else:
+                risk = (loss @ np.exp(np.maximum(scores + ways, -700))).min(axis=2)
+            costs.append(risk.sum(axis=-1).mean(axis=-1))
+        return np.concatenate(costs)
+
+    def rough(self, likelihoods: Floats) -> Floats:
+        """A quick guide: the sum over pairs of labels of the cost of confusing the two, with normal log odds."""
+        first, second, one, other = self._pairs
+        roots = np.sqrt(likelihoods)
+        overlap = (roots.swapaxes(-1, -2) @ roots)[..., first, second]  # the Bhattacharyya coefficient
+        apart = np.sqrt(-8 * self.setting.workers * np.log(np.clip(overlap, 1e-30, 1 - 1e-12)))
+        lean = np.log(one / other) / apart
+        risk = one * _normal_tail(apart / 2 + lean) + other * _normal_tail(apart / 2 - lean)
+        return np.asarray(risk.sum(axis=-1).mean(axis=-1) + 1e-300)
+
+    @cached_property
+    def _pairs(self) -> tuple[Ints, Ints, Floats, Floats]:
+        """Each pair of labels, and what is at stake in taking each for the other."""
+        first, second = np.triu_indices(len(self.setting.prior), 1)
+        stakes = self.setting.loss * np.asarray(self.setting.prior)[:, None]
+        return first, second, stakes[first, second], stakes[second, first]
+
+    def measured(self, likelihood: Floats, draws: int) -> float:
+        """One candidate's cost: exact if that is cheap, and otherwise a seeded estimate."""
+        return float(np.mean([self.setting.of_choices(one, draws=draws).cost for one in likelihood]))
+
+
+def _normal_tail(x: Floats) -> Floats:
+    """P(Z > x) to 0.3%, by Börjesson and Sundberg (1979). Importing scipy's would take longer than a small search."""
+    tail = np.exp(-np.minimum(x**2 / 2, 700)) / np.sqrt(2 * np.pi) / (0.661 * np.abs(x) + 0.339 * np.sqrt(x**2 + 5.51))
+    return np.asarray(np.where(x > 0, tail, 1 - tail))

@@ -1,0 +1,1 @@
+"""Estimate the prior and the workers from a pilot."""

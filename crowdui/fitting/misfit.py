@@ -1,0 +1,109 @@
+"""Checks of a fitted worker model against the answers, each against a freer model that real crowds often need."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtri, gammaln, logsumexp
+
+from crowdui.design.numbers import Floats, log, softmax
+from crowdui.fitting.profile import Profile
+from crowdui.fitting.tallies import PSEUDO_ITEMS, Tallies, allow_slips, cell_names
+
+_LEVEL = 0.002  # each check's chance of a false alarm, at most
+_MATTERS = 0.05  # with enough answers any gap is significant, so a smaller one in a share is let pass
+_MOST_KINDS = 200
+_DEPENDENCES = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
+
+
+@dataclass(frozen=True)
+class FreeFit:
+    """Any p(cell | label) at all, as in Dawid and Skene's model with one worker."""
+
+    likelihood: Floats
+    prior: Floats
+    fit: float
+    dependence: float
+
+
+def free_fit(tallies: Tallies, likelihood: Floats, prior: Floats, dependence: float = 0.0) -> FreeFit:
+    """Fit by EM from this start. `dependence` correlates one item's answers, as in a Dirichlet-multinomial."""
+    earlier = dependence * np.arange(tallies.counts.sum(axis=1).max())
+    scale = np.append(0, np.log(1 - dependence + earlier).cumsum())[tallies.counts.sum(axis=1), None]
+    fit = -np.inf
+    for _ in range(200):
+        steps = np.log((1 - dependence) * likelihood[:, None] + earlier[:, None])  # [cell, answers before, label]
+        runs = np.pad(steps.cumsum(axis=1), ((0, 0), (1, 0), (0, 0)))
+        logs = sum(run[count] for run, count in zip(runs, tallies.counts.T, strict=True)) - scale + tallies.ruled_out
+        joint = logs + np.outer(tallies.typical > 0, log(prior))
+        before, fit = fit, float(logsumexp(joint, axis=1) @ tallies.items + PSEUDO_ITEMS * np.log(prior).sum())
+        if abs(fit - before) < 0.005:
+            break
+        posterior = softmax(joint)
+        given = tallies.counts.T @ (posterior * tallies.items[:, None]) + 1e-9
+        likelihood = allow_slips(given / given.sum(axis=0))
+        prior = (tallies.typical @ posterior + PSEUDO_ITEMS) / (tallies.typical.sum() + PSEUDO_ITEMS * tallies.labels)
+    return FreeFit(likelihood, prior, fit, dependence)
+
+
+def check(profile: Profile) -> tuple[list[str], float]:
+    """The ways in which the answers contradict the model, and the dependence that they show (0 if it is not clear)."""
+    curve, tallies = profile.chosen, profile.tallies
+    free = free_fit(tallies, curve.likelihood[curve.peak], curve.prior[curve.peak])
+    linked = free
+    for dependence in _DEPENDENCES:
+        trial = free_fit(tallies, linked.likelihood, linked.prior, dependence)
+        if trial.fit <= linked.fit:
+            break
+        linked = trial
+    clear = 2 * (linked.fit - free.fit) > profile.inflation.max() * chdtri(1, _LEVEL)
+    found = [_other_choices(profile, free), _ignoring(profile)]
+    if clear and linked.dependence >= _MATTERS:
+        found.append("Workers make the same mistakes on the same items, so more answers will help less than predicted.")
+    return [text for text in found if text], linked.dependence if clear else 0.0
+
+
+def like_guesses(profile: Profile) -> bool:
+    """Whether one spread of answers for every item explains them about as well as any model does."""
+    curve, tallies = profile.chosen, profile.tallies
+    free = free_fit(tallies, curve.likelihood[curve.peak], curve.prior[curve.peak])
+    totals = tallies.items @ tallies.counts
+    same = allow_slips(totals[:, None] / totals.sum())[:, 0]
+    known = np.bincount(tallies.gold + 1, tallies.typical, tallies.labels + 1)[1:] + PSEUDO_ITEMS
+    blind = totals @ np.log(same) + known @ np.log(known / known.sum())
+    gain = max(free.fit, profile.pooled_fit, profile.best_fit) - blind
+    return bool(2 * gain < chdtri(np.count_nonzero(totals) * (tallies.labels - 1), 0.05))
+
+
+def _other_choices(profile: Profile, free: FreeFit) -> str | None:
+    """A likelihood-ratio test, reported by the share that the model misses most."""
+    curve = profile.chosen
+    expected = curve.likelihood[curve.peak]
+    freedom = expected.size - expected.shape[1]
+    gaps = np.abs(free.likelihood - expected)
+    if gaps.max() < _MATTERS or 2 * (free.fit - profile.pooled_fit) < profile.inflation[0] * chdtri(freedom, _LEVEL):
+        return None
+    cell, label = np.unravel_index((gaps * np.sqrt(free.prior)).argmax(), gaps.shape)
+    return (
+        f"No noise explains how the answers are spread: for items that seem to be {curve.design.labels[label]!r}, "
+        f"{free.likelihood[cell, label]:.0%} of answers are {cell_names(curve.design)[cell]}, where the model "
+        f"expects {expected[cell, label]:.0%}."
+    )
+
+
+def _ignoring(profile: Profile) -> str | None:
+    """Count the workers whom a habit explains far better than the item does, with any plausible noise and n."""
+    curve, tallies = profile.chosen, profile.tallies
+    fitted = curve.likelihood[curve.peak]
+    joint = tallies.log_likelihoods(fitted) + log(curve.prior[curve.peak])
+    from_others = softmax(joint[tallies.row] - np.log(fitted)[tallies.cell])
+    nearby = [(one, at) for one in profile.curves for at in profile.plausible(one)[::3]]
+    kinds = [fitted, *curve.by_size[curve.peak], *(kind for one, at in nearby for kind in one.by_size[at])]
+    kinds = kinds[:: len(kinds) // _MOST_KINDS + 1]
+    looking = [np.bincount(tallies.worker, log((from_others * kind[tallies.cell]).sum(axis=1))) for kind in kinds]
+    people, cells = len(looking[0]), len(fitted)
+    given = np.bincount(tallies.worker * cells + tallies.cell, minlength=people * cells).reshape(people, cells)
+    habit = gammaln(given + 1).sum(axis=1) + gammaln(cells) - gammaln(given.sum(axis=1) + cells)
+    count = int((habit - np.max(looking, axis=0) > np.log(people / _LEVEL)).sum())
+    if not count:
+        return None
+    return f"{count:,} of the {people:,} workers seem to answer from habit, more than from the item."

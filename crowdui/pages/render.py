@@ -1,0 +1,114 @@
+"""The Jinja2 environment, in which a user's templates come first and a user's text stays text."""
+
+import re
+import traceback
+import unicodedata
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup, escape
+
+from crowdui.base.errors import CrowdUIError
+from crowdui.base.files import StrPath, templates_folder
+from crowdui.base.money import check_currency
+from crowdui.design.design import Design, as_design
+from crowdui.pages.page import BROKEN, Page, shown
+from crowdui.study.items import Item, ItemSource, read_items
+from crowdui.study.settings import Settings
+
+# Platforms read a $ as the start of a variable, and Mechanical Turk refuses characters as wide as emoji.
+_UNSAFE = re.compile(r"[$\U00010000-\U0010ffff]")
+_PREVIEW_ITEMS = 3
+
+
+def escape_text(value: object, unsafe: re.Pattern[str] = _UNSAFE) -> Markup:
+    """Text as HTML that shows it as typed, with every `unsafe` character written as its number."""
+    if isinstance(value, Markup):
+        return value
+    return Markup(unsafe.sub(lambda found: f"&#{ord(found[0])};", str(escape(value))))
+
+
+def _split_at_backwards(text: str, labels: Iterable[str]) -> list[str]:
+    """Every second part is a right-to-left label. Unless fenced off, it swaps places with the numbers beside it."""
+    backwards = [name for name in labels if any(unicodedata.bidirectional(char) in ("R", "AL") for char in name)]
+    pattern = "|".join(map(re.escape, sorted(backwards, key=len, reverse=True)))
+    return re.split(f"({pattern})", text) if backwards else [text]
+
+
+def _isolate(text: str, labels: Iterable[str]) -> Markup:
+    parts = enumerate(map(escape_text, _split_at_backwards(text, labels)))
+    return Markup().join(Markup("<bdi>{}</bdi>").format(part) if at % 2 else part for at, part in parts)
+
+
+def _literal(text: str, labels: Iterable[str]) -> str:
+    """Text for Label Studio's config, which reads $word as a variable. It has no escape, so a joiner parts the two."""
+    parts = enumerate(_split_at_backwards(text, labels))
+    fenced = "".join(f"\u2068{part}\u2069" if at % 2 else part for at, part in parts)
+    return fenced.replace("$", "\u2060$\u2060")
+
+
+def _paragraphs(text: str) -> list[str]:
+    return [part.strip() for part in re.split(r"\n\s*\n", text) if part.strip()]
+
+
+@lru_cache(maxsize=8)
+def environment(templates: Path | None = None) -> jinja2.Environment:
+    """Looks in `templates` first. The built-in template is always there as `builtin/<name>`, to extend."""
+    builtin = jinja2.FileSystemLoader(templates_folder())
+    own = [] if templates is None else [jinja2.FileSystemLoader(templates, encoding="utf-8-sig")]
+    made = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([*own, builtin, jinja2.PrefixLoader({"builtin": builtin})]),
+        autoescape=True,
+        finalize=escape_text,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    made.filters.update(isolate=_isolate, paragraphs=_paragraphs, literal=_literal)
+    made.globals.update(BROKEN=BROKEN)
+    return made
+
+
+def render(name: str, templates: Path | None = None, /, **context: Any) -> str:
+    """Render a template. A mistake in one of the user's own is reported with its file and line."""
+    try:
+        return environment(templates).get_template(name).render(context)
+    except Exception as error:
+        if templates is None:
+            raise
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if Path(f.filename).is_relative_to(templates)]
+        place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else f"A template in {templates}"
+        raise CrowdUIError(
+            f"{place}: {type(error).__name__}: {error}. Correct it, or remove it to use the built-in one."
+        ) from error
+
+
+def hit_page(
+    page: Page,
+    slots: Iterable[Mapping[str, str]],
+    *,
+    examples: Iterable[tuple[Mapping[str, str], str]] = (),
+    templates: Path | None = None,
+    compact: bool = False,
+) -> str:
+    """A whole page with a card for each of `slots`. When `compact`, the browser copies the first card's controls."""
+    return render("hit.html", templates, page=page, slots=list(slots), examples=list(examples), compact=compact)
+
+
+def preview_page(
+    design: Design | StrPath,
+    items: ItemSource | None = None,
+    *,
+    title: str = Settings.title,
+    instructions: str = "",
+    currency: str = Settings.currency,
+    scored: int = 1,
+) -> str:
+    """The page that a worker would get for the first few items, as HTML that stands alone and sends nothing."""
+    sample = [Item("", "Your item appears here.")] if items is None else islice(read_items(items), _PREVIEW_ITEMS)
+    page = Page(as_design(design), title, instructions, currency=check_currency(currency), scored=scored)
+    return hit_page(page, map(shown, sample))

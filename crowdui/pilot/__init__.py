@@ -1,0 +1,1 @@
+"""Compare questions in a pilot study."""

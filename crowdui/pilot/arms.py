@@ -1,0 +1,162 @@
+"""A pilot's answers, designs, known labels and terms of pay, gathered from whatever the user has."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from crowdui.aggregation.encode import encode
+from crowdui.aggregation.votes import NONE, Ints, Votes
+from crowdui.answers.checks import split_arms
+from crowdui.answers.read import Source, as_sources, read_answers
+from crowdui.base.errors import CrowdUIError
+from crowdui.base.labels import listing
+from crowdui.design.design import Design
+from crowdui.design.mistake_costs import Matrix
+from crowdui.pilot.naming import ArmSource, named_arms, study_in
+from crowdui.simulation.simulate import SIMULATED
+from crowdui.store.database import is_store
+from crowdui.store.store import StoredStudy, read_store
+from crowdui.study.gold import LabelSource, read_labels
+from crowdui.study.study import Study
+from crowdui.tables.read import read_table
+
+MAX_ARMS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Arm:
+    """One arm's answers. Its votes hold no gold, and number tasks and workers as every other arm's do."""
+
+    name: str
+    design: Design
+    answers: pd.DataFrame  # with the repeats that earn a bonus
+    votes: Votes
+
+    @cached_property
+    def people(self) -> Ints:
+        return np.unique(self.votes.worker)
+
+
+@dataclass(frozen=True, eq=False)
+class Pilot:
+    arms: tuple[Arm, ...]
+    empty_arms: tuple[str, ...]
+    tasks: "pd.Index[str]"
+    gold: Mapping[str, str]  # what bonuses are paid on
+    known: Mapping[str, str]  # what labels are scored on
+    study: Study | StoredStudy | None
+    simulated: bool
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.arms[0].design.labels
+
+    def truth(self, labels: Sequence[str] | None = None) -> Ints:
+        """[task]: its place in `labels`, by default the first arm's, or NONE."""
+        places = [(labels or self.labels).index(label) for label in self.labels]
+        return np.asarray(np.append(places, NONE)[self._truth])
+
+    @cached_property
+    def _truth(self) -> Ints:
+        return pd.Index(self.labels).get_indexer(pd.Index([self.known.get(task, "") for task in self.tasks.tolist()]))
+
+
+def read_pilot(
+    answers: Source | Iterable[Source],
+    design: ArmSource | None,
+    gold: "LabelSource | None",
+    truth: "LabelSource | None",
+    reading: Mapping[str, Any],
+) -> Pilot:
+    sources = as_sources(answers)
+    stores = [read_store(one, gold_only=True) for one in sources if not isinstance(one, pd.DataFrame) and is_store(one)]
+    study = study_in(design)
+    designs = _stored_arms(stores) if design is None else named_arms(study or design)
+    labels = next(iter(designs.values())).labels
+    studies: list[Study | StoredStudy] = [*stores, *filter(None, [study])]
+    paid = {task: label for one in studies for task, label in one.gold.items()}
+    paid |= {} if gold is None else read_labels(gold, labels)
+    known = paid | {task: label for store in stores for task, label in store.corrections.items()}
+    known |= {} if truth is None else read_labels(truth, labels, name="the truth")
+
+    frame = read_answers(sources, designs, keep_repeats=True, **reading)
+    frame = frame[~frame["task"].isin([task for one in studies for task in one.practice])]
+    if frame.empty:
+        raise CrowdUIError("Every answer is to a practice item, so there is nothing to report on yet.")
+    tasks, workers = (pd.Index(frame[name].unique()).sort_values() for name in ("task", "worker"))
+    if (gold is not None or truth is not None) and not tasks.isin(known).any():
+        raise CrowdUIError(
+            f"No answered item has a known label. The labels are for {listing(known, most=3)}, and the answers for "
+            f"{listing(tasks, most=3)}. Check the task ids."
+        )
+    parts = _split(frame, _with_common_costs(designs))
+    if len(parts) > MAX_ARMS:
+        raise CrowdUIError(f"A report compares up to {MAX_ARMS} arms, and these answers have {len(parts)}. Give fewer.")
+    return Pilot(
+        arms=tuple(Arm(name, one, rows, _votes(rows, one, tasks, workers)) for name, (_, one, rows) in parts.items()),
+        empty_arms=tuple(name for name in designs if name not in {part[0] for part in parts.values()}),
+        tasks=tasks,
+        gold=paid,
+        known=known,
+        study=studies[-1] if studies else None,
+        simulated=bool(workers.str.startswith(SIMULATED).any()),
+    )
+
+
+def _stored_arms(stores: Sequence[StoredStudy]) -> dict[str, Design]:
+    if not stores:
+        raise CrowdUIError(
+            "A report needs the question that each arm was asked. Give the study (--study), or each arm's design "
+            "(--design, once for each)."
+        )
+    arms: dict[str, Design] = {}
+    for store in stores:
+        for name, design in store.arms.items():
+            if arms.setdefault(name, design).fingerprint != design.fingerprint:
+                raise CrowdUIError(f"{store.path} has another design for the arm {name!r}. Name each with --design.")
+    return named_arms(arms)
+
+
+def _with_common_costs(designs: Mapping[str, Design]) -> dict[str, Design]:
+    """Arms are compared on one measure, so those that state no costs of mistakes take the others'."""
+    stated = [design for design in designs.values() if design.costs]
+    if not stated:
+        return dict(designs)
+    if len({_costs_for(design, stated[0].labels) for design in stated}) > 1:
+        raise CrowdUIError("The arms' designs put different costs on mistakes. Give designs with the same --costs.")
+    return {name: replace(design, costs=_costs_for(stated[0], design.labels)) for name, design in designs.items()}
+
+
+def _costs_for(design: Design, labels: Sequence[str]) -> Matrix:
+    places = [design.labels.index(label) for label in labels]
+    return tuple(map(tuple, np.asarray(design.costs)[np.ix_(places, places)].tolist()))
+
+
+def _split(frame: pd.DataFrame, designs: Mapping[str, Design]) -> dict[str, tuple[str, Design, pd.DataFrame]]:
+    """By arm: the name that its design was given under, the design, and the answers.
+
+    The answers' own names for the arms come first, since arms may share a design and differ in something else.
+    """
+    parts: dict[str, tuple[str, Design, pd.DataFrame]] = {}
+    for given, mask in split_arms(read_table(frame, name="the answers"), designs).items():
+        rows = frame[mask]
+        names = rows["arm"].replace("", given) if "arm" in rows else pd.Series(given, rows.index)
+        for name, part in rows.groupby(names, observed=True):
+            parts[f"{name} ({given})" if name in parts else str(name)] = given, designs[given], part
+    return parts
+
+
+def _votes(answers: pd.DataFrame, design: Design, tasks: "pd.Index[str]", workers: "pd.Index[str]") -> Votes:
+    used = ["task", "worker", "label", *(f"p_{label}" for label in design.labels if design.kind == "slider")]
+    own = encode(read_table(answers.drop_duplicates(["task", "worker"]).filter(used), name="the answers"), {"": design})
+    votes = own.arms[0].votes
+    if design.kind == "slider" and votes.beliefs is None:
+        raise CrowdUIError(f"A slider's answers need the chances stated. Give the columns {listing(used[3:])}.")
+    task = tasks.get_indexer(pd.Index(own.tasks))[votes.task]
+    worker = workers.get_indexer(pd.Index(own.workers))[votes.worker]
+    votes = replace(votes, task=task, worker=worker, gold=np.full(len(tasks), NONE), n_workers=len(workers))
+    return votes.take(np.lexsort((worker, task)))

@@ -1,0 +1,124 @@
+"""Set up a pilot study: arms that pay alike, and a dry run with simulated workers."""
+
+from collections.abc import Sequence
+from numbers import Number
+
+import numpy as np
+import pandas as pd
+
+from crowdui.base.errors import CrowdUIError, warn
+from crowdui.design.checks import MAX_BONUS, MAX_WORKERS
+from crowdui.design.design import Design
+from crowdui.design.forecast import plain_design
+from crowdui.design.numbers import whole
+from crowdui.design.worker_model import Samples
+from crowdui.pilot.matching import TOO_FAR, MatchedArms, match, under_limit
+from crowdui.pilot.naming import ArmSource, named_arms, study_in
+from crowdui.simulation.crowd import whole_shares
+from crowdui.simulation.simulate import MAX_ANSWERS, SIMULATED, simulate
+from crowdui.study.gold import LabelSource, read_labels
+from crowdui.study.settings import MAX_ITEMS_PER_WORKER, Settings
+from crowdui.study.study import Study
+
+USUAL_SCORED = round(Settings.gold_share * Settings.items_per_worker)
+_USUAL_ITEMS = 200
+
+
+def match_bonuses(arms: ArmSource, *, max_bonus: int | None = None, scored: int | None = None) -> MatchedArms:
+    """The same questions, paid in whole cents so that honest workers expect the same bonus in every arm.
+
+    `arms` is `{name: design}`, a list of designs or a study. One design alone gets the plain question beside it.
+    The result is a `{name: design}` for `Study.create` or `simulate_pilot`, and its `mismatch` says what remains.
+
+    No answer pays more than `max_bonus`, which by default is each design's own limit. `scored` is the number of
+    scored answers in a sitting, on which a multiplicative bonus depends: by default the study's, or 4.
+    """
+    study = study_in(arms)
+    designs = named_arms(study or arms)
+    if len(designs) == 1:
+        ((name, design),) = designs.items()
+        if design.family in ("plain", "rating"):
+            raise CrowdUIError("This is the plain question, and one arm has nothing to match. Give a second design.")
+        designs = {"plain": plain_design(design), design.family if name == "plain" else name: design}
+    if max_bonus is not None:
+        limit = whole(max_bonus, "The bonus limit, in cents,", 1, MAX_BONUS)
+        designs = {name: under_limit(name, design, limit) for name, design in designs.items()}
+    if scored is None:
+        scored = (study and study.scored_per_worker) or USUAL_SCORED
+    matched = match(designs, whole(scored, "The number of scored answers", 1, MAX_ITEMS_PER_WORKER))
+    if matched.mismatch > TOO_FAR:
+        warn(
+            f"The expected bonuses still differ by {matched.mismatch:.0%}: whole cents come no closer within the "
+            "bonus limit. Raise it with --max-bonus."
+        )
+    return matched
+
+
+def simulate_pilot(
+    arms: ArmSource,
+    *,
+    items: "int | LabelSource | None" = None,
+    workers: int = 50,
+    pool: int | None = None,
+    seed: int = 0,
+    noise: float | None = None,
+    samples: Samples | None = None,
+    bias: float = 0.0,
+    spammers: float = 0.0,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Simulated answers to every arm (`task, worker, label, arm, design`), and the truth (`task, label`).
+
+    All arms get the same items: a number of them, in the prior's proportions, or their true labels. By default there
+    are 200, or a study's own. Each item gets `workers` answers in each arm, from a `pool` of people who work in that
+    arm alone. By default the pool is just those workers, and each answers every item.
+
+    People are split at random, so every arm's come from one crowd: the first design's, or that of `noise` and
+    `samples`. `bias` and `spammers` are as in `simulate`.
+    """
+    study = study_in(arms)
+    designs = named_arms(study or arms)
+    first_name, first = next(iter(designs.items()))
+    workers = whole(workers, "The number of workers", 1, MAX_WORKERS)
+    rng = np.random.default_rng(whole(seed, "The seed", 0, 2**53))
+    truth = _true_labels(first, study, items, MAX_ANSWERS // (workers * len(designs)), rng)
+    if noise is None and any(design.model != first.model for design in designs.values()):
+        warn(f"The designs assume different workers. Every arm is simulated with those of {first_name!r}.")
+    frames = []
+    for name, design in designs.items():
+        answers, _ = simulate(
+            design,
+            items=truth,
+            workers=workers,
+            pool=workers if pool is None else pool,
+            seed=int(rng.integers(2**53)),
+            noise=first.model.noise if noise is None else noise,
+            samples=first.model.samples if samples is None else samples,
+            bias=bias,
+            spammers=spammers,
+        )
+        answers["worker"] = f"{SIMULATED}{name}-" + answers["worker"].str.removeprefix(SIMULATED)
+        answers.insert(3, "arm", name)
+        frames.append(answers)
+    return pd.concat(frames, ignore_index=True), pd.DataFrame({"task": list(truth), "label": list(truth.values())})
+
+
+def _true_labels(
+    design: Design, study: Study | None, items: "int | LabelSource | None", most: int, rng: np.random.Generator
+) -> dict[str, str]:
+    what = "With this many arms and workers, the number of items"
+    if items is None and study:
+        whole(len(study.items) - len(study.practice), what, 1, most)
+        return _dealt(design, list(study.work()), rng) | dict(study.gold)
+    if items is None or isinstance(items, int | Number):
+        count = whole(_USUAL_ITEMS if items is None else items, what, 1, most)
+        return _dealt(design, [f"t{number:0{len(str(count))}}" for number in range(1, count + 1)], rng)
+    known = read_labels(items, design.labels, name="the true labels")
+    whole(len(known), what, 1, most)
+    return known
+
+
+def _dealt(design: Design, tasks: Sequence[str], rng: np.random.Generator) -> dict[str, str]:
+    """Labels for the tasks, as nearly in the prior's proportions as whole items allow."""
+    counts = whole_shares(np.array(design.prior), len(tasks)).astype(int)
+    labels = rng.permutation(np.repeat(np.arange(len(counts)), counts))
+    return {task: design.labels[label] for task, label in zip(tasks, labels, strict=True)}

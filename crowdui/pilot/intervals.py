@@ -1,0 +1,157 @@
+"""Intervals for an error, and for the gap between two, when both the workers and the items are a sample.
+
+The variance has two parts, as in two-way clustering (Cameron, Gelbach and Miller, 2011): how much items of one label
+differ, and how much a worker's influence on one item goes with her influence on her others. With few items or few
+workers both are underestimated more often than not, so each gets a made-up member, and Student's t is used.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betaincinv, ndtri, stdtrit
+
+from crowdui.aggregation.votes import Floats, Ints
+from crowdui.pilot.resample import Resampled
+
+ALPHA = 0.05
+
+
+class Interval(NamedTuple):
+    estimate: float
+    low: float
+    high: float
+
+
+class Part(NamedTuple):
+    """A part of a variance, and its degrees of freedom."""
+
+    variance: float
+    freedom: float
+
+
+@dataclass(frozen=True)
+class Measured:
+    """One arm's error, with each label's items weighted to a stated mix, and what its uncertainty is made of."""
+
+    error: float
+    tasks: Ints
+    label: Ints  # [task]
+    weight: Floats  # [task]
+    loss: Floats  # [task]
+    worst: Floats  # [label]: the largest loss on such an item
+    unseen: float  # the share of the mix whose labels have no item here
+    workers: float  # how many workers with equal loads these are worth
+    across_items: float  # the variance that comes of workers who answer several items
+    on_these_items: float  # all the variance that comes of the workers
+    one_worker: float  # the variance that one made-up worker adds, who takes every item for another label
+
+    @property
+    def lone(self) -> bool:
+        """Whether one worker did nearly all of it, which shows nothing of how workers differ."""
+        return self.workers < 1.5
+
+
+def measure(drawn: Resampled, truth: Ints, mix: Floats, worst: Floats) -> Measured:
+    label = truth[drawn.tasks]
+    counts = np.bincount(label, minlength=len(mix))
+    seen = float(mix[counts > 0].sum())
+    weight = mix[label] / counts[label] / seen
+    influence = drawn.influence * weight[drawn.place]
+    loads = np.bincount(drawn.worker, weight[drawn.place] / np.bincount(drawn.place)[drawn.place])
+    workers, items = 1 / float(loads @ loads), len(label)
+    whole = float(np.square(np.bincount(drawn.worker, influence)).sum())
+    few_workers = workers / max(workers - 1, 1)
+    across = max(whole - float(influence @ influence), 0) * few_workers * items / max(items - 1, 1)
+    return Measured(
+        error=float(weight @ drawn.loss),
+        tasks=drawn.tasks,
+        label=label,
+        weight=weight,
+        loss=drawn.loss,
+        worst=worst,
+        unseen=float(mix[counts == 0].sum()),
+        workers=workers,
+        across_items=across,
+        on_these_items=whole * few_workers,
+        one_worker=float(weight @ drawn.harm * drawn.size / workers) ** 2,
+    )
+
+
+def error_interval(arm: Measured) -> Interval:
+    """For new workers and new items. As Korn and Graubard (1998) do, the error is read as a binomial share."""
+    if arm.lone:
+        return Interval(arm.error, 0, float(arm.worst.max()))
+    top = float(arm.weight @ arm.worst[arm.label])
+    share = min(arm.error / top, 1)
+    margin = math.hypot(_margin(_item_parts(arm), ALPHA), _from_workers(arm, arm.across_items, ALPHA))
+    low = high = arm.error
+    if margin > 1e-6 and 0 < share < 1:
+        size = share * (1 - share) * (ndtri(ALPHA / 2) * top / margin) ** 2
+        low = top * betaincinv(share * size, (1 - share) * size + 1, ALPHA / 2)
+        high = top * betaincinv(share * size + 1, (1 - share) * size, 1 - ALPHA / 2)
+    # A label's items may all have missed a kind of item that is always wrong, or always right: the rule of three.
+    missed = 1 - ALPHA ** (1 / np.bincount(arm.label)[arm.label])
+    lost, kept = arm.weight * arm.loss, arm.weight * (arm.worst[arm.label] - arm.loss)
+    low = min(low, arm.error - np.bincount(arm.label, missed * lost).max())
+    high = max(high, arm.error + np.bincount(arm.label, missed * kept).max())
+    high = max(high, high * (1 - arm.unseen) + arm.unseen * arm.worst.max())
+    return Interval(arm.error, float(low * (1 - arm.unseen)), float(high))
+
+
+def gap_interval(first: Measured, second: Measured, alpha: float, *, new_items: bool = True) -> Interval:
+    """The first error less the second: for new workers, and for new items or these same ones."""
+    gap, arms, most = first.error - second.error, (first, second), float(first.worst.max())
+    if any(arm.lone for arm in arms):
+        return Interval(gap, -most, most)
+    made_up = Part(max(_one_item(arm) for arm in arms), np.inf)
+    from_items = _margin([*_item_parts(*arms), made_up], alpha)
+    margin = math.hypot(from_items, *(_from_workers(arm, arm.across_items, alpha) for arm in arms))
+    if new_items:
+        margin += most * max(arm.unseen for arm in arms)
+    elif any(
+        arm.on_these_items for arm in arms
+    ):  # an upper bound, and for these items no more is in doubt than for any
+        margin = min(margin, math.hypot(*(_from_workers(arm, arm.on_these_items, alpha) for arm in arms)))
+    return Interval(gap, max(gap - margin, -most), min(gap + margin, most))
+
+
+def _from_workers(arm: Measured, variance: float, alpha: float) -> float:
+    """An arm's workers get a margin of their own: pooled degrees of freedom flatter a small arm that is lucky."""
+    return _margin([Part(variance + arm.one_worker, arm.workers - 1)], alpha)
+
+
+def _item_parts(first: Measured, second: Measured | None = None) -> list[Part]:
+    """For each label, how much its items differ. What an item does to both arms alike drops out of their gap."""
+    arms = [first] if second is None else [first, second]
+    parts = []
+    for label in np.unique(np.concatenate([arm.label for arm in arms])):
+        tasks, deviations, sizes = [], [], []
+        for sign, arm in zip((1, -1), arms, strict=False):
+            own = arm.label == label
+            if not own.any():
+                continue
+            sizes.append(own.sum())
+            tasks.append(arm.tasks[own])
+            deviation = arm.weight[own] * (arm.loss[own] - arm.loss[own].mean())
+            deviations.append(sign * deviation * np.sqrt(sizes[-1] / max(sizes[-1] - 1, 1)))
+            if sizes[-1] == 1:  # one item shows no spread, so take the most that there can be
+                parts.append(Part(float(arm.weight[own][0] * arm.worst[label]) ** 2 / 4, np.inf))
+        paired = np.bincount(np.concatenate(tasks), np.concatenate(deviations))
+        parts.append(Part(float(paired @ paired), max(min(sizes) - 1, 1)))
+    return parts
+
+
+def _one_item(arm: Measured) -> float:
+    """The variance from one made-up item, of a label drawn from the mix, that one arm gets right and the other not."""
+    return float(arm.weight @ np.square(arm.weight * arm.worst[arm.label]))
+
+
+def _margin(parts: Iterable[Part], alpha: float) -> float:
+    """Half an interval's width, with Satterthwaite's degrees of freedom."""
+    variances, freedoms = np.transpose(list(parts))
+    noise = (variances**2 / np.maximum(freedoms, 1)).sum()
+    freedom = variances.sum() ** 2 / noise if noise else np.inf
+    return float(stdtrit(freedom, 1 - alpha / 2) * np.sqrt(variances.sum()))

@@ -1,0 +1,183 @@
+"""From a budget or an accuracy target to a question, a number of workers and a share of gold."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import groupby
+from operator import attrgetter
+
+from crowdui.base.errors import CrowdUIError, warn
+from crowdui.base.files import StrPath
+from crowdui.base.money import format_money
+from crowdui.base.progress import progress
+from crowdui.design.design import Design, as_design
+from crowdui.design.forecast import plain_design
+from crowdui.design.numbers import chance, number, whole
+from crowdui.design.partition import simplest, times
+from crowdui.design.search.best import QUICK, search
+from crowdui.planning.prices import Prices, Sitting, read_prices
+from crowdui.planning.result import Offer, Plan
+
+MAX_WORKERS = 100
+ENOUGH = 0.999  # no prediction past this is worth paying for
+_SIMPLER_WITHIN = 0.02  # a simpler question wins unless it costs, or errs, this share more
+
+
+def plan(
+    design: Design | StrPath,
+    *,
+    items: int,
+    budget: float | None = None,
+    accuracy: float | None = None,
+    budget_for: str = "worst",
+    keep_question: bool = False,
+    base_pay: int | None = None,
+    items_per_worker: int = 20,
+    gold_share: float | None = None,
+    seconds: float = 9,
+    reading_seconds: float = 60,
+    extra_time: float = 0.15,
+    platform: str = "prolific",
+    academic: bool = False,
+    fee: float | None = None,
+    min_wage: float | None = None,
+    currency: str = "USD",
+) -> Plan:
+    """The most accurate study that `budget` buys, or the cheapest that reaches `accuracy`, beside the plain question's.
+
+    `design` gives the prior, the workers, the costs of mistakes and the bonus limit. Other questions are tried beside
+    its own, unless `keep_question`. `budget` and `min_wage` (an hour) are in whole units of the currency. The budget
+    covers the worst case, or with `budget_for="expected"` only the expected cost.
+
+    `base_pay` is in cents for a sitting of `items_per_worker` items at the plain question, which takes `seconds` an
+    item after `reading_seconds`. A richer question takes longer by the share `extra_time`, and again each time its
+    choices double, and its base pay grows to match. `fee` and `min_wage` default to those of `platform`.
+    """
+    prices = read_prices(
+        platform=platform,
+        academic=academic,
+        currency=currency,
+        fee=fee,
+        min_wage=min_wage,
+        base_pay=base_pay,
+        items_per_worker=items_per_worker,
+        gold_share=gold_share,
+        seconds=seconds,
+        reading_seconds=reading_seconds,
+        extra_time=extra_time,
+    )
+    design, goal = as_design(design), _goal(items, budget, accuracy, budget_for, prices)
+    keep = keep_question or design.ordered
+    offers = [goal.offer(design)] if keep else list(_offers(design, goal))
+    plain = goal.plain_beside(min(offers, key=lambda offer: offer.sitting.expected_bonus))
+    rivals = [offer for offer in offers if offer.design.family not in ("plain", "rating")]
+    best = goal.best(offers if keep else [plain, *rivals])
+    result = Plan(
+        best=best,
+        plain=plain,
+        others=tuple(offer for offer in rivals if offer is not best),
+        prices=prices,
+        budget=goal.budget,
+        budget_for=budget_for,
+        target=goal.accuracy,
+    )
+    for message in result.cautions():
+        warn(message)
+    return result
+
+
+@dataclass(frozen=True)
+class _Goal:
+    items: int
+    budget: float | None  # cents
+    accuracy: float | None
+    worst_case: bool
+    prices: Prices
+
+    def cost(self, offer: Offer) -> float:
+        return offer.worst_cost if self.worst_case else offer.expected_cost
+
+    def reaches(self, offer: Offer) -> bool:
+        return offer.design.accuracy >= (self.accuracy or ENOUGH) - 1e-12
+
+    def affords(self, offer: Offer) -> bool:
+        return self.budget is None or self.cost(offer) <= self.budget + 1e-6
+
+    def offer(self, design: Design, sitting: Sitting | None = None) -> Offer:
+        """This question with the fewest workers who reach the goal, or else who do all that the budget allows."""
+        sitting = sitting or self.prices.sitting(design)
+
+        @cache
+        def with_(workers: int) -> Offer:
+            return Offer(replace(design, workers=workers), self.items, sitting, self.prices.fee)
+
+        counts = range(1, MAX_WORKERS + 1)
+        most = max(1, bisect_left(counts, True, key=lambda workers: not self.affords(with_(workers))))
+        high = 1
+        while high < most and not self.reaches(with_(high)):  # doubling first, as large sums are slow
+            high = min(2 * high, most)
+        top = with_(high)
+
+        def as_good(workers: int) -> bool:
+            return self.reaches(with_(workers)) if self.reaches(top) else with_(workers).loss <= top.loss * (1 + 1e-9)
+
+        return with_(1 + bisect_left(counts[: high - 1], True, key=as_good))
+
+    def plain_beside(self, rival: Offer) -> Offer:
+        """The plain question with the rival's gold and no more than its bonus, so that pay does not hold it back."""
+        plain = plain_design(rival.design)
+        cents = plain.max_bonus * rival.sitting.expected_bonus / plain.forecast.expected_total(rival.sitting.gold)
+        cents = min(max(1, int(cents + 1e-6)), plain.max_bonus)
+        plain = replace(plain, table=times(simplest(plain.table), cents))
+        return self.offer(plain, self.prices.sitting(plain, rival.sitting.gold))
+
+    def pick(self, offers: list[Offer], slack: float = 0.0) -> Offer:
+        """The first within `slack` of the best: the cheapest that reaches the goal, or else the most accurate."""
+        within = [offer for offer in offers if self.affords(offer)] or [min(offers, key=self.cost)]
+        reaching = [offer for offer in within if self.reaches(offer)]
+        figures = [offer.expected_cost for offer in reaching] or [offer.loss for offer in within]
+        good = (figure <= min(figures) * (1 + slack) for figure in figures)
+        return next(offer for offer, is_good in zip(reaching or within, good, strict=True) if is_good)
+
+    def best(self, offers: list[Offer]) -> Offer:
+        best = self.pick(offers, _SIMPLER_WITHIN)
+        cost = format_money(self.cost(best), self.prices.currency)
+        if not self.affords(best):
+            raise CrowdUIError(
+                f"One answer for each of {self.items:,} items {'can cost' if self.worst_case else 'costs'} {cost}, "
+                "which is over the budget. Raise --budget, or label fewer items."
+            )
+        if self.accuracy is not None and not self.reaches(best):
+            remedy = "" if self.budget is None else ", or raise --budget"
+            limit = f"up to {MAX_WORKERS} workers an item" if self.budget is None else "this budget"
+            raise CrowdUIError(
+                f"No question reaches {100 * self.accuracy:g}% with {limit}. The best is predicted to reach "
+                f"{best.design.accuracy:.1%}, for {cost}. Lower --accuracy{remedy}."
+            )
+        return best
+
+
+def _goal(items: int, budget: float | None, accuracy: float | None, budget_for: str, prices: Prices) -> _Goal:
+    if budget is None and accuracy is None:
+        raise CrowdUIError("Give a --budget, like 500, or an --accuracy to reach, like 0.95, or both.")
+    if budget_for not in ("worst", "expected"):
+        raise CrowdUIError(f"The budget is for the worst or the expected cost, not {budget_for!r}.")
+    cents = None if budget is None else 100 * number(budget, "The budget, with no sign or commas,")
+    if cents is not None and cents <= 0:
+        raise CrowdUIError(f"The budget must be above 0, but got {budget}.")
+    target = None if accuracy is None else chance(accuracy, "The accuracy")
+    return _Goal(whole(items, "The number of items", 1, 10**9), cents, target, budget_for == "worst", prices)
+
+
+def _offers(design: Design, goal: _Goal) -> Iterator[Offer]:
+    """The best offer of each size of question, the simplest first. The design's own wins a tie in its size."""
+    labels, found = len(design.labels), [goal.offer(design)]
+    for size in progress((labels, labels + 1, 2 * labels), "Trying questions"):
+        # The best question depends on the number of workers, and that on what the question costs.
+        rough = goal.offer(search(replace(design, workers=found[-1].design.workers), "best", size, effort=QUICK))
+        found += [rough, goal.offer(search(rough.design, "best", size))]
+        if goal.reaches(found[-1]) and (fewer := found[-1].design.workers - 1):
+            found.append(goal.offer(search(replace(design, workers=fewer), "best", size, effort=QUICK)))
+    for _, alike in groupby(sorted(found, key=attrgetter("size")), attrgetter("size")):
+        yield goal.pick(list(alike))

@@ -1,0 +1,158 @@
+"""A plan: each question with its workers and its costs, and how they are shown."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from crowdui.base.money import format_money
+from crowdui.base.summary import Block, as_html, as_text
+from crowdui.design.design import Design
+from crowdui.design.wording import listing
+from crowdui.planning.prices import INCENTIVE, PRICES_AS_OF, Prices, Sitting
+
+
+@dataclass(frozen=True)
+class Offer:
+    """One question, asked of `design.workers` workers for each item. Costs are in cents, with the fee."""
+
+    design: Design
+    items: int
+    sitting: Sitting
+    fee: float
+
+    @property
+    def sittings(self) -> int:
+        return math.ceil(self.items / (self.sitting.items - self.sitting.gold)) * self.design.workers
+
+    @property
+    def expected_cost(self) -> float:
+        return self.sittings * (self.sitting.base_pay + self.sitting.expected_bonus) * (1 + self.fee)
+
+    @property
+    def worst_cost(self) -> float:
+        """If every sitting is dealt the dearest gold that it can be, and every answer to it earns the most."""
+        return self.sittings * (self.sitting.base_pay + self.sitting.top_bonus) * (1 + self.fee)
+
+    @property
+    def loss(self) -> float:
+        """The predicted error, or with costs the expected cost of mistakes for an item."""
+        return self.design.forecast.performance.cost
+
+    @property
+    def size(self) -> float:
+        """The number of choices. A slider has more than any other question."""
+        return len(self.design.choices) or math.inf
+
+    @property
+    def name(self) -> str:
+        if self.design.family in ("plain", "rating"):
+            return self.design.family
+        return f"{self.size} choices" if self.design.choices else "slider"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan:
+    """The `best` offer, beside the `plain` question's and the `others` that were tried."""
+
+    best: Offer
+    plain: Offer
+    others: tuple[Offer, ...]
+    prices: Prices
+    budget: float | None  # cents
+    budget_for: str
+    target: float | None
+
+    @property
+    def design(self) -> Design:
+        return self.best.design
+
+    @property
+    def settings(self) -> dict[str, int | float | str]:
+        """For `Study.create`, or to put in study.toml."""
+        sitting = self.best.sitting
+        return {
+            "answers_per_item": self.design.workers,
+            "items_per_worker": sitting.items,
+            "gold_share": round(sitting.gold / sitting.items, 4),
+            "base_pay": sitting.base_pay,
+            "currency": self.prices.currency,
+        }
+
+    def cautions(self) -> Iterator[str]:
+        prices, sitting = self.prices, self.best.sitting
+        if sitting.base_wage < prices.min_wage - 1e-6:
+            yield (
+                f"Base pay comes to {self._money(sitting.base_wage)} an hour, under the minimum of "
+                f"{self._money(prices.min_wage)}, which a bonus does not count toward. Raise --base-pay to "
+                f"{math.ceil(round(prices.min_wage * prices.seconds / 3600, 6))} cents for {sitting.items} items."
+            )
+        if futility := self.design.forecast.futility:
+            yield futility
+
+    def summary(self) -> str:
+        return as_text(self._blocks())
+
+    def __repr__(self) -> str:
+        best = self.best
+        return f"<Plan: {best.name}, {self.design.workers} workers an item, {self._money(best.expected_cost)} expected>"
+
+    def _repr_html_(self) -> str:
+        return as_html(self._blocks())
+
+    def _money(self, cents: float) -> str:
+        return format_money(cents, self.prices.currency)
+
+    def _blocks(self) -> Iterator[Block]:
+        best, design, prices = self.best, self.design, self.prices
+        choices = listing([f"“{choice.text}”" for choice in design.choices], "or") or "a slider"
+        which = "worst-case" if self.budget_for == "worst" else "expected"
+        budget = "" if self.budget is None else f" The {which} cost fits {self._money(self.budget)}."
+        yield (
+            f"For {best.items:,} items, ask {design.workers} worker(s) each “{design.question}” with {choices}. "
+            f"That is predicted to be {design.accuracy:.1%} accurate, for {self._money(best.expected_cost)} "
+            f"({self._money(best.worst_cost)} at worst).{budget}"
+        )
+        rivals = [] if self.plain.name == best.name else [self.plain]
+        columns = [self._column(offer) for offer in (best, *rivals, *self.others)]
+        columns[0][""] += " (chosen)"
+        yield [(name, *(column[name] for column in columns)) for name in columns[0]]
+        yield "For study.toml: " + ", ".join(f"{name} = {value!r}" for name, value in self.settings.items()) + "."
+        minimum = f" and a minimum of {self._money(prices.min_wage)} an hour" if prices.min_wage else ""
+        yield (
+            f"This assumes a fee of {100 * prices.fee:g}%{minimum}; the platforms' defaults date from {PRICES_AS_OF}, "
+            "and leave out tax. The times are guesses, and the accuracies are the model's predictions: a pilot "
+            "measures both. Stopping when sure costs less again."
+        )
+        yield from (f"Note: {text}" for text in self.cautions())
+        gain = best.sitting.expected_bonus - best.sitting.guess_bonus
+        if gain < INCENTIVE * best.sitting.base_pay / 2:
+            yield (
+                f"Note: looking earns a worker only {self._money(max(gain, 0))} a sitting more than guessing. "
+                "A design with a higher --max-bonus, or a higher --gold-share, rewards care more."
+            )
+
+    def _column(self, offer: Offer) -> dict[str, str]:
+        sitting, design = offer.sitting, offer.design
+        missed = self.target is not None and design.accuracy < self.target - 1e-12
+        cost = offer.worst_cost if self.budget_for == "worst" else offer.expected_cost
+        over = self.budget is not None and cost > self.budget + 1e-6
+        base, bonus = (offer.sittings * cents for cents in (sitting.base_pay, sitting.expected_bonus))
+        return {
+            "": offer.name + (" (over budget)" if over else " (falls short)" if missed else ""),
+            "Workers for each item": str(design.workers),
+            "Predicted accuracy": f"{design.accuracy:.2%}",
+            **({"Cost of mistakes an item": f"{offer.loss:.4g}"} if design.costs else {}),
+            "Expected cost": self._money(offer.expected_cost),
+            "  base pay": self._money(base),
+            "  bonus": self._money(bonus),
+            "  fee": self._money((base + bonus) * offer.fee),
+            "Worst-case cost": self._money(offer.worst_cost),
+            f"Sittings of {sitting.items} items": f"{offer.sittings:,}",
+            "  share of gold": f"{sitting.gold / sitting.items:.0%}",
+            "  minutes each": f"{sitting.seconds / 60:.1f}",
+            "  base pay each": self._money(sitting.base_pay),
+            "  expected bonus": self._money(sitting.expected_bonus),
+            "  bonus for guessing": self._money(sitting.guess_bonus),
+            "Hourly wage, base pay": self._money(sitting.base_wage),
+            "Hourly wage with bonus": self._money(sitting.wage),
+        }

@@ -1,0 +1,1 @@
+"""Simulated workers and their answers."""

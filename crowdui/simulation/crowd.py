@@ -1,0 +1,107 @@
+"""A pool of simulated workers, and the answers that they give."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowdui.design.design import Design
+from crowdui.design.numbers import Floats, Ints, log, softmax
+from crowdui.design.worker_model import WorkerModel
+
+_CHUNK_CELLS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """Workers who were told the design's prior. Each keeps her traits from item to item."""
+
+    design: Design
+    model: WorkerModel
+    samples: Ints  # [worker]: her n
+    lean: Floats  # [worker, label]: what she adds to each label's log odds
+    habit: Floats  # [worker, choice or label]: a spammer's chance of each answer, and zeros for the rest
+
+    @classmethod
+    def recruit(
+        cls, design: Design, model: WorkerModel, size: int, rng: np.random.Generator, *, bias: float, spammers: float
+    ) -> "Crowd":
+        """`size` workers, whose n follow the model's shares as closely as that many can."""
+        sizes, shares = zip(*model.samples, strict=True)
+        ranks = (rng.permutation(size) + rng.random()) / size
+        samples = np.array(sizes)[np.searchsorted(np.cumsum(shares)[:-1], ranks, side="right")]
+        lean = bias * rng.standard_normal((size, len(design.labels)))
+        options = len(design.choices or design.labels)
+        habit = np.zeros((size, options))
+        spamming = rng.permutation(size)[: round(spammers * size)]
+        habit[spamming[::2]] = 1 / options
+        habit[spamming[1::2], rng.integers(options, size=len(spamming) // 2)] = 1
+        return cls(design, model, samples, lean, habit)
+
+    def choose(self, worker: Ints, truth: Ints, rng: np.random.Generator) -> Ints:
+        """For each answer, the choice that pays best under the worker's belief."""
+        return np.concatenate(
+            [
+                self._pick(worker[part], self.design.respond(self._beliefs(worker[part], truth[part], rng)), rng)
+                for part in self._chunks(len(worker))
+            ]
+        )
+
+    def report(self, worker: Ints, truth: Ints, rng: np.random.Generator) -> Floats:
+        """[answer, label]: beliefs as a slider gives them. A spammer puts everything on one label."""
+        reports = []
+        for part in self._chunks(len(worker)):
+            beliefs = self._beliefs(worker[part], truth[part], rng)
+            spam = self.habit[worker[part]].any(axis=1)
+            beliefs[spam] = np.eye(beliefs.shape[1])[draw(self.habit[worker[part][spam]], rng)]
+            reports.append(whole_shares(beliefs, 100) / 100)
+        return np.concatenate(reports)
+
+    def rate(self, worker: Ints, item: Ints, levels: Ints, rng: np.random.Generator) -> Ints:
+        """Ratings of items with these true levels, from Mineiro's model with the crowd's own parameters at their means.
+
+        p(rating l) ∝ exp(Σ_{k ≤ l} α_item λ_worker (level − τ_worker,k))
+        """
+        steps = len(self.design.labels) - 1
+        thresholds = rng.normal(np.arange(steps) + 0.5, 1, (len(self.samples), steps))
+        clarity, consistency = rng.lognormal(1, 1, len(levels)), rng.lognormal(0, 1, len(self.samples))
+        ratings = []
+        for part in self._chunks(len(worker)):
+            who, what = worker[part], item[part]
+            gains = (clarity[what] * consistency[who])[:, None] * (levels[what, None] - thresholds[who])
+            logits = np.pad(gains.cumsum(axis=1), ((0, 0), (1, 0)))
+            ratings.append(self._pick(who, softmax(logits + self.lean[who]), rng))
+        return np.concatenate(ratings)
+
+    def _beliefs(self, worker: Ints, truth: Ints, rng: np.random.Generator) -> Floats:
+        labels = len(self.design.labels)
+        counts = rng.multinomial(self.samples[worker], self.model.sample_likelihood(labels)[truth])
+        return softmax(log(self.model.beliefs(self.design.prior, counts)) + self.lean[worker])
+
+    def _pick(self, worker: Ints, honest: Floats, rng: np.random.Generator) -> Ints:
+        habit = self.habit[worker]
+        return draw(np.where(habit.any(axis=1, keepdims=True), habit, honest), rng)
+
+    def _chunks(self, answers: int) -> list[slice]:
+        size = _CHUNK_CELLS // max(len(self.design.choices), len(self.design.labels))
+        return [slice(start, start + size) for start in range(0, answers, size)]
+
+
+def assign(items: int, workers: int, pool: int, rng: np.random.Generator) -> Ints:
+    """[item, turn]: distinct workers for each item. The pool is shuffled and dealt again and again, for even loads."""
+    per_deal = pool // workers
+    deals = rng.permuted(np.tile(np.arange(pool), (-(-items // per_deal), 1)), axis=1)
+    return deals[:, : per_deal * workers].reshape(-1, workers)[:items]
+
+
+def draw(chances: Floats, rng: np.random.Generator) -> Ints:
+    """One column for each row of probabilities."""
+    edges = chances.cumsum(axis=1)
+    return np.asarray((edges <= rng.random((len(edges), 1)) * edges[:, -1:]).sum(axis=1))
+
+
+def whole_shares(shares: Floats, total: int) -> Floats:
+    """Rows of shares as whole numbers that add up to `total`: the largest remainders round up."""
+    amounts = np.round(shares * total, 9)  # so that equal shares stay equal, and the first of them rounds up
+    floors = np.floor(amounts)
+    ranks = np.argsort(np.argsort(floors - amounts, axis=-1, kind="stable"), axis=-1)
+    return np.asarray(floors + (ranks < total - floors.sum(axis=-1, keepdims=True)))

@@ -1,0 +1,111 @@
+"""Simulated answers to a design, with the truth behind them."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Number
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from crowdui.base.errors import CrowdUIError
+from crowdui.base.files import StrPath
+from crowdui.base.labels import label_matcher, listing
+from crowdui.design.checks import MAX_WORKERS
+from crowdui.design.design import Design, as_design
+from crowdui.design.numbers import Floats, Ints, distribution, number, whole
+from crowdui.design.worker_model import Samples, WorkerModel
+from crowdui.simulation.crowd import Crowd, assign
+from crowdui.study.gold import LabelSource, read_labels
+
+SIMULATED = "simulated-"  # starts each simulated worker's id, so that a report knows her through any file
+MAX_ANSWERS = 20_000_000
+MAX_POOL = 1_000_000
+_ANSWERS_PER_WORKER = 50
+
+
+def simulate(
+    design: Design | StrPath,
+    *,
+    items: "int | LabelSource",
+    seed: int = 0,
+    workers: int | None = None,
+    pool: int | None = None,
+    prior: Mapping[str, float] | Sequence[float] | None = None,
+    noise: float | None = None,
+    samples: Samples | None = None,
+    bias: float = 0.0,
+    spammers: float = 0.0,
+    ordinal: bool = False,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The answers (`task, worker, label`) that the model's workers give to a design, and the truth (`task, label`).
+
+    `items` is a number of items, or their true labels as a file, a frame or `{task: label}`. Each gets `workers`
+    answers from a pool of `pool` people, each with her own number of samples.
+
+    `prior`, `noise` and `samples` make the world differ from the design. Workers are still told the design's prior.
+    `bias` is the standard deviation of a worker's lean to each label, in log odds. `spammers` is the share of the pool
+    that ignores the item: half at random, and half with one answer for everything. `ordinal` draws a rating design's
+    answers from the ordinal model, in which near misses are commoner than far ones.
+    """
+    design = as_design(design)
+    workers = whole(design.workers if workers is None else workers, "The number of workers", 1, MAX_WORKERS)
+    bias, spammers = number(bias, "The bias"), number(spammers, "The share of spammers")
+    if bias < 0 or not 0 <= spammers <= 1:
+        raise CrowdUIError(f"The bias must be 0 or more and spammers from 0 to 1, but got {bias:g} and {spammers:g}.")
+    if ordinal and (not design.ordered or noise is not None or samples is not None):
+        raise CrowdUIError("The ordinal model needs a design with ordered labels, and takes no noise or samples.")
+    model = WorkerModel(
+        design.model.noise if noise is None else noise, design.model.samples if samples is None else samples
+    )
+    rng = np.random.default_rng(whole(seed, "The seed", 0, 2**53))
+    tasks, truth = _true_labels(design, items, prior, workers, rng)
+    if pool is None:
+        pool = max(5 * workers, len(tasks) * workers // _ANSWERS_PER_WORKER)
+    pool = whole(pool, "The size of the pool", workers, MAX_POOL)
+
+    crowd = Crowd.recruit(design, model, pool, rng, bias=bias, spammers=spammers)
+    item, worker = np.repeat(np.arange(len(tasks)), workers), assign(len(tasks), workers, pool, rng).ravel()
+    columns: dict[str, Any] = {"task": _take(tasks, item), "worker": _take(_names(f"{SIMULATED}w", pool), worker)}
+    stated = {}
+    if design.kind == "slider":
+        beliefs = crowd.report(worker, truth[item], rng)
+        columns["label"] = _take(design.labels, beliefs.argmax(axis=1))
+        stated = {f"p_{label}": column for label, column in zip(design.labels, beliefs.T, strict=True)}
+    else:
+        chosen = crowd.rate(worker, item, truth, rng) if ordinal else crowd.choose(worker, truth[item], rng)
+        columns["label"] = _take([choice.id for choice in design.choices], chosen)
+    answers = pd.DataFrame({**columns, "design": design.fingerprint, **stated})
+    return answers, pd.DataFrame({"task": tasks, "label": _take(design.labels, truth)})
+
+
+def _true_labels(
+    design: Design, items: Any, prior: Any, workers: int, rng: np.random.Generator
+) -> tuple[list[str], Ints]:
+    what = f"With {workers} answers each, the number of items"
+    if isinstance(items, Number):
+        count = whole(items, what, 1, MAX_ANSWERS // workers)
+        return _names("t", count), rng.choice(len(design.labels), count, p=_true_prior(design, prior))
+    if prior is not None:
+        raise CrowdUIError("Give the items' true labels or a prior to draw them from, not both.")
+    known = read_labels(items, design.labels, name="the true labels")
+    whole(len(known), what, 1, MAX_ANSWERS // workers)
+    return list(known), pd.Index(design.labels).get_indexer(pd.Index(known.values()))
+
+
+def _true_prior(design: Design, prior: Any) -> Floats:
+    if isinstance(prior, Mapping | pd.Series):
+        match = label_matcher(design.labels)
+        shares = {match(str(label)): share for label, share in prior.items()}
+        prior = [shares[label] for label in design.labels] if shares.keys() == set(design.labels) else []
+    if prior is not None and (not np.ndim(prior) or len(prior) != len(design.labels)):
+        raise CrowdUIError(f"The true prior needs one share for each of {listing(design.labels)}.")
+    return np.array(design.prior if prior is None else distribution(prior, "the true prior"))
+
+
+def _names(prefix: str, count: int) -> list[str]:
+    width = len(str(count))
+    return [f"{prefix}{number:0{width}}" for number in range(1, count + 1)]
+
+
+def _take(names: Sequence[str], positions: Ints) -> "pd.Index[str]":
+    return pd.Index(names).take(positions)

@@ -1,0 +1,1 @@
+"""Which items need more answers."""

@@ -1,0 +1,1 @@
+"""Files to frames and back, and the usual names of columns."""

@@ -1,1 +1,0 @@
-"""Render a study into pages and platform bundles."""

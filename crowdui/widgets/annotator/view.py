@@ -1,0 +1,125 @@
+"""The annotator: answer a design's question about your items, in the notebook."""
+
+import getpass
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import count
+from typing import Any
+
+import pandas as pd
+
+from crowdui.base.files import StrPath
+from crowdui.design.optimize import optimize
+from crowdui.store.store import read_store
+from crowdui.study.gold import LabelSource
+from crowdui.study.study import DesignSource, Study, as_study
+from crowdui.widgets import content
+from crowdui.widgets.annotator.state import Session
+from crowdui.widgets.items import Display, Shelf, shelve
+from crowdui.widgets.view import Action, View, joined
+
+_EXAMPLES = 6
+
+
+class Annotator(View):
+    """Made by `annotate`. `answers` holds everyone's answers so far, and `arm` is this annotator's."""
+
+    _name = "annotator"
+    _esm = joined("question.js", "widgets/view.js", "widgets/annotator.js")
+
+    def __init__(self, source: Any, items: Any, gold: Any, display: Display | None, **where: Any) -> None:
+        super().__init__()
+        self._turns = count()
+        with self._noting_warnings():
+            study, self._shelf = _study(source, items, gold, display)
+            self._session = Session(study, **where)
+        self._redraw()
+
+    @property
+    def answers(self) -> pd.DataFrame:
+        return read_store(self._session.store.path).answers
+
+    @property
+    def arm(self) -> str:
+        return self._session.arm
+
+    def close(self) -> None:
+        """Remove the widget, and let go of the database."""
+        if hasattr(self, "_session"):
+            self._session.store.close()
+        super().close()
+
+    def __repr__(self) -> str:
+        session = self._session
+        return f"<Annotator {session.worker!r}: {len(session.answers):,} of {len(session.tasks):,} answered>"
+
+    def _actions(self) -> Mapping[str, Action]:
+        session = self._session
+        moves: dict[str, Action] = {
+            "answer": self._answer,
+            "skip": session.skip,
+            "back": session.back,
+            "reopen": session.reopen_skipped,
+        }
+        return {name: partial(self._move, move) for name, move in moves.items()}
+
+    def _move(self, move: Action, at: int, **values: Any) -> None:
+        if at == self._session.at:  # another view of this widget may have moved on, and an answer is to what was seen
+            move(**values)
+
+    def _answer(self, value: str, seconds: float) -> None:
+        slider = self._session.page.design.kind == "slider"
+        self._session.answer(tuple(map(int, value.split("/"))) if slider else value, seconds=seconds)
+
+    def _context(self) -> dict[str, Any]:
+        session, item = self._session, self._session.item
+        shown = self._shelf.show(item) if item else content.Content()
+        earlier = session.answers.get(item.task, "") if item else ""
+        practice = list(session.study.practice.items())[:_EXAMPLES]
+        return {
+            "session": session,
+            "content": shown,
+            "output": self._mount(shown),
+            "earlier": earlier if isinstance(earlier, str) else "/".join(map(str, earlier)),
+            "examples": [(self._shelf.show(session.study.items[task]).parts, label) for task, label in practice],
+            "turn": next(self._turns),
+        }
+
+    def _static_context(self) -> dict[str, Any]:
+        return {"session": self._session}
+
+
+def annotate(
+    design: Study | DesignSource | Sequence[str],
+    items: Any = None,
+    *,
+    gold: "LabelSource | None" = None,
+    db: StrPath = "study.db",
+    worker: str | None = None,
+    arm: str | None = None,
+    display: Display | None = None,
+    shuffle: bool = False,
+) -> Annotator:
+    """Label items by keyboard. Each answer is saved to `db` at once, and the same call carries on later.
+
+    Args:
+        design: A design, `{arm: design}`, a study, the file of either, or a list of labels for the plain question.
+        items: A file, a folder, a DataFrame, or a list, dict or Series of texts, paths, addresses, PIL images,
+            arrays or `(samples, rate)` sounds. A study brings its own.
+        gold: Known labels. They are mixed in unmarked, and the bonus is then shown.
+        db: The database, in the server's format. Several annotators can share it.
+        worker: Who is answering. By default, your login name.
+        arm: Her arm, where there are several. By default, one of those with the fewest annotators.
+        display: Your own function to show one item, or one row of a table.
+        shuffle: Give each annotator the items in an order of her own. With gold, they always are.
+    """
+    name = getpass.getuser() if worker is None else str(worker).strip()
+    return Annotator(design, items, gold, display, db=db, worker=name, arm=arm, shuffle=shuffle)
+
+
+def _study(source: Any, items: Any, gold: Any, display: Display | None) -> tuple[Study, Shelf]:
+    if isinstance(source, list | tuple):
+        source = optimize(source, family="plain")
+    shelf = None if items is None else shelve(items, display)
+    study = as_study(source, None if shelf is None else shelf.items, gold)
+    return study, shelf or shelve(study.items, display)
