@@ -1,7 +1,9 @@
 """The time and memory of `skill` on simulated answers with text ids, with crowd-kit's Dawid-Skene beside it.
 
     pip install -e ".[bench]"
-    python benchmarks/aggregation_speed.py [--no-peer]
+    python benchmarks/aggregation_speed.py [--no-peer] [--against PYTHON]
+
+`--against` names the Python of an environment that has another release of crowdui, whose command is timed too.
 
 Times are processor time. Each size runs in a process of its own, whose peak memory is read on Linux or macOS.
 """
@@ -12,6 +14,8 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -55,14 +59,35 @@ def beside_peer():
     print(f"  {theirs / ours:.0f} times faster (target: at least 20)\n")
 
 
-def in_own_process(*arguments):
+def in_own_process(*arguments, python=sys.executable, folder=None):
     """What Python prints with these arguments, its processor time, and its peak memory in GB."""
-    with subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, text=True) as child:
+    with subprocess.Popen([python, *map(str, arguments)], stdout=subprocess.PIPE, text=True, cwd=folder) as child:
         printed = child.stdout.read()
         _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit(f"Failed: {arguments}")
     return printed, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+
+
+def beside_release(python):
+    """The two take turns, in a folder where neither finds the other's source."""
+    with tempfile.TemporaryDirectory() as folder:
+        in_own_process(__file__, "--write", MILLION, Path(folder, "answers.csv"))
+        jobs = {
+            "aggregate, a million answers (target: at most 0.6)": ("aggregate", "answers.csv", "--out", "labels.csv"),
+            "--help (target: under 0.3 s)": ("--help",),
+        }
+        for name, job in jobs.items():
+            turns = [sys.executable, Path(python).absolute()] * 5
+            times = [
+                elapsed(partial(in_own_process, "-m", "crowdui", *job, python=one, folder=folder)) for one in turns
+            ]
+            ours, theirs = np.median(times[::2]), np.median(times[1::2])
+            print(f"crowdui {name}: {ours:.2f} s against {theirs:.2f} s on the clock, a ratio of {ours / theirs:.2f}")
+
+
+def elapsed(work):
+    return timeit.timeit(work, number=1)
 
 
 def growth(sizes):
@@ -83,6 +108,7 @@ def growth(sizes):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--no-peer", action="store_true", help="leave crowd-kit out")
+    parser.add_argument("--against", metavar="PYTHON", help="time another release beside this one")
     parser.add_argument("--millions", type=float, nargs="*", default=[1, 3, 10], help="the sizes to run")
     parser.add_argument("--write", nargs=2, help=argparse.SUPPRESS)
     parser.add_argument("--library", type=int, help=argparse.SUPPRESS)
@@ -95,6 +121,8 @@ def main():
     else:
         # A child's peak starts at its parent's size, so the parent must still be small.
         growth([round(millions * MILLION) for millions in options.millions])
+        if options.against:
+            beside_release(options.against)
         if not options.no_peer:
             beside_peer()
 

@@ -22,7 +22,7 @@ import psutil
 
 import crowdui
 from crowdui.design.explain import explain
-from crowdui.store.store import read_store
+from crowdui.store.snapshot import read_store
 
 TARGET_PER_SECOND = 300
 SITTING, GOLD = 20, 4

@@ -12,12 +12,20 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of reference data (exact values, sample exports, real crowds), which is not ours to ship."""
     folder = Path(os.environ.get("CROWDUI_DATA", Path(__file__).parents[2] / "shared" / "data"))
     if not folder.is_dir():
-        pytest.skip("needs the reference data: set CROWDUI_DATA to its folder")
+        (pytest.fail if "CROWDUI_DATA" in os.environ else pytest.skip)(
+            "needs the reference data: set CROWDUI_DATA to its folder"
+        )
     return folder
 
 

@@ -31,6 +31,7 @@ def git_url(folder):
     return f"git+{ROOT.as_uri()}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", [wheel, git_url])
 def test_the_demo_runs_from_a_plain_install(tmp_path, source):
     uv("venv", "--python", sys.executable, "env", cwd=tmp_path)
@@ -43,6 +44,6 @@ def test_the_demo_runs_from_a_plain_install(tmp_path, source):
 
 def test_help_loads_no_heavy_library():
     script = "import sys, crowdui.cli as c; c.main(['--help'], standalone_mode=False); print(*sys.modules)"
-    assert not {"numpy", "pandas", "scipy", "matplotlib", "jinja2"} & set(
+    assert not {"numpy", "pandas", "scipy", "matplotlib", "jinja2", "pydantic"} & set(
         run(sys.executable, "-c", script, cwd=ROOT).split()
     )

@@ -1,92 +1,106 @@
 """From answers to labels."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from crowdui.aggregation.agreement import agreement
-from crowdui.aggregation.encode import Arm, Encoded
-from crowdui.aggregation.inputs import read_votes
-from crowdui.aggregation.methods import registry as methods
+from crowdui.aggregation.encode import Arm, Encoded, as_order, encode_inputs
+from crowdui.aggregation.methods import registry
 from crowdui.aggregation.methods.auto import pick
+from crowdui.aggregation.posterior import Estimate, choose, pooled
 from crowdui.aggregation.result import Result
-from crowdui.aggregation.votes import NONE, Estimate, Floats, Ints, softmax
+from crowdui.aggregation.votes import NONE
 from crowdui.aggregation.workers import worker_table
-from crowdui.answers.read import Designs, Source
+from crowdui.answers.collected import collect
+from crowdui.answers.options import ReadOptions
+from crowdui.answers.read import Sources
+from crowdui.base.arrays import Floats, Ints
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.design.mistake_costs import Costs, Matrix, cost_matrix
-from crowdui.design.numbers import log
 from crowdui.study.gold import LabelSource
-from crowdui.study.study import Study
+from crowdui.study.sources import DesignSource
 
 
 def aggregate(
-    answers: Source | Iterable[Source],
-    design: "Designs | Study" = None,
+    answers: Sources,
+    design: DesignSource | None = None,
     *,
     method: str = "auto",
     gold: "LabelSource | None" = None,
     order: Sequence[Any] | str | None = None,
     costs: Costs | None = None,
     arm: str | None = None,
+    task_column: str | None = None,
+    worker_column: str | None = None,
+    label_column: str | None = None,
+    rows: str | None = None,
+    encoding: str | None = None,
 ) -> Result:
-    """A label and a posterior for each task, and a table of the workers.
+    """Give each task a label and a posterior, and describe the workers.
 
-    `answers` is a `task, worker, label` frame, or anything that `read_answers` takes. A study's database brings its
-    own design and gold. `design` may be a `Study` or `{arm: design}`: the arms are pooled, unless `arm` picks one.
-    `gold` gives known labels, which overrule the model. `order` lists ordered labels from lowest to highest.
-    `costs` prices mistakes, as in `{"defect": 10}`, in place of the design's costs.
+    Args:
+        answers: Anything that `read_answers` takes. A study's database brings its own design and gold.
+        design: The design that workers saw, or their study, in any form that `read_answers` takes.
+        method: auto, map, heuristic, full, calibrated, majority, skill, blend, ordinal, ordinal-no-lambda or olympic.
+        gold: Known labels, which overrule the model: a file, a frame, a Series or `{task: label}`.
+        order: Ordered labels, from lowest to highest.
+        costs: What mistakes cost, such as `{"defect": 10}`, in place of the design's costs.
+        arm: Use only this arm's answers. By default the arms are pooled.
+        task_column, worker_column, label_column, rows, encoding: How to read the files, as in `read_answers`.
 
-    The methods are auto, map, heuristic, full, calibrated, majority, skill, blend, ordinal, ordinal-no-lambda and
-    olympic. `auto` picks one, and `Result.reason` says why.
+    Returns:
+        The labels and the workers, with the method that was used and why.
 
     >>> frame = pd.DataFrame({"task": ["a"] * 3, "worker": ["x", "y", "z"], "label": ["cat", "cat", "dog"]})
-    >>> aggregate(frame).labels["label"].tolist()
+    >>> crowdui.aggregate(frame).labels["label"].tolist()
     ['cat']
     """
-    method = _method_name(method)
-    result = label_tasks(read_votes(answers, design, gold=gold, order=order, arm=arm), method=method, costs=costs)
+    method, levels = registry.method_name(method), as_order(order)
+    inputs = collect(
+        answers, design, gold, ReadOptions(task_column, worker_column, label_column, rows, encoding), labels=levels
+    )
+    result = label_tasks(encode_inputs(inputs, order=levels, arm=arm), method=method, costs=costs)
     if isinstance(answers, pd.DataFrame):
         _restore_numbers(answers, result.labels, result.workers)
     return result
 
 
 def label_tasks(encoded: Encoded, *, method: str = "auto", costs: Costs | None = None) -> Result:
-    """`aggregate`, for answers that `read_votes` has already read."""
+    """`aggregate`, for answers that are already encoded."""
     arms, first = encoded.arms, encoded.arms[0]
     picks = [pick(one.votes) if method == "auto" else (method, "It was asked for.") for one in arms]
     names = [name for name, _ in picks]
     matrix = _costs(arms, names) if costs is None else cost_matrix(first.labels, costs)
-    estimates = [_estimate(one, name) for one, name in zip(arms, names, strict=True)]
-    found = estimates[0] if len(arms) == 1 else _pooled(arms, estimates, counting=method in methods.COUNTING)
-    given, posterior = methods.choose(first.votes, found, matrix)
-    gold_numbers, levels = first.votes.gold, first.votes.order
+    found, *others = (_estimate(one, name, first) for one, name in zip(arms, names, strict=True))
+    if others:
+        answers = np.array([one.votes.per_task for one in arms])
+        found = pooled([found, *others], answers, counting=method in registry.COUNTING)
+    given, posterior = choose(first.votes, found, matrix)
+    gold_numbers, known, levels = first.votes.gold, first.votes.gold != NONE, first.votes.order
     return Result(
         labels=_label_table(encoded, given, posterior),
         workers=_worker_table(encoded, posterior),
         method="+".join(dict.fromkeys(names)),
         reason=_reason(arms, picks),
         agreement=agreement([one.votes for one in arms]),
-        gold={encoded.tasks[at]: first.labels[gold_numbers[at]] for at in np.flatnonzero(gold_numbers != NONE)},
+        gold={task: first.labels[at] for task, at in zip(encoded.tasks[known], gold_numbers[known], strict=True)},
         order=None if levels is None else tuple(first.labels[at] for at in levels),
         costs=matrix,
+        converged=found.converged,
     )
 
 
-def _method_name(method: str) -> str:
-    name = str(method).strip().lower().replace("_", "-")
-    if name != "auto" and name not in methods.METHODS:
-        raise CrowdUIError(f"There is no method {method!r}. Use auto, {', '.join(methods.METHODS)}.")
-    return name
-
-
-def _estimate(arm: Arm, method: str) -> Estimate:
-    found = methods.estimate(arm.votes, method)
-    for message in methods.cautions(arm.votes, method):
+def _estimate(arm: Arm, method: str, first: Arm) -> Estimate:
+    """One arm's estimate, with its labels in the first arm's order."""
+    found = registry.estimate(arm.votes, method)
+    for message in registry.cautions(arm.votes, method):
         warn(f"Arm {arm.name}: {message}" if arm.name else message)
-    return found
+    places = slice(None) if arm is first else _places(arm, first)
+    return replace(found, posterior=found.posterior[:, places], prior=found.prior[places])
 
 
 def _places(arm: Arm, first: Arm) -> list[int]:
@@ -98,26 +112,11 @@ def _costs(arms: Sequence[Arm], names: Sequence[str]) -> Matrix | None:
     """The designs' own costs, on which the arms must agree."""
     found: set[Matrix | None] = set()
     for arm, name in zip(arms, names, strict=True):
-        costs, places = methods.default_costs(arm.votes.design, name), _places(arm, arms[0])
+        costs, places = registry.default_costs(arm.votes.design, name), _places(arm, arms[0])
         found.add(None if costs is None else tuple(tuple(costs[i][j] for j in places) for i in places))
     if len(found - {None}) > 1:
-        raise CrowdUIError("The arms' designs have different costs. Give the costs to use (--costs), or one --arm.")
+        raise CrowdUIError("The arms' designs have different costs. Give the `costs` to use, or one `arm`.")
     return next(iter(found - {None}), None)
-
-
-def _pooled(arms: Sequence[Arm], estimates: Sequence[Estimate], *, counting: bool) -> Estimate:
-    """Add up the arms' evidence, counting the prior once. For the baselines, add up their votes."""
-    places = [_places(arm, arms[0]) for arm in arms]
-    posteriors = np.array([one.posterior[:, at] for one, at in zip(estimates, places, strict=True)])
-    priors = np.array([one.prior[at] for one, at in zip(estimates, places, strict=True)])
-    answers = np.array([arm.votes.per_task for arm in arms])[:, :, None]
-    shares = answers / answers.sum(axis=0)
-    if counting:
-        posterior = (shares * posteriors).sum(axis=0)
-    else:
-        before = log(priors)[:, None]
-        posterior = softmax(((answers > 0) * (log(posteriors) - before) + shares * before).sum(axis=0))
-    return Estimate(posterior, priors.mean(axis=0), median=all(one.median for one in estimates))
 
 
 def _reason(arms: Sequence[Arm], picks: Sequence[tuple[str, str]]) -> str:

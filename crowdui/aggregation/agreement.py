@@ -34,7 +34,7 @@ def _within(votes: Votes) -> tuple[float, float, float]:
         return 0, math.nan, math.nan
     distance = 1 - np.eye(votes.n_choices)
     if votes.order is not None and votes.n_choices == votes.n_labels:
-        levels = np.argsort(votes.order)[votes.votes_for]
+        levels = votes.levels[votes.votes_for]
         distance = np.subtract.outer(levels, levels) ** 2.0
     by_chance = totals @ distance @ totals / (size - 1)
     alpha = 1 - (coincidences * distance).sum() / by_chance if by_chance > 0 else math.nan

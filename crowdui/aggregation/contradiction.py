@@ -3,11 +3,12 @@
 import numpy as np
 
 from crowdui.aggregation.evidence import stated_evidence
-from crowdui.aggregation.votes import Flags, Floats, Votes, softmax, sum_by
-from crowdui.design.numbers import log
+from crowdui.aggregation.posterior import posterior_of
+from crowdui.aggregation.votes import Votes, sum_by
+from crowdui.base.arrays import Floats, Mask
 
-GAP, ERRORS = 0.02, 3.5  # a mean is far off when it is out by both this much and this many standard errors
-STRAYS = 0.05  # the share of the answers that may come from workers who are far off
+GAP, STANDARD_ERRORS = 0.02, 3.5  # a mean is far off when it is out by both
+MISFIT_SHARE = 0.05  # the share of the answers that may come from workers who are far off
 FAR_MISSES = 0.85  # answers ignore their order when they miss by this share of what order-blind workers would
 ENOUGH_RATINGS = 1000  # with fewer, raters who do miss narrowly can pass for order-blind
 
@@ -15,7 +16,7 @@ ENOUGH_RATINGS = 1000  # with fewer, raters who do miss narrowly can pass for or
 def contradicts_design(votes: Votes) -> bool:
     """Test what the model predicts of the answers, with standard errors that allow for tasks and for workers."""
     assert votes.design
-    if votes.design.kind != "slider":
+    if not votes.from_slider:
         return _choices_contradict(votes)
     return votes.beliefs is not None and _sliders_contradict(votes)
 
@@ -29,7 +30,7 @@ def ignores_order(votes: Votes) -> bool:
         return False
     if votes.per_task[votes.per_task > 1].sum() < ENOUGH_RATINGS or contradicts_design(votes):
         return False
-    level = np.argsort(votes.order)[votes.votes_for]
+    level = votes.levels[votes.votes_for]
     further = np.maximum(np.abs(level[:, None] - level) - 1, 0)
     likelihood = votes.design.likelihood()
     pairs = votes.per_task @ (votes.per_task - 1)
@@ -43,29 +44,32 @@ def _choices_contradict(votes: Votes) -> bool:
     likelihood, prior = votes.design.likelihood(), votes.told_prior
     if (likelihood.sum(axis=1) == 0)[votes.choice].mean() > GAP:
         return True
-    if any(abs(_errors(votes, (votes.choice == c) - share)) > ERRORS for c, share in enumerate(likelihood @ prior)):
+    if any(
+        abs(_z_score(votes, (votes.choice == c) - share)) > STANDARD_ERRORS
+        for c, share in enumerate(likelihood @ prior)
+    ):
         return True
     shared = votes.take(votes.per_task[votes.task] > 1)
     alike = (votes.counts[shared.task, shared.choice] - 1) / (votes.per_task[shared.task] - 1)
-    return abs(_errors(shared, alike - (likelihood**2).sum(axis=0) @ prior)) > ERRORS
+    return abs(_z_score(shared, alike - (likelihood**2).sum(axis=0) @ prior)) > STANDARD_ERRORS
 
 
 def _sliders_contradict(votes: Votes) -> bool:
     """Honest beliefs average to the prior, and on average are likelier once the task's other answers are known."""
     assert votes.beliefs is not None
     stated, prior = stated_evidence(votes), votes.told_prior
-    whole = votes.clamp(softmax(sum_by(votes.task, stated, votes.n_tasks) + log(prior)))
+    whole = votes.clamp(posterior_of(sum_by(votes.task, stated, votes.n_tasks), prior))
     surprise = np.log(np.einsum("ij,ij->i", whole[votes.task], np.exp(-stated)))
     gaps = [sign * (votes.beliefs[:, label] - share) for label, share in enumerate(prior) for sign in (1, -1)]
-    strays = np.zeros(votes.n_workers, bool)
+    misfits = np.zeros(votes.n_workers, bool)
     for gap in (surprise, *gaps):
-        if _errors(votes, gap) > ERRORS:
+        if _z_score(votes, gap) > STANDARD_ERRORS:
             return True
-        strays |= _too_high(votes, gap)
-    return bool(strays[votes.worker].mean() > STRAYS)
+        misfits |= _too_high(votes, gap)
+    return bool(misfits[votes.worker].mean() > MISFIT_SHARE)
 
 
-def _errors(votes: Votes, gaps: Floats) -> float:
+def _z_score(votes: Votes, gaps: Floats) -> float:
     """How many standard errors the mean is from 0, or 0 if it is too near to matter."""
     if len(gaps) == 0 or abs(gaps.mean()) < GAP:
         return 0.0
@@ -74,7 +78,7 @@ def _errors(votes: Votes, gaps: Floats) -> float:
     return float(gaps.sum() / np.sqrt(variance))
 
 
-def _too_high(votes: Votes, gaps: Floats) -> Flags:
+def _too_high(votes: Votes, gaps: Floats) -> Mask:
     """The workers whose own mean is far above 0."""
     answers, total, squares = (np.bincount(votes.worker, power, votes.n_workers) for power in (None, gaps, gaps**2))
-    return np.asarray(total > np.maximum(GAP * answers, ERRORS * np.sqrt(squares)))
+    return np.asarray(total > np.maximum(GAP * answers, STANDARD_ERRORS * np.sqrt(squares)))

@@ -1,19 +1,24 @@
 """From a table of answers to arrays, in an order of their own, so that the order of the rows never matters."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from crowdui.aggregation.beliefs import stated_beliefs
-from crowdui.aggregation.votes import NONE, Ints, Votes
-from crowdui.answers.beliefs import number
+from crowdui.aggregation.votes import NONE, Votes
+from crowdui.answers.beliefs import belief_columns
 from crowdui.answers.checks import split_arms
+from crowdui.answers.collected import Collected
+from crowdui.base.arrays import Ints
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.base.labels import fold, label_matcher, listing
+from crowdui.base.labels import fold, label_matcher
+from crowdui.base.text import listing
 from crowdui.design.design import Design
-from crowdui.tables.columns import Column
-from crowdui.tables.read import Table
+from crowdui.design.kinds import kind_of
+from crowdui.tables.cells import Cells, cell_number, cell_text, distinct, tally
 
 MAX_LABELS = 1_000
 MAX_CELLS = 100_000_000  # tasks × labels
@@ -32,13 +37,35 @@ class Arm:
 class Encoded:
     """Answers as arrays. The arms share the numbers of the tasks and the workers, and have the same labels."""
 
-    tasks: list[str]
-    workers: list[str]
+    tasks: "pd.Index[str]"
+    workers: "pd.Index[str]"
     arms: tuple[Arm, ...]
 
 
+def as_order(order: Sequence[Any] | str | None) -> list[str] | None:
+    if order is None:
+        return None
+    if isinstance(order, set | frozenset) or not isinstance(order, Iterable):
+        raise CrowdUIError("Give the order as a list of the labels from lowest to highest, such as low,mid,high.")
+    levels = [cell_text(level).strip() for level in (order.split(",") if isinstance(order, str) else order)]
+    if len(levels) < 2 or not all(levels) or len(set(map(fold, levels))) < len(levels):
+        raise CrowdUIError(f"The order must name two or more labels, each once, but got {listing(levels) or 'none'}.")
+    return levels
+
+
+def encode_inputs(inputs: Collected, *, order: Sequence[str] | None = None, arm: str | None = None) -> Encoded:
+    """Read and number the answers. Each arm's `votes` is ready for any method, whole or after `Votes.take`."""
+    answers = inputs.read(arm=arm)
+    if not inputs.arms and "design" in answers:
+        warn(
+            "These answers were collected with a design, but none was given, so its choices are taken for labels. "
+            "Unless it is the plain question, give it as `design`."
+        )
+    return encode(answers, inputs.arms, gold=inputs.known, order=order)
+
+
 def encode(
-    answers: Table,
+    answers: pd.DataFrame,
     designs: Mapping[str, Design],
     *,
     gold: Mapping[str, str] | None = None,
@@ -52,7 +79,7 @@ def encode(
     for name, design, rows in _split(answers, designs):
         labels = design.labels if design else _labels_of(answers, known, order)
         _check_size(len(tasks), labels)
-        choices = {c.id: c.label for c in design.choices} if design and design.choices else {x: x for x in labels}
+        choices = kind_of(design).votes if design else {x: x for x in labels}
         choice = _choice_numbers(answers, rows, list(choices))
         ranks = np.argsort((task[rows].astype(np.int64) * len(workers) + worker[rows]) * len(choices) + choice)
         rows, choice = rows[ranks], choice[ranks]
@@ -71,23 +98,20 @@ def encode(
         arms.append(Arm(name, labels, votes))
     if any(set(arm.labels) != set(arms[0].labels) for arm in arms):
         names = listing(arm.name for arm in arms)
-        raise CrowdUIError(f"The arms {names} have different labels, so cannot be pooled. Choose one with --arm.")
+        raise CrowdUIError(f"The arms {names} have different labels, so cannot be pooled. Choose one with `arm`.")
     return Encoded(tasks, workers, tuple(arms))
 
 
-def _ranked(column: Column) -> tuple[list[str], Ints]:
-    """The ids in use, sorted, and each row's place among them. Ids that differ only in a final number count up."""
-    used = np.flatnonzero(np.bincount(column.codes))
-    ids = list(map(column.values.__getitem__, used.tolist()))
-    ranks = np.array(sorted(range(len(ids)), key=ids.__getitem__))
-    if len({name.rstrip("0123456789") for name in ids}) == 1:
-        ranks = ranks[np.argsort(np.fromiter(map(len, ids), np.int32)[ranks], kind="stable")]
-    places = np.zeros(len(column.values), np.int32)
-    places[used[ranks]] = np.arange(len(used))
-    return np.array(ids, object)[ranks].tolist(), places[column.codes]
+def _ranked(cells: Cells) -> tuple["pd.Index[str]", Ints]:
+    """The ids, sorted, and each row's place among them. Ids that differ only in a final number count up."""
+    codes, ids = distinct(cells)
+    ranks, stems = ids.argsort(), ids.str.rstrip("0123456789")
+    if (stems == stems[0]).all():
+        ranks = ranks[np.argsort(ids.str.len().to_numpy()[ranks], kind="stable")]
+    return ids[ranks], np.argsort(ranks).astype(np.int32)[codes]
 
 
-def _split(answers: Table, designs: Mapping[str, Design]) -> list[tuple[str, Design | None, Ints]]:
+def _split(answers: pd.DataFrame, designs: Mapping[str, Design]) -> list[tuple[str, Design | None, Ints]]:
     """Each design's rows, and the name of its arm if there are several. Arms that differ only in wording are one."""
     masks = split_arms(answers, designs) if len(designs) > 1 else dict.fromkeys(designs, np.ones(1, bool))
     alike: dict[str, list[str]] = {}
@@ -101,9 +125,9 @@ def _split(answers: Table, designs: Mapping[str, Design]) -> list[tuple[str, Des
     ]
 
 
-def _gold_of(tasks: list[str], gold: Mapping[str, str]) -> dict[int, str]:
+def _gold_of(tasks: "pd.Index[str]", gold: Mapping[str, str]) -> dict[int, str]:
     """The gold of the answered tasks, by their numbers."""
-    known = {at: gold[task] for at, task in enumerate(tasks) if task in gold} if gold else {}
+    known = {at: gold[task] for at, task in enumerate(tasks.tolist()) if task in gold} if gold else {}
     if gold and not known:
         warn(
             f"No gold task has an answer, so the gold is not used. It names {listing(sorted(gold), most=3)}, "
@@ -112,12 +136,12 @@ def _gold_of(tasks: list[str], gold: Mapping[str, str]) -> dict[int, str]:
     return known
 
 
-def _labels_of(answers: Table, known: Mapping[int, str], order: Sequence[str] | None) -> tuple[str, ...]:
+def _labels_of(answers: pd.DataFrame, known: Mapping[int, str], order: Sequence[str] | None) -> tuple[str, ...]:
     """With no design: the order if there is one, or else whatever the answers and the gold name, sorted."""
     if order:
         return tuple(order)
-    labels = set(answers["label"].counts())
-    stated = {name[2:] for name in answers.columns if name.startswith("p_")}
+    labels = set(tally(answers["label"]))
+    stated = {name[2:] for name in belief_columns(answers)}
     if len(stated) > 1 and labels <= stated:
         labels = stated
     match = label_matcher(labels)
@@ -125,19 +149,19 @@ def _labels_of(answers: Table, known: Mapping[int, str], order: Sequence[str] | 
     if unseen and len(labels) > 1 and all(match(label) is None for label in set(known.values())):
         raise CrowdUIError(
             f"The gold's labels ({listing(unseen)}) are not among the answers ({listing(sorted(labels))}). "
-            "Spell them alike, or give the design (--design) if the answers are its choices."
+            "Spell them alike, or give the `design` if the answers are its choices."
         )
     if unseen:
         warn(f"No worker answered {listing(unseen)}, which the gold has. Check the spelling.")
     every = sorted([*labels, *unseen], key=lambda label: (fold(label), label))
-    return tuple(every if np.isnan(list(map(number, every))).any() else sorted(every, key=number))
+    return tuple(every if np.isnan(list(map(cell_number, every))).any() else sorted(every, key=cell_number))
 
 
 def _check_size(tasks: int, labels: Sequence[str]) -> None:
     if len(labels) > MAX_LABELS:
         raise CrowdUIError(
             f"The answers have {len(labels):,} different labels ({listing(labels, most=3)}), and the limit is "
-            f"{MAX_LABELS:,}. Is this free text or the wrong column? See --label-column."
+            f"{MAX_LABELS:,}. Is this free text or the wrong column? See `label_column`."
         )
     if tasks * len(labels) > MAX_CELLS:
         raise CrowdUIError(
@@ -145,13 +169,14 @@ def _check_size(tasks: int, labels: Sequence[str]) -> None:
         )
 
 
-def _choice_numbers(answers: Table, rows: Ints, choices: Sequence[str]) -> Ints:
-    column, match, place = answers["label"], label_matcher(choices), {text: at for at, text in enumerate(choices)}
-    numbers = np.array([place.get(match(text) or "", NONE) for text in column.values], np.int32)[column.codes[rows]]
+def _choice_numbers(answers: pd.DataFrame, rows: Ints, choices: Sequence[str]) -> Ints:
+    codes, texts = distinct(answers["label"])
+    match, place = label_matcher(choices), {text: at for at, text in enumerate(choices)}
+    numbers = np.array([place.get(match(text) or "", NONE) for text in texts], np.int32)[codes[rows]]
     if (numbers == NONE).any():
-        at = int(rows[numbers == NONE][0])
+        row = answers.iloc[int(rows[numbers == NONE][0])]
         raise CrowdUIError(
-            f"{answers['worker'][at]!r} answered {column[at]!r} to {answers['task'][at]!r}, but the order has only "
+            f"{row['worker']!r} answered {row['label']!r} to {row['task']!r}, but the order has only "
             f"{listing(choices, most=20)}. Add it to the order, or correct the answer."
         )
     return numbers

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from crowdui.aggregation.votes import Flags, Floats, Ints, ratio
-from crowdui.tables.columns import Column
+from crowdui.base.arrays import Floats, Ints, Mask, ratio
+from crowdui.tables.cells import as_cells
 
 LEAST_PROBABILITY = 1e-6  # the floor in the log loss
 BANDS = np.array([0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1])  # of confidence
@@ -15,7 +16,10 @@ BANDS = np.array([0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1])  # of confidence
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """A result against the truth. Lower is better for everything but accuracy, recall and precision."""
+    """A result against the truth: `accuracy`, `log_loss`, `calibration_error`, `mean_absolute_error`, `mean_cost`.
+
+    The frame `by_label` has each label's recall and precision, and `calibration` the accuracy at each confidence.
+    """
 
     tasks: int
     accuracy: float
@@ -48,12 +52,12 @@ def score(
     )
 
 
-def places(column: Column, labels: list[str]) -> Ints:
+def places(cells: "pd.Series[Any]", labels: list[str]) -> Ints:
     """Each cell's position among the labels."""
-    return pd.Index(labels).get_indexer(pd.Index(column.values))[column.codes]
+    return pd.Index(labels).get_indexer(pd.Index(as_cells(cells)))
 
 
-def _calibration(confidence: Floats, right: Flags) -> pd.DataFrame:
+def _calibration(confidence: Floats, right: Mask) -> pd.DataFrame:
     band = np.searchsorted(BANDS[1:-1], confidence + 1e-9)
     tasks, stated, hits = (np.bincount(band, weights, len(BANDS) - 1) for weights in (None, confidence, right))
     names = [f"{100 * low:.0f}-{high:.0%}" for low, high in pairwise(BANDS)]

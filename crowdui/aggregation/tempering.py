@@ -4,39 +4,20 @@ The remedy divides the log posterior of a task with n answers by 1 + dependence 
 little of the prior, for the items on which a whole crowd is wrong. Gold, where there is some, sets both amounts.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
-from scipy.special import logsumexp
 
 from crowdui.aggregation.evidence import map_evidence
-from crowdui.aggregation.votes import Floats, Ints, Votes, softmax
-from crowdui.design.numbers import log
+from crowdui.aggregation.posterior import Tempering, log_joint
+from crowdui.aggregation.votes import Votes
+from crowdui.base.arrays import Floats, Ints, log, softmax
 
 DEPENDENCES = np.array([0, 0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6, 0.8, 1])
 DOUBTS = np.array([0, 0.003, 0.01, 0.03, 0.06, 0.12, 0.25])
 MOST_GOLD_CELLS = 200_000  # two numbers need no more gold than this to be fitted
 
 
-@dataclass(frozen=True)
-class Tempering:
-    """How far to discount a posterior."""
-
-    dependence: float  # 0: every answer is fresh evidence; 1: all of a task's answers are worth one
-    doubt: float  # the prior's share in the result
-
-    def apply(self, logs: Floats, answers: Ints, prior: Floats) -> Floats:
-        posterior = softmax(logs / divisor(answers, self.dependence)[:, None])
-        return (1 - self.doubt) * posterior + self.doubt * prior
-
-
-REAL_CROWD = Tempering(0.2, 0.03)
+REAL_CROWD = Tempering(0.2, 0.03)  # chosen for the least log loss on the twelve crowds of docs/benchmarks.md
 INDEPENDENT = Tempering(0.0, 0.0)
-
-
-def divisor(answers: Ints, dependence: float) -> Floats:
-    """How many of a task's answers it takes to equal one independent answer."""
-    return 1.0 + dependence * np.maximum(answers - 1, 0)
 
 
 def temper(votes: Votes, logs: Floats, prior: Floats, usual: Tempering = REAL_CROWD) -> Floats:
@@ -49,7 +30,7 @@ def fit_dependence(votes: Votes) -> float:
 
     A rule that stops when sure should temper by this much.
     """
-    logs = map_evidence(votes) + log(votes.told_prior)
+    logs = log_joint(map_evidence(votes), votes.told_prior)
     return _fit(votes, logs, votes.told_prior, INDEPENDENT, np.zeros(1)).dependence
 
 
@@ -73,7 +54,7 @@ def _fit(votes: Votes, logs: Floats, prior: Floats, usual: Tempering, doubts: Fl
         right = Tempering(dependence, 0).apply(logs[known], votes.per_task[known], prior)[np.arange(len(known)), truth]
         fit[row] = log(np.outer(1 - doubts, right) + np.outer(doubts, prior[truth])) @ weights
     fit += _nearness(DEPENDENCES, usual.dependence)[:, None] + _nearness(doubts, usual.doubt)
-    chance = np.exp(fit - logsumexp(fit))
+    chance = softmax(fit.ravel()).reshape(fit.shape)
     return Tempering(float(chance.sum(axis=1) @ DEPENDENCES), float(chance.sum(axis=0) @ doubts))
 
 

@@ -1,22 +1,17 @@
 """Answers as arrays: what every method takes, and what it gives back."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from crowdui.base.arrays import Floats, Ints, Mask
 from crowdui.design.design import Design
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.integer[Any]]
-Flags = NDArray[np.bool_]
+from crowdui.design.kinds import kind_of
 
 NONE = -1  # in place of a label's number: no gold, or a choice that votes for nothing
-CHUNK_CELLS = 2_000_000  # work that needs an array for each answer is done this many numbers at a time
 
 
 @dataclass(frozen=True)
@@ -44,7 +39,7 @@ class Votes:
     order: Ints | None = None  # the labels from lowest to highest, if they have an order
     design: Design | None = None
 
-    def take(self, rows: Ints | Flags, *, worker: Ints | None = None) -> "Votes":
+    def take(self, rows: Ints | Mask, *, worker: Ints | None = None) -> "Votes":
         """Some of the answers, on the same tasks. `worker` renumbers them, for a draw that repeats a worker."""
         beliefs = None if self.beliefs is None else self.beliefs[rows]
         part = replace(self, task=self.task[rows], worker=self.worker[rows], choice=self.choice[rows], beliefs=beliefs)
@@ -68,7 +63,7 @@ class Votes:
         return np.flatnonzero((self.gold != NONE) & (self.per_task > 0))
 
     @cached_property
-    def checkable(self) -> Flags:
+    def checkable(self) -> Mask:
         """[task]: whether an answer to it can be held against gold or another answer."""
         return np.where(self.gold == NONE, self.per_task > 1, True)
 
@@ -95,20 +90,23 @@ class Votes:
         """The prior that workers were told: the design's, or else an even one."""
         return np.asarray(self.design.prior) if self.design else np.full(self.n_labels, 1 / self.n_labels)
 
+    @property
+    def levels(self) -> Ints:
+        """[label]: its place in the order."""
+        assert self.order is not None
+        return np.argsort(self.order)
+
+    @property
+    def from_slider(self) -> bool:
+        return self.design is not None and kind_of(self.design).stated
+
     def as_ratings(self) -> "Votes":
         """The same answers with levels for both choices and labels, lowest first, less those that name no label."""
-        assert self.order is not None
-        level = np.append(np.argsort(self.order), NONE)  # so that NONE stays NONE
+        level = np.append(self.levels, NONE)  # so that NONE stays NONE
         levels = np.arange(self.n_labels)
         rated = self if self.votes_for.min() != NONE else self.take(self.votes_for[self.choice] != NONE)
         choice = level[self.votes_for].astype(np.int32)[rated.choice]
         return replace(rated, choice=choice, votes_for=levels, gold=level[self.gold], order=levels, design=None)
-
-    def from_ratings(self, estimate: "Estimate") -> "Estimate":
-        """An estimate made on `as_ratings`, with its labels back in their places."""
-        assert self.order is not None
-        level = np.argsort(self.order)
-        return replace(estimate, posterior=estimate.posterior[:, level], prior=estimate.prior[level])
 
     def where_checkable(self, posterior: Floats) -> Floats:
         """The posterior with zeros for the tasks that cannot be checked, which teach nothing about a worker."""
@@ -123,36 +121,7 @@ class Votes:
         return posterior
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """A method's view of every task, before gold overrules it."""
-
-    posterior: Floats  # [task, label]
-    prior: Floats  # [label]: what the method believes of a task with no answers
-    median: bool = False  # the label is the posterior's middle level, not its most probable one
-
-
-def softmax(logs: Floats) -> Floats:
-    """Rows of log weights as probabilities. For few columns this is several times quicker than SciPy's."""
-    top = reduce(np.maximum, logs.T) if logs.shape[1] <= 16 else logs.max(axis=1)
-    weights: Floats = logs - top[:, None]
-    np.exp(weights, out=weights)
-    weights /= np.einsum("ij->i", weights)[:, None]
-    return weights
-
-
-def ratio(part: Floats | Ints, total: Floats | Ints) -> Floats:
-    """A share, or NaN where there is nothing to take it of."""
-    return np.asarray(np.divide(part, total, out=np.full(len(total), np.nan), where=total > 0))
-
-
 def sum_by(group: Ints, values: Floats, groups: int) -> Floats:
     """Add up the rows of `values` within each group."""
     members = csr_array((np.ones(len(group)), group, np.arange(len(group) + 1)), shape=(len(group), groups))
     return np.asarray(members.T @ values)
-
-
-def chunks(rows: int, width: int) -> list[slice]:
-    """Runs of rows, each small enough to hold `width` numbers a row."""
-    size = max(CHUNK_CELLS // width, 1)
-    return [slice(start, start + size) for start in range(0, rows, size)]

@@ -1,6 +1,5 @@
 """The table of workers: how much each answered, how well, which way she leans, and who looks like a spammer."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,17 +8,18 @@ from scipy.special import gammaln
 
 from crowdui.aggregation.encode import Arm
 from crowdui.aggregation.methods.skill import crowd_matrix
-from crowdui.aggregation.methods.worker_types import own_kinds
-from crowdui.aggregation.votes import NONE, Flags, Floats, Votes, chunks, ratio, softmax, sum_by
+from crowdui.aggregation.methods.worker_types import own_types
+from crowdui.aggregation.posterior import posterior_of
+from crowdui.aggregation.votes import NONE, Votes, sum_by
+from crowdui.base.arrays import Floats, Mask, chunks, log, ratio
 from crowdui.design.forecast import plain_design
-from crowdui.design.numbers import log
 
 LEAST_LEAN, LEAN_ERRORS = 0.1, 3.0  # a lean is named when it is both this large and this many standard errors
 SPAM_ODDS = 50.0  # how much likelier a worker's answers must be from a spammer than from an honest worker
 SPAM_SIGNAL = 1 / 3  # and the most of the crowd's agreement beyond chance that she may show
 
 
-def worker_table(arm: Arm, posterior: Floats, names: Sequence[str]) -> pd.DataFrame:
+def worker_table(arm: Arm, posterior: Floats, names: "pd.Index[str]") -> pd.DataFrame:
     """A row for each worker who answered, judged by the final posterior on the tasks that can be checked."""
     votes = arm.votes
     checked = votes.where_checkable(posterior)
@@ -67,7 +67,7 @@ def _lean(arm: Arm, seen: Floats, crowd: Floats) -> dict[str, Any]:
     return {"lean": np.where(clear, np.array(names, object)[most], ""), "lean_by": size / answers}
 
 
-def _spammers(votes: Votes, crowd: Floats, posterior: Floats) -> Flags:
+def _spammers(votes: Votes, crowd: Floats, posterior: Floats) -> Mask:
     """Workers whose answers are best explained by ignoring the item, and say little about what the others saw."""
     others, honest = _against_the_others(votes, crowd, votes.per_task @ posterior / len(votes.task))
     signal, answers = _signal(votes, others)
@@ -85,7 +85,7 @@ def _against_the_others(votes: Votes, crowd: Floats, prior: Floats) -> tuple[Flo
     checkable = np.flatnonzero(votes.checkable)
     for part in chunks(len(checkable), 4 * votes.n_choices):
         tasks = checkable[part]
-        whole, gold = softmax(votes.counts[tasks] @ np.log(crowd) + log(prior)), votes.gold[tasks]
+        whole, gold = posterior_of(votes.counts[tasks] @ np.log(crowd), prior), votes.gold[tasks]
         whole[gold != NONE] = np.eye(votes.n_labels)[gold[gold != NONE]]
         answers = pairs.by_task[tasks].tocoo()
         cells = answers.row, pairs.choice[answers.col]
@@ -103,7 +103,7 @@ def _honest_matrices(votes: Votes, crowd: Floats) -> list[Floats]:
     design = votes.design
     if design is None:
         return [crowd]
-    return [crowd, *own_kinds(design if design.choices else plain_design(design))[0]]
+    return [crowd, *own_types(design if design.choices else plain_design(design))[0]]
 
 
 def _ignoring(votes: Votes, given: Floats) -> Floats:
@@ -118,7 +118,7 @@ def _signal(votes: Votes, others: Floats) -> tuple[Floats, Floats]:
     """The covariance of each worker's votes with the others' view of her tasks, and how many those are."""
     worker, size = votes.pairs.worker, votes.n_workers
     said = _directions(votes)[votes.pairs.choice]
-    view = others if votes.order is None else others @ np.argsort(votes.order)[:, None]
+    view = others if votes.order is None else others @ votes.levels[:, None]
     given = others.sum(axis=1)
     answers = sum_by(worker, given, size)
     count = np.maximum(answers, 1)
@@ -130,4 +130,4 @@ def _directions(votes: Votes) -> Floats:
     """[choice, direction]: a vote for each label, or one column of levels, in which a skip is the middle."""
     if votes.order is None:
         return votes.ballots
-    return np.asarray(votes.ballots @ (np.argsort(votes.order) - (votes.n_labels - 1) / 2))[:, None]
+    return np.asarray(votes.ballots @ (votes.levels - (votes.n_labels - 1) / 2))[:, None]

@@ -1,97 +1,82 @@
 """The numbers beside an answer: a slider's percents, stated probabilities and seconds."""
 
 import json
-import math
-import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
+from crowdui.base.arrays import Floats, Mask
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.base.labels import label_matcher, listing
-from crowdui.design.numbers import Floats
-from crowdui.tables.columns import Column, Mask, cell_text
-from crowdui.tables.read import Table
+from crowdui.base.labels import label_matcher
+from crowdui.base.text import listing
+from crowdui.design.kinds.slider import is_percents
+from crowdui.tables.cells import cell_text, cells_of, distinct, numbers, otherwise, passing, tally
+from crowdui.tables.columns import column, name_of, row_of
 
 NUMBERS = ("seconds", "probability", "confidence")
-_PERCENTS = re.compile(r"\d+(\.\d+)?( ?/ ?\d+(\.\d+)?)+")
 
 
-def number(text: str) -> float:
-    """A cell as a number, which may be written 0,8 or 80%. Anything else is NaN."""
-    try:
-        value = float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        return math.nan
-    return value if math.isfinite(value) else math.nan
+def belief_columns(answers: pd.DataFrame) -> list[str]:
+    return [name for name in answers.columns if name.startswith("p_")]
 
 
-def numbers(column: Column) -> Floats:
-    return np.fromiter(map(number, column.values), float, len(column.values))[column.codes]
-
-
-def is_percents(text: str) -> bool:
-    return _PERCENTS.fullmatch(text) is not None
-
-
-def check_numbers(answers: Table) -> Table:
-    """Refuse a stray word among stated probabilities. A column with no numbers at all is about something else."""
-    columns = dict(answers.columns)
-    for name in [name for name in columns if name in NUMBERS or name.startswith("p_")]:
-        missing = np.isnan(numbers(columns[name]))
-        wrong = missing & ~columns[name].where(lambda text: text.lower() in ("", "na", "nan", "n/a", "null", "none"))
-        if missing.all():
-            del columns[name]
-            if wrong.any():
-                warn(f"{answers.name}: the column {name!r} holds no numbers, so it was left out.")
+def read_numbers(answers: pd.DataFrame) -> pd.DataFrame:
+    """The numeric columns as numbers. A stray word is refused, but a column of words is about something else."""
+    for name in [*answers.filter(NUMBERS).columns, *belief_columns(answers)]:
+        values = numbers(answers[name])
+        missing = np.isnan(values)
+        wrong = missing & ~passing(answers[name], lambda text: text.lower() in ("", "na", "nan", "n/a", "null", "none"))
+        if missing.all() and wrong.any():
+            warn(f"{name_of(answers)}: the column {name!r} holds no numbers, so it was left out.")
         elif wrong.any() and name != "seconds":
             at = int(wrong.argmax())
-            raise CrowdUIError(f"{answers.where(at)}: {name} is {columns[name][at]!r}. Give a number, such as 0.8.")
-    return replace(answers, columns=columns)
+            raise CrowdUIError(
+                f"{row_of(answers, at)}: {name} is {answers[name].iloc[at]!r}. Give a number, such as 0.8."
+            )
+        answers = answers.drop(columns=name) if missing.all() else answers.assign(**{name: values})
+    return answers
 
 
-def read_beliefs(answers: Table, labels: Sequence[str] | None) -> Table:
+def read_beliefs(answers: pd.DataFrame, labels: Sequence[str] | None) -> pd.DataFrame:
     """Give a slider's answers `p_<label>` columns from 0 to 1, and the likeliest label. `labels` are the design's."""
     names = labels or _labels_in_file(answers)
-    slid = answers["label"].where(lambda text: is_percents(text) and text not in names) if names else None
-    if slid is not None and slid.any():
+    if names and (slid := passing(answers["label"], lambda text: is_percents(text) and text not in names)).any():
         return _with_beliefs(answers, names, _split_percents(answers, len(names)), slid)
-    stated = [name for name in answers.columns if name.startswith("p_")]
-    if labels:
-        match = label_matcher(labels)
-        found = {match(name[2:]): name for name in stated}
-        if not found.keys() >= set(labels):
-            return answers
-        stated = [found[label] for label in labels]
-    if len(stated) < 2:
-        return answers
-    beliefs = np.column_stack([numbers(answers.columns[name]) for name in stated])
-    return _with_beliefs(answers, labels or [name[2:] for name in stated], beliefs, None)
+    labels = labels or [name[2:] for name in belief_columns(answers)]
+    beliefs = stated_chances(answers, labels)
+    return answers if beliefs is None else _with_beliefs(answers, labels, beliefs, None)
 
 
-def _labels_in_file(answers: Table) -> list[str]:
-    lists = list(answers.get("labels").counts()) if answers.get("design").counts() else []
+def stated_chances(answers: pd.DataFrame, labels: Sequence[str]) -> Floats | None:
+    """[answer, label] from the `p_<label>` columns, if there is one for every label."""
+    match = label_matcher(labels)
+    found = {match(name[2:]): name for name in belief_columns(answers)}
+    if len(labels) < 2 or not found.keys() >= set(labels):
+        return None
+    return answers[[found[label] for label in labels]].to_numpy(float, copy=True)
+
+
+def _labels_in_file(answers: pd.DataFrame) -> list[str]:
+    lists = list(tally(column(answers, "labels"))) if "design" in answers else []
     try:
         return [str(label) for label in json.loads(lists[0])] if len(lists) == 1 else []
     except (ValueError, TypeError):
         return []
 
 
-def _split_percents(answers: Table, size: int) -> Floats:
-    label = answers["label"]
-    wrong = label.where(lambda text: is_percents(text) and text.count("/") != size - 1)
-    if wrong.any():
+def _split_percents(answers: pd.DataFrame, size: int) -> Floats:
+    codes, texts = distinct(answers["label"])
+    parts = [text.split("/") if is_percents(text) else ["nan"] * size for text in texts]
+    if (wrong := np.array([len(one) != size for one in parts])[codes]).any():
         at = int(wrong.argmax())
-        raise CrowdUIError(f"{answers.where(at)}: {label[at]!r} is not {size} percents, one a label. Check the design.")
-    parts = [
-        text.split("/") if is_percents(text) and text.count("/") == size - 1 else ["nan"] * size
-        for text in label.values
-    ]
-    return np.array(parts, float)[label.codes]
+        raise CrowdUIError(
+            f"{row_of(answers, at)}: {texts[codes[at]]!r} is not {size} percents, one a label. Check the design."
+        )
+    return np.array(parts, np.float64)[codes]
 
 
-def _with_beliefs(answers: Table, labels: Sequence[str], beliefs: Floats, slid: Mask | None) -> Table:
+def _with_beliefs(answers: pd.DataFrame, labels: Sequence[str], beliefs: Floats, slid: Mask | None) -> pd.DataFrame:
     given = ~np.isnan(beliefs).all(axis=1)
     beliefs[given] = np.nan_to_num(beliefs[given])
     totals = beliefs.sum(axis=1)
@@ -102,17 +87,11 @@ def _with_beliefs(answers: Table, labels: Sequence[str], beliefs: Floats, slid: 
     if wrong.any():
         at = int(wrong.argmax())
         raise CrowdUIError(
-            f"{answers.where(at)}: the chances of {listing(labels)} are {', '.join(map(cell_text, beliefs[at]))}. "
+            f"{row_of(answers, at)}: the chances of {listing(labels)} are {', '.join(map(cell_text, beliefs[at]))}. "
             "They must add up to 1, or to 100, and none may be negative."
         )
     beliefs /= (scale if slid is None else totals)[:, None]
-    likeliest = Column(
-        np.where(given, np.nan_to_num(beliefs).argmax(axis=1), len(labels)).astype(np.int32), [*labels, ""]
-    )
-    said = answers["label"] if slid is None else answers["label"].map(lambda text: "" if is_percents(text) else text)
-    columns = {name: column for name, column in answers.columns.items() if not name.startswith("p_")}
-    columns["label"] = said.otherwise(likeliest)
-    for label, chances in zip(labels, beliefs.T, strict=True):
-        distinct, codes = np.unique(chances, return_inverse=True)
-        columns[f"p_{label}"] = Column(codes.astype(np.int32), list(map(cell_text, distinct.tolist())))
-    return replace(answers, columns=columns)
+    likeliest = cells_of([*labels, ""]).take(np.where(given, np.nan_to_num(beliefs).argmax(axis=1), len(labels)))
+    said = answers["label"] if slid is None else answers["label"].mask(passing(answers["label"], is_percents), "")
+    stated = {f"p_{label}": chances for label, chances in zip(labels, beliefs.T, strict=True)}
+    return answers.drop(columns=belief_columns(answers)).assign(label=otherwise(said, likeliest), **stated)

@@ -1,177 +1,126 @@
-"""Read answers from any platform into one frame."""
+"""Read files of answers, from any platform, into one frame."""
 
-import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from crowdui.answers import checks
-from crowdui.answers.beliefs import NUMBERS, check_numbers, numbers
+from crowdui.answers.beliefs import NUMBERS, belief_columns, read_numbers
 from crowdui.answers.exports import googleforms, labelstudio, mturk, plain, qualtrics, sagemaker, toloka
-from crowdui.answers.exports.questions import REJECTED, Hints, stacked
+from crowdui.answers.exports.rows import REJECTED, stacked
 from crowdui.answers.omissions import Omissions, find_repeats
+from crowdui.answers.options import ReadOptions
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.base.files import StrPath
-from crowdui.base.labels import label_matcher, listing
-from crowdui.design.design import Design, as_design
-from crowdui.store.database import is_store
-from crowdui.store.store import read_store
-from crowdui.tables.columns import Column
-from crowdui.tables.read import Table, read_table
+from crowdui.base.files import StrPath, as_path, is_database, is_path
+from crowdui.base.labels import label_matcher
+from crowdui.base.text import listing
+from crowdui.design.design import Design
+from crowdui.store.snapshot import read_store
+from crowdui.tables.cells import blank, tally
+from crowdui.tables.columns import column, name_of, with_columns
+from crowdui.tables.read import read_table
 
 Source: TypeAlias = StrPath | pd.DataFrame
-Designs: TypeAlias = Design | StrPath | Mapping[str, Design | StrPath] | None
+Sources: TypeAlias = Source | Iterable[Source]
+
 PAID_REPEATS = "crowdui_paid_repeats_left_out"  # in a frame's attrs: it lacks answers that earn a bonus
-
-_PLATFORMS = (mturk, toloka, sagemaker, labelstudio, qualtrics, googleforms)
-_TEXTS = ("task", "worker", "label", "assignment", "arm", "design")
-
-
-def read_answers(
-    source: Source | Iterable[Source],
-    design: Designs = None,
-    *,
-    task_column: str | None = None,
-    worker_column: str | None = None,
-    label_column: str | None = None,
-    rows: str | None = None,
-    keep_repeats: bool = False,
-) -> pd.DataFrame:
-    """Answers from files, a study's database or frames, as one frame that starts `task, worker, label`.
-
-    The shape and the usual column names are recognised. Name other columns with the options, and say with `rows`
-    whether a plain table has a row for each of the "answers", "workers" or "tasks". With a `design`, or one for
-    each arm, every answer must be one of its choices. A warning says what was left out and why.
-
-    A worker's first answer to an item counts. `keep_repeats` also keeps those that she gave when another HIT built
-    by crowdui showed her the item again, which are owed their bonus.
-    """
-    hints = Hints(task_column, worker_column, label_column, rows)
-    answers, lacks_paid_repeats = _read_all(as_sources(source), as_arms(design), hints, keep_repeats)
-    frame = _as_frame(answers)
-    if lacks_paid_repeats:
-        frame.attrs[PAID_REPEATS] = True
-    return frame
+_EXPORTS = (mturk, toloka, sagemaker, labelstudio, qualtrics, googleforms)
+_ALWAYS = ("task", "worker", "label")
 
 
-def read_answer_table(
-    source: Source | Iterable[Source], design: Designs = None, *, arm: str | None = None, **reading: Any
-) -> Table:
-    """The same answers with their ids still numbered, which spares a caller the time of numbering them again.
-
-    With `arm`, they are that arm's alone, and the other arms need no design.
-    """
-    return _read_all(as_sources(source), as_arms(design), Hints(**reading), False, arm)[0]
-
-
-def _read_all(
-    sources: list[Source], arms: dict[str, Design], hints: Hints, keep_repeats: bool, arm: str | None = None
-) -> tuple[Table, bool]:
-    hints, omissions = replace(hints, is_choice=checks.choice_test(arms)), Omissions()
-    tables = [_read_one(source, hints, omissions) for source in sources]
-    if arm is not None:
-        tables = _one_arm(tables, arm)
-    tables = [checks.check_answers(table, arms) for table in tables]
-    answers, lacks_paid_repeats = _join(tables, omissions, keep_repeats)
-    if not len(answers):
-        why = "; ".join(filter(None, map(omissions.describe, omissions.rows)))
-        names = ", ".join(table.name for table in tables[:3])
-        raise CrowdUIError(f"There are no answers in {names}{why and ': left out ' + why}. Check the file.")
-    omissions.announce()
-    if not arms:
-        _warn_of_mixed_designs(answers)
-    if not arms and answers.get("design").equals("").any():  # a page of ours spells each choice in one way
-        answers = replace(answers, columns=answers.columns | {"label": checks.one_spelling(answers["label"])})
-    return answers, lacks_paid_repeats
-
-
-def as_arms(design: Designs) -> dict[str, Design]:
-    if design is None:
-        return {}
-    return {arm: as_design(one) for arm, one in (design if isinstance(design, Mapping) else {"main": design}).items()}
-
-
-def as_sources(source: Source | Iterable[Source]) -> list[Source]:
+def as_sources(source: Sources) -> list[Source]:
     """One source or several, as a list. A folder stands for the JSON files under it, as SageMaker leaves them."""
     several = isinstance(source, Iterable) and not isinstance(source, str | pd.DataFrame | Mapping)
     sources: list[Source] = []
     for one in source if several and isinstance(source, Iterable) else [source]:
-        if not isinstance(one, str | os.PathLike | pd.DataFrame):
-            raise CrowdUIError(f"Give answers as a file, several files or a DataFrame, not {type(one).__name__}.")
-        if isinstance(one, pd.DataFrame) or not Path(one).is_dir():
+        if isinstance(one, pd.DataFrame):
             sources.append(one)
-        elif responses := [path for path in sorted(Path(one).rglob("*.json")) if path.parent.name.isdigit()]:
+        elif not is_path(one):
+            raise CrowdUIError(f"Give answers as a file, several files or a DataFrame, not {type(one).__name__}.")
+        elif not (path := as_path(one)).is_dir():
+            sources.append(path)
+        elif responses := [file for file in sorted(path.rglob("*.json")) if file.parent.name.isdigit()]:
             sources += responses
         else:
-            raise CrowdUIError(f"{one} is a folder. Name the files in it, as in {Path(one) / '*.csv'}.")
+            raise CrowdUIError(f"{one} is a folder. Name the files in it, as in {path / '*.csv'}.")
     if not sources:
         raise CrowdUIError("No file of answers was given. Name at least one.")
     return sources
 
 
-def _read_one(source: Source, hints: Hints, omissions: Omissions) -> Table:
-    if not isinstance(source, pd.DataFrame) and is_store(source):
-        answers = _read_shape(read_table(read_store(source).answers, name=str(source)), Hints())
+def read_sources(
+    sources: Sequence[Source], arms: Mapping[str, Design], options: ReadOptions, *, arm: str | None, keep_repeats: bool
+) -> pd.DataFrame:
+    """The answers, checked against their designs. With `arm`, they are that arm's alone."""
+    options, omissions = replace(options, is_choice=checks.choice_test(arms)), Omissions()
+    tables = [_read_one(source, options, omissions) for source in sources]
+    names = ", ".join(map(name_of, tables[:3]))
+    tables = [checks.check_answers(table, arms) for table in (tables if arm is None else _one_arm(tables, arm))]
+    answers, lacks_paid_repeats = _join(tables, omissions, keep_repeats)
+    if not len(answers):
+        why = "; ".join(filter(None, map(omissions.describe, omissions.rows)))
+        raise CrowdUIError(f"There are no answers in {names}{why and ': left out ' + why}. Check the file.")
+    omissions.announce()
+    known = [name for name in ("assignment", "arm", "design") if name in answers and not blank(answers[name]).all()]
+    stated = [*(name for name in NUMBERS if name in answers), *belief_columns(answers)]
+    answers = answers[[*_ALWAYS, *known, *stated]].reset_index(drop=True)
+    answers.attrs = {PAID_REPEATS: True} if lacks_paid_repeats else {}
+    return answers if arms else _without_design(answers)
+
+
+def _read_one(source: Source, options: ReadOptions, omissions: Omissions) -> pd.DataFrame:
+    if is_database(source):
+        answers = _read_shape(read_table(read_store(source).answers, name=str(source)), ReadOptions())
     else:
-        named = filter(None, (hints.task_column, hints.worker_column, hints.label_column))
-        expect = [*named, *(name for shape in (*_PLATFORMS, plain) for name in shape.COLUMNS)]
-        answers = _read_shape(read_table(source, expect=expect, name="the frame"), hints)
+        named = filter(None, (options.task_column, options.worker_column, options.label_column))
+        expect = [*named, *(name for shape in (*_EXPORTS, plain) for name in shape.COLUMNS)]
+        answers = _read_shape(read_table(source, expect=expect, name="the frame", encoding=options.encoding), options)
     checks.check_ending(answers)
-    return check_numbers(checks.with_fingerprints(omissions.sift(answers)))
+    return read_numbers(checks.with_fingerprints(omissions.sift(answers)))
 
 
-def _one_arm(tables: list[Table], arm: str) -> list[Table]:
-    names = sorted({name for table in tables for name in table.get("arm").counts()})
-    found = label_matcher(names)(str(arm))
-    if found is None:
-        there = f"The arms are {listing(names)}" if names else "They have no arm column, so leave --arm out"
+def _one_arm(tables: list[pd.DataFrame], arm: str) -> list[pd.DataFrame]:
+    names = sorted({name for table in tables for name in tally(column(table, "arm"))})
+    if (found := label_matcher(names)(str(arm))) is None:
+        there = f"The arms are {listing(names)}" if names else "They have no arm column, so leave `arm` out"
         raise CrowdUIError(f"No answer belongs to the arm {arm!r}. {there}.")
-    return [table.take(rows) for table in tables if (rows := table.get("arm").equals(found)).any()]
+    return [table[rows] for table in tables if (rows := np.asarray(column(table, "arm") == found)).any()]
 
 
-def _read_shape(table: Table, hints: Hints) -> Table:
+def _read_shape(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     if not len(table):
-        return Table(table.name, {name: Column.of([]) for name in _TEXTS[:3]}, table.rows)
-    columns = {name: column for name, column in table.columns.items() if name not in plain.ROW_NUMBERS}
-    export = replace(table, columns=columns)
-    is_plain = hints.rows or not columns or columns.keys() >= set(_TEXTS[:3])
-    for platform in () if is_plain else _PLATFORMS:
-        if platform.matches(export):
-            answers: Table = platform.read(export, hints)
-            return answers
-    return plain.read(table, hints)
+        return with_columns(table, {name: column(table, "") for name in _ALWAYS})
+    export = table.drop(columns=list(plain.ROW_NUMBERS), errors="ignore")
+    is_plain = options.rows or export.empty or set(export) >= set(_ALWAYS)
+    reader = plain if is_plain else next((one for one in _EXPORTS if one.matches(export)), plain)
+    answers: pd.DataFrame = reader.read(table if reader is plain else export, options)
+    return answers
 
 
-def _join(tables: list[Table], omissions: Omissions, keep_repeats: bool) -> tuple[Table, bool]:
+def _join(tables: list[pd.DataFrame], omissions: Omissions, keep_repeats: bool) -> tuple[pd.DataFrame, bool]:
     """All the files' answers, less overlaps and repeats, and whether any that were dropped would earn a bonus."""
     if len(tables) > 1 and omissions.rejected:
         for at, table in enumerate(tables):
             rejected = omissions.rejected_elsewhere(table)
-            omissions.note(table.name, f"{REJECTED} in another file", table.rows[rejected])
-            tables[at] = table.take(~rejected)
+            omissions.note(table, f"{REJECTED} in another file", rejected)
+            tables[at] = table[~rejected]
     answers = stacked(tables)
     repeated, asked = find_repeats(answers)
     if keep_repeats:
         repeated &= ~asked
     ends = np.cumsum([len(table) for table in tables])
     for table, part in zip(tables, np.split(repeated, ends[:-1]), strict=True):
-        omissions.note(table.name, "repeated", table.rows[part])
-    return answers.take(~repeated), bool((repeated & asked).any())
+        omissions.note(table, "repeated", part)
+    return answers[~repeated], bool((repeated & asked).any())
 
 
-def _warn_of_mixed_designs(answers: Table) -> None:
-    prints = answers.get("design").counts()
-    if len(prints) > max(len(answers.get("arm").counts()), 1):
-        warn(f"These answers were given under different designs ({listing(prints)}). Aggregate each by itself.")
-
-
-def _as_frame(answers: Table) -> pd.DataFrame:
-    columns = answers.columns
-    texts = [name for name in _TEXTS if name in _TEXTS[:3] or (name in columns and columns[name].counts())]
-    stated = [*(name for name in NUMBERS if name in columns), *(name for name in columns if name.startswith("p_"))]
-    data = {name: columns[name].series() for name in texts} | {name: numbers(columns[name]) for name in stated}
-    return pd.DataFrame(data, copy=False)
+def _without_design(answers: pd.DataFrame) -> pd.DataFrame:
+    if "design" in answers:
+        if len(prints := tally(answers["design"])) > max(len(tally(column(answers, "arm"))), 1):
+            warn(f"These answers were given under different designs ({listing(prints)}). Aggregate each by itself.")
+        if not blank(answers["design"]).any():  # a page of ours spells each choice in one way
+            return answers
+    return answers.assign(label=checks.one_spelling(answers["label"]))

@@ -1,8 +1,11 @@
-"""Match what people typed to known names, whatever the case or the spaces."""
+"""Labels as people type them, whatever the case or the spaces."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
+
+from crowdui.base.errors import CrowdUIError
+from crowdui.base.text import split_list
 
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
 
@@ -30,8 +33,17 @@ def label_matcher(known: Iterable[str], *, aliases: Mapping[str, str] | None = N
     return lambda typed: exact[typed] if typed in exact else folded.get(fold(typed))
 
 
-def listing(names: Iterable[object], *, most: int = 8) -> str:
-    """Names for a message: quoted, and no more than a reader wants."""
-    texts = [str(name) for name in names]
-    shown = ", ".join(repr(text if len(text) <= 60 else text[:57] + "...") for text in texts[:most])
-    return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
+def parse_prior(labels: str | None, prior: str | None) -> list[str] | dict[str, str]:
+    """The labels with their shares, or alone if they have none or one is named twice, which `optimize` refuses."""
+    if labels is None:
+        raise CrowdUIError("Name the `labels`, like carpet,granite, and give a `prior` like 0.8,0.2.")
+    names = split_list(labels)
+    if prior is None:
+        return names
+    shares = split_list(prior)
+    if len(shares) != len(names):
+        raise CrowdUIError(
+            f"There are {len(names)} labels, but the prior has {len(shares)} shares. "
+            "Give one for each label, with a point for decimals: 0.8,0.2."
+        )
+    return dict(zip(names, shares, strict=True)) if len(set(names)) == len(names) else names

@@ -1,42 +1,46 @@
-"""Paragraphs and tables, laid out as text for a terminal or as HTML for a notebook."""
+"""One way to show a result: paragraphs and tables, as text for a terminal or as HTML for a notebook."""
 
 import textwrap
 from collections.abc import Iterable
 from html import escape
-from unicodedata import category, east_asian_width
+
+from tabulate import tabulate
 
 Rows = list[tuple[str, ...]]  # a table, with its header first
-Block = str | Rows
+Block = str | Rows  # a text of several lines keeps its own line breaks
+
+
+class Summarised:
+    """A result that gives its `_blocks`, and so can be printed, or displayed in a notebook."""
+
+    def _blocks(self) -> Iterable[Block]:
+        raise NotImplementedError
+
+    def summary(self) -> str:
+        """The result as text."""
+        return as_text(self._blocks())
+
+    def _repr_html_(self) -> str:
+        return as_html(self._blocks())
 
 
 def as_text(blocks: Iterable[Block]) -> str:
-    return "\n\n".join(textwrap.fill(one, 100) if isinstance(one, str) else _text_table(one) for one in blocks)
+    def text(block: Block) -> str:
+        if not isinstance(block, str):
+            return textwrap.indent(_table(block, "plain"), "  ")
+        return block if "\n" in block else textwrap.fill(block, 100, break_on_hyphens=False)
+
+    return "\n\n".join(map(text, blocks))
 
 
 def as_html(blocks: Iterable[Block]) -> str:
-    parts = (f"<p>{escape(one)}</p>" if isinstance(one, str) else _html_table(one) for one in blocks)
-    return f'<div style="max-width:60em">{"".join(parts)}</div>'
+    paragraph = '<p style="white-space:pre-wrap">{}</p>'
+    parts = (paragraph.format(escape(one)) if isinstance(one, str) else _table(one, "html") for one in blocks)
+    body = "".join(parts).replace("<table>", '<table style="margin-left:0">')
+    # The classes keep MathJax from reading two dollar amounts as a formula.
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="max-width:60em">{body}</div>'
 
 
-def _text_table(rows: Rows) -> str:
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-
-    def line(row: tuple[str, ...]) -> str:
-        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
-        return "  " + "   ".join([row[0] + gaps[0], *map(str.__add__, gaps[1:], row[1:])]).rstrip()
-
-    return "\n".join(map(line, rows))
-
-
-def _width(text: str) -> int:
-    """The columns that a text takes in a terminal, where East Asian letters take two and accents none."""
-    return sum(2 if east_asian_width(letter) in "WF" else category(letter) != "Mn" for letter in text)
-
-
-def _html_table(rows: Rows) -> str:
-    def line(row: tuple[str, ...], tag: str) -> str:
-        rest = "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row[1:])
-        return f'<tr><{tag} style="text-align:left">{escape(row[0])}</{tag}>{rest}</tr>'
-
-    body = "".join(line(row, "td") for row in rows[1:])
-    return f'<table style="margin-left:0"><thead>{line(rows[0], "th")}</thead><tbody>{body}</tbody></table>'
+def _table(rows: Rows, style: str) -> str:
+    align = ("left", *["right"] * (len(rows[0]) - 1))
+    return tabulate(rows[1:], rows[0], style, disable_numparse=True, colalign=align, preserve_whitespace=True)

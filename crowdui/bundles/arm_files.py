@@ -1,7 +1,9 @@
 """What the bundles of all platforms have in common."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,38 +13,37 @@ from crowdui.bundles.media import Media
 from crowdui.pages.page import Page, shown
 from crowdui.pages.render import hit_page
 from crowdui.study.study import Study
-from crowdui.tables.read import csv_text
+from crowdui.tables.write import csv_text
 
 
 @dataclass(frozen=True)
-class Parts:
+class ArmFiles:
     """One arm's share of a bundle: the platform's own files, and what the rest of the bundle is made from."""
 
     files: dict[str, str]
     page: Page
     first: list[str]  # the tasks that the preview shows
     facts: list[str]  # for the summary
-    steps: list[str]  # how to put it on the platform
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def json_text(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, indent=1) + "\n"
 
 
-def preview(study: Study, parts: Parts, media: Media) -> str:
+def practice_examples(study: Study, address: Callable[[Path], str]) -> list[tuple[dict[str, str], str]]:
+    return [(shown(study.items[task], address), label) for task, label in study.practice.items()]
+
+
+def preview(study: Study, parts: ArmFiles, media: Media) -> str:
     slots = [shown(study.items[task], media.on_disk) for task in parts.first]
-    examples = [(shown(study.items[task], media.on_disk), label) for task, label in study.practice.items()]
+    examples = practice_examples(study, media.on_disk)
     return hit_page(parts.page, slots, examples=examples, templates=study.templates)
 
 
 def bonus_schedule(page: Page) -> str:
     """What each answer earns under each true label. A slider has no end of answers, so it gets the page's examples."""
     design = page.design
-    if design.kind == "slider":
+    if not design.choices:
         return csv_text(pd.DataFrame(page.explanation.rows, columns=list(page.explanation.header)))
     unit = "share_kept" if design.factors else "cents"
     rows = zip(design.choices, np.array(design.factors or design.table, float), strict=True)

@@ -2,41 +2,38 @@
 
 import shlex
 from dataclasses import dataclass, replace
-from html import escape
 from pathlib import Path
 
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.base.files import StrPath, protect_inputs, write_files
-from crowdui.bundles.arm_files import bonus_schedule, preview
-from crowdui.bundles.hits import mturk, turkle
-from crowdui.bundles.labelstudio import labelstudio
+from crowdui.base.files import StrPath, as_path, protect_inputs, write_files
+from crowdui.base.summary import Block, Summarised
+from crowdui.bundles.arm_files import bonus_schedule, json_text, preview
+from crowdui.bundles.hits import hit_files
+from crowdui.bundles.labelstudio import project_files
 from crowdui.bundles.media import FOLDER, Media, warn_of_giveaways
 from crowdui.design.design_file import to_json
+from crowdui.platforms import BUNDLES, of_platform
+from crowdui.platforms.platform import BundleFormat
 from crowdui.study.gold import LabelSource
 from crowdui.study.items import ItemSource
-from crowdui.study.study import DesignSource, Study, as_study
-
-PLATFORMS = {"mturk": mturk, "turkle": turkle, "labelstudio": labelstudio}
+from crowdui.study.sources import DesignSource, as_study
+from crowdui.study.study import Study
 
 
 @dataclass(frozen=True)
-class Bundle:
+class Bundle(Summarised):
     """What `build` wrote. `files` leaves out the copies of local media."""
 
     folder: Path
     files: tuple[Path, ...]
     notes: tuple[str, ...]
 
-    def summary(self) -> str:
-        """What the bundle holds and costs, and what to do with it."""
-        return "\n".join(self.notes)
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{escape(self.summary())}</pre>"
+    def _blocks(self) -> list[Block]:
+        return ["\n".join(self.notes)]
 
 
 def build(
-    source: Study | DesignSource,
+    source: DesignSource,
     items: ItemSource | None = None,
     *,
     gold: "LabelSource | None" = None,
@@ -44,18 +41,30 @@ def build(
     platform: str = "mturk",
     media_url: str | None = None,
     templates: StrPath | None = None,
+    encoding: str | None = None,
 ) -> Bundle:
-    """Write a study, or a design with its items, to the folder `out` for mturk, turkle or labelstudio.
+    """Write a study as the files that a platform takes. Each of several arms gets a folder of its own.
 
-    Each of several arms gets a folder of its own. `media_url` and `templates` overrule the study's.
+    Args:
+        source: A study or a design, or the file of either.
+        items, gold: With a design: the items (a table or a folder of media), and the known labels of some.
+        out: The folder to write to.
+        platform: mturk, turkle or labelstudio.
+        media_url, templates: In place of the study's settings of these names.
+        encoding: As in `read_answers`.
+
+    Returns:
+        The files that were written, and what to do with them.
+
+    >>> crowdui.build("design.json", "items.csv", gold="gold.csv", out="hit", platform="turkle").files[0].name
+    'template.html'
     """
-    if platform not in PLATFORMS:
-        raise CrowdUIError(f"There is no platform {platform!r}. Use one of {', '.join(PLATFORMS)}.")
-    study, out = as_study(source, items, gold), Path(out)
+    form = of_platform(BUNDLES, platform, "bundle")
+    study, out = as_study(source, items, gold, encoding), as_path(out)
     if media_url is not None:
         study = replace(study, media_url=media_url)
     if templates is not None:
-        study = replace(study, templates=Path(templates).resolve())
+        study = replace(study, templates=as_path(templates).resolve())
     if out.exists() and not out.is_dir():
         raise CrowdUIError(f"Cannot build in {out}: it is a file. Give a folder.")
 
@@ -63,7 +72,7 @@ def build(
     files: dict[Path, str] = {}
     notes: list[str] = []
     for arm, folder in zip(study.arms, media, strict=True):
-        texts, told = _arm_files(study, arm, platform, media[folder])
+        texts, told = _arm_files(study, arm, form, media[folder])
         files |= {folder / name: text for name, text in texts.items()}
         notes += [f"Built for {platform} in {folder}", *(f"  {line}" for line in told)]
     _protect(study, files)
@@ -74,20 +83,21 @@ def build(
     return Bundle(out, tuple(files), tuple(notes))
 
 
-def _arm_files(study: Study, arm: str, platform: str, media: Media) -> tuple[dict[str, str], list[str]]:
-    parts = PLATFORMS[platform](study, arm, media)
+def _arm_files(study: Study, arm: str, form: BundleFormat, media: Media) -> tuple[dict[str, str], list[str]]:
+    parts = (hit_files if form.in_hits else project_files)(study, arm, media)
     files = parts.files | {
+        "settings.json": json_text(form.settings(study)),
         "preview.html": preview(study, parts, media),
         "bonus_schedule.csv": bonus_schedule(parts.page),
         "design.json": to_json(parts.page.design),
     }
     steps = ["Open preview.html to check the page."]
     if media.names:
-        place = study.media_url or "a web server, and build again with --media-url."
+        place = study.media_url or "a web server, and build again with `media_url`."
         steps.append(f"Upload the files in {FOLDER}/ to {place}")
     # With the design alone, pay would not know the study's currency or how much gold it promised to score.
     pay = f"crowdui pay --study {shlex.quote(str(study.path))}" if study.path else "crowdui pay"
-    steps += [*parts.steps, "Give the results to `crowdui aggregate`" + (f" and `{pay}`." if study.gold else ".")]
+    steps += [*form.steps, "Give the results to `crowdui aggregate`" + (f" and `{pay}`." if study.gold else ".")]
     return files, [*parts.facts, *(f"{number}. {step}" for number, step in enumerate(steps, 1))]
 
 
@@ -109,5 +119,5 @@ def _warn(study: Study, *, local_media: bool) -> None:
     if local_media and study.media_url is None:
         warn(
             f"Some items are local files, which only the preview can show. Upload the bundle's {FOLDER} folder, and "
-            "build again with its address as --media-url (media_url in the study)."
+            "build again with its address as `media_url`, which a study can also set."
         )

@@ -4,23 +4,23 @@ import hashlib
 from dataclasses import replace
 
 from crowdui.base.errors import CrowdUIError
-from crowdui.bundles.arm_files import Parts, counted, json_text
+from crowdui.base.text import counted
+from crowdui.bundles.arm_files import ArmFiles, json_text, practice_examples
 from crowdui.bundles.media import Media
 from crowdui.pages.page import Page, shown
 from crowdui.pages.render import render
-from crowdui.study.gold import seeded
+from crowdui.study.cost import scored_count
+from crowdui.study.dealing import seeded
 from crowdui.study.study import Study
 
-_TITLE_LENGTH = 3, 50
 
-
-def labelstudio(study: Study, arm: str, media: Media) -> Parts:
+def project_files(study: Study, arm: str, media: Media) -> ArmFiles:
     _refuse_mixed_media(study)
     tasks = list(study.work())
     gold = _deal(study, arm, len(tasks))
     tasks += gold
     seeded(study.seed, "tasks", arm).shuffle(tasks)
-    scored = min(len(gold), study.scored_gold or len(gold))
+    scored = scored_count(len(gold), study.scored_gold)
     page = replace(Page.of(study, arm, where="in this project", scored=scored), at_most=True)
 
     design = page.design
@@ -29,23 +29,17 @@ def labelstudio(study: Study, arm: str, media: Media) -> Parts:
     about = {"design": design.fingerprint, "arm": arm, "labels": list(design.labels), "bundle": bundle}
     blank = {"text": ""} if "text" in study.items.content else {}
     data = [{"data": {"task": task, **blank, **shown(study.items[task], media.address), **about}} for task in tasks]
-    examples = [(shown(study.items[task], media.address), label) for task, label in study.practice.items()]
+    examples = practice_examples(study, media.address)
     guide = render("labelstudio_guide.html", study.templates, page=page, examples=examples)
     config = render("labelstudio.xml", study.templates, page=page, kinds=list(study.items.content), guide=guide)
-    shortest, longest = _TITLE_LENGTH
-    settings = {"title": study.title[:longest].ljust(shortest, "."), "maximum_annotations": study.answers_per_item}
 
-    files = {"config.xml": config, "tasks.json": json_text(data), "settings.json": json_text(settings)}
+    files = {"config.xml": config, "tasks.json": json_text(data)}
     facts = [f"{counted(len(tasks), 'task')}, each for {counted(study.answers_per_item, 'worker')}."]
     if gold:
         facts.append(
             f"They include {counted(len(gold), 'gold item')}, and a worker's bonus is paid on up to {scored:,}."
         )
-    steps = [
-        "Create a project with the values in settings.json. Under Labeling Setup, paste config.xml in as its code.",
-        "Import tasks.json, and export the project as JSON when the work is done.",
-    ]
-    return Parts(files, page, tasks[: study.items_per_worker], facts, steps)
+    return ArmFiles(files, page, tasks[: study.items_per_worker], facts)
 
 
 def _deal(study: Study, arm: str, work: int) -> list[str]:

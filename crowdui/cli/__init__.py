@@ -10,7 +10,8 @@ from typing import Any
 
 import click
 
-from crowdui.base.errors import CrowdUIError, CrowdUIWarning
+from crowdui.base.errors import CrowdUIError, CrowdUIWarning, warn
+from crowdui.cli.messages import with_flags
 
 COMMANDS = (
     *("demo", "design", "plan", "init", "build", "serve", "simulate"),
@@ -25,14 +26,33 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"crowdui.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        ctx.obj = command
+        if command and not ctx.resilient_parsing:
+            _check_repeats(command, click.Context(command, ctx, name), rest)
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> Any:
         with warnings.catch_warnings():
             warnings.simplefilter("always", CrowdUIWarning)
-            warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
+            warnings.showwarning = lambda text, *_, **__: click.echo(f"Warning: {with_flags(text, ctx.obj)}", err=True)
             try:
                 return super().invoke(ctx)
             except CrowdUIError as error:
-                raise click.ClickException(str(error)) from error
+                raise click.ClickException(with_flags(error, ctx.obj)) from error
+
+
+def _check_repeats(command: click.Command, ctx: click.Context, args: list[str]) -> None:
+    """click keeps only the last value of an option that is given twice, which would drop an input in silence."""
+    given = command.make_parser(ctx).parse_args(list(args))[2]
+    for option in dict.fromkeys(given):
+        if given.count(option) > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+            if option.metavar == "FILE" and option.name not in ("out", "workers_out"):
+                raise click.UsageError(f"{option.opts[0]} takes one file. Give it once.", ctx)
+            warn(f"{option.opts[0]} was given more than once, and only the last counts.")
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -1,4 +1,4 @@
-"""`crowdui demo`"""
+"""`crowdui demo`."""
 
 from pathlib import Path
 

@@ -4,10 +4,11 @@ from typing import Any
 
 import click
 
+import crowdui
 from crowdui.base.errors import CrowdUIError
-from crowdui.base.lists import split_list
 from crowdui.base.money import CURRENCIES
-from crowdui.cli.options import design_arguments, design_options
+from crowdui.base.text import split_list
+from crowdui.cli.options import design_arguments, design_options, finish_design
 from crowdui.design.names import SLIDER_RULES, TABLE_RULES
 
 
@@ -46,15 +47,9 @@ def command(out: str | None, currency: str, **options: Any) -> None:
     \b
     crowdui design --labels carpet,granite --prior 0.8,0.2 --worker-accuracy 0.8 --out design.json
     """
-    from crowdui.design.optimize import optimize
-
     arguments = design_arguments(options)
     for name in ("thresholds", "confidence", "shadow", "table"):
         if options[name] is not None:
             options[name] = (_table if name == "table" else split_list)(options[name])
-    design = optimize(**arguments, **options)
-    summary = design.summary(currency)
-    if out:
-        design.save(out)
-    click.echo(summary)
-    click.echo(f"Wrote {out}" if out else "Not saved: add --out design.json to keep it.", err=True)
+    design = crowdui.optimize(**arguments, **options)
+    finish_design(design, design.summary(currency), out)

@@ -1,6 +1,8 @@
-"""`crowdui init`"""
+"""`crowdui init`."""
 
 import click
+
+from crowdui.base.files import as_path
 
 
 @click.command(short_help="Write a commented study file to edit.")
@@ -11,11 +13,9 @@ import click
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 def command(design: str, items: str, gold: str | None, out: str, force: bool) -> None:
     """Write a study file with every setting explained, for DESIGN (design.json) and ITEMS (items.csv)."""
-    from pathlib import Path
-
     from crowdui.study.study_file import start_study_file
 
-    missing = start_study_file(Path(out), design=design, items=items, gold=gold, replace=force)
+    missing = start_study_file(as_path(out), design=design, items=items, gold=gold, force=force)
     click.echo(f"Wrote {out}. Edit it, then give it to `crowdui build` or `crowdui serve`.")
     if missing:
         click.echo(f"It names {' and '.join(missing)}, which you have yet to make.")

@@ -1,6 +1,8 @@
-"""`crowdui notebook`"""
+"""`crowdui notebook`."""
 
 import click
+
+import crowdui
 
 
 @click.command(short_help="Write a Jupyter notebook for a pilot with your own design and files.")
@@ -15,7 +17,5 @@ def command(source: str, items: str | None, gold: str | None, answers: tuple[str
 
     Give a study file, or a design and ITEMS (a table or a folder of media). With no items, it has no annotator.
     """
-    from crowdui.widgets.notebook import write_notebook
-
-    written = write_notebook(source, items, gold=gold, answers=answers, out=out, force=force)
+    written = crowdui.write_notebook(source, items, gold=gold, answers=answers, out=out, force=force)
     click.echo(f"Wrote {written}. Open it in Jupyter (pip install jupyterlab, if you have none), and run its cells.")

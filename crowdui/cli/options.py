@@ -7,7 +7,9 @@ from typing import Any, TypeVar
 import click
 
 from crowdui.base.errors import CrowdUIError
-from crowdui.base.lists import parse_prior, split_list
+from crowdui.base.labels import parse_prior
+from crowdui.base.text import split_list
+from crowdui.cli.messages import say
 from crowdui.design.names import FAMILIES
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -64,3 +66,11 @@ def design_arguments(options: dict[str, Any]) -> dict[str, Any]:
         "costs": parse_costs(options.pop("costs")),
         **{name: options.pop(name) for name in ("samples", "choices", "family", "max_bonus")},
     }
+
+
+def finish_design(design: Any, summary: str, out: str | None) -> None:
+    """Save a command's design if it was asked for, and show its summary."""
+    if out:
+        design.save(out)
+    say(summary)
+    click.echo(f"Wrote {out}" if out else "Not saved: add --out design.json to keep the design.", err=True)

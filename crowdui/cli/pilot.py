@@ -1,28 +1,15 @@
 """`crowdui pilot`."""
 
 import json
-import re
 import shlex
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-
-def parse_arms(given: Sequence[str]) -> dict[str, str]:
-    """`{name: file}` from NAME=FILE, or from FILE, which names its arm."""
-    arms: dict[str, str] = {}
-    for text in given:
-        name, _, file = text.partition("=")
-        if not file or Path(text).exists():
-            name, file = re.sub(r"[^\w-]+", "-", Path(text).stem).strip("-") or "main", text
-        if not re.fullmatch(r"\w([\w -]*\w)?", name):
-            raise click.UsageError(f"The arm name {name!r} cannot be used. Use letters, digits, spaces, _ and -.")
-        if name.casefold() in map(str.casefold, arms):
-            raise click.UsageError(f"Two arms are named {name!r}. Name each, as in a={file}.")
-        arms[name] = file
-    return arms
+import crowdui
+from crowdui.base.files import as_path, protect_inputs, write_files
+from crowdui.cli.inputs import parse_arms
 
 
 @click.command(short_help="Match the arms of a pilot in expected bonus, and try it on simulated workers.")
@@ -46,22 +33,21 @@ def command(
 
     One design alone gets the plain question beside it.
     """
-    from crowdui.base.files import protect_inputs, write_files
     from crowdui.design.design_file import to_json
-    from crowdui.pilot.dry_run import match_bonuses, simulate_pilot
-    from crowdui.tables.read import csv_text
+    from crowdui.study.sources import files_in, resolved
+    from crowdui.tables.write import csv_text
 
     crowd = {name: value for name, value in options.items() if value is not None}
     if crowd and not simulate:
         raise click.UsageError(f"--{next(iter(crowd))} describes a simulation. Add --simulate.")
-    given = parse_arms(designs)
-    arms = match_bonuses(given, max_bonus=max_bonus, scored=scored)
+    given, out = resolved(parse_arms(designs) or {}), as_path(out)
+    arms = crowdui.match_bonuses(given, max_bonus=max_bonus, scored=scored)
     paths = {name: out / f"{name}.json" for name in arms}
     files: dict[Path, str | bytes] = {paths[name]: to_json(design) for name, design in arms.items()}
     answers, truth = out / "simulated-answers.csv", out / "simulated-truth.csv"
     if simulate:
-        files |= dict(zip((answers, truth), map(csv_text, simulate_pilot(arms, **crowd)), strict=True))
-    protect_inputs(files, given.values())
+        files |= dict(zip((answers, truth), map(csv_text, crowdui.simulate_pilot(arms, **crowd)), strict=True))
+    protect_inputs(files, files_in(given))
     write_files(files)
 
     click.echo(f"{arms.summary()}\n\nWrote {', '.join(map(str, files))}.")

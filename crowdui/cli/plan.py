@@ -1,4 +1,4 @@
-"""`crowdui plan`"""
+"""`crowdui plan`."""
 
 import warnings
 from typing import Any
@@ -6,14 +6,17 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+import crowdui
 from crowdui.base.errors import CrowdUIWarning
+from crowdui.base.files import protect_inputs
 from crowdui.base.money import CURRENCIES
-from crowdui.cli.options import design_arguments, design_options
+from crowdui.cli.options import design_arguments, design_options, finish_design
+from crowdui.platforms import FEES
 
 
 @click.command(short_help="Turn a budget or an accuracy target into a question, workers and costs.")
 @click.argument("file", metavar="[DESIGN]", required=False, type=click.Path())
-@click.option("--design", type=click.Path(), help="Another way to give DESIGN.")
+@click.option("--design", metavar="FILE", help="Another way to give DESIGN.")
 @click.option("--items", type=int, required=True, help="How many items need a label.")
 @click.option("--budget", metavar="AMOUNT", help="The most to spend, in dollars, pounds or euros.")
 @click.option("--accuracy", metavar="P", help="The accuracy to reach, like 0.95.")
@@ -35,7 +38,7 @@ from crowdui.cli.options import design_arguments, design_options
     help="How much longer a richer question takes, and again each time its choices double.",
 )
 @click.option(
-    "--platform", metavar="NAME", default="prolific", show_default=True, help="Whose prices: prolific, connect or none."
+    "--platform", metavar="NAME", default="prolific", show_default=True, help=f"Whose prices: {', '.join(FEES)}."
 )
 @click.option("--academic", is_flag=True, help="Use the platform's academic fee.")
 @click.option("--fee", metavar="SHARE", help="The fee on all pay, like 0.2 or 20%.  [default: the platform's]")
@@ -51,31 +54,27 @@ def command(context: click.Context, /, file: str | None, design: str | None, out
     \b
     crowdui plan --labels ok,defect --prior 0.9,0.1 --worker-accuracy 0.75 --items 2000 --budget 1500
     """
-    from crowdui.base.files import protect_inputs
-    from crowdui.planning.plan import plan
+
+    from crowdui.study.sources import files_in, resolved
 
     if file and design:
         raise click.UsageError("Give the design once.")
-    protect_inputs([out], [file, design])
+    protect_inputs([out], files_in(source := resolved(file or design)))
     given = {name for name in options if context.get_parameter_source(name) is not ParameterSource.DEFAULT}
     options["keep_question"] |= bool(given & {"choices", "family"})
-    source = _source(file or design, options, given)
-    result = plan(source, **options)
-    if out:
-        result.design.save(out)
-    click.echo(result.summary())
-    click.echo(f"Wrote {out}" if out else "Not saved: add --out design.json to keep the design.", err=True)
+    result = crowdui.plan(_source(source, options, given), **options)
+    finish_design(result.design, result.summary(), out)
 
 
-def _source(path: str | None, options: dict[str, Any], given: set[str]) -> Any:
+def _source(path: Any, options: dict[str, Any], given: set[str]) -> Any:
     """The design's file, or the design that the options describe. Those options are taken out either way."""
-    from crowdui.design.optimize import optimize
-
     if path:
         options.update(labels="", prior=None)
     arguments = design_arguments(options)
     if path and (clash := given - options.keys()):
-        raise click.UsageError(f"{path} describes the items and the workers. Drop --{min(clash).replace('_', '-')}.")
+        raise click.UsageError(
+            f"The design describes the items and the workers. Drop --{min(clash).replace('_', '-')}."
+        )
     with warnings.catch_warnings():  # about a number of workers that is only a starting point
         warnings.simplefilter("ignore", CrowdUIWarning)
-        return path or optimize(**arguments)
+        return path or crowdui.optimize(**arguments)

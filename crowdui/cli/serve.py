@@ -1,6 +1,11 @@
-"""crowdui serve"""
+"""`crowdui serve`."""
+
+from typing import Any
 
 import click
+
+import crowdui
+from crowdui.cli.inputs import encoding_option
 
 
 @click.command(short_help="Host the task for Prolific, Connect or your colleagues.")
@@ -11,20 +16,14 @@ import click
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines connect.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks a free one.")
 @click.option("--public-url", metavar="URL", help="The address that workers use, when a proxy stands in front.")
-@click.option("--colleague", "colleagues", metavar="NAME", multiple=True, help="Print a link for her. Repeatable.")
+@click.option(
+    "--colleague", "colleagues", metavar="NAME", multiple=True, help="Print a personal link. It can be repeated."
+)
 @click.option("--completion-code", metavar="CODE", help="Shown after the last answer. By default, a random one.")
 @click.option("--completion-url", metavar="URL", help="Where to send a worker who has finished.")
+@encoding_option
 def command(
-    study: str,
-    items: str | None,
-    gold: str | None,
-    db: str,
-    host: str,
-    port: int,
-    public_url: str | None,
-    colleagues: tuple[str, ...],
-    completion_code: str | None,
-    completion_url: str | None,
+    study: str, items: str | None, gold: str | None, encoding: str | None, colleagues: tuple[str, ...], **options: Any
 ) -> None:
     """Host the task, and keep its answers in a database, until Ctrl+C. Run it again to carry on.
 
@@ -40,21 +39,12 @@ def command(
     from contextlib import suppress
     from dataclasses import replace
 
-    from crowdui.server.serve import serve
-    from crowdui.study.study import as_study
+    from crowdui.study.sources import as_study
 
-    loaded = as_study(study, items, gold)
-    loaded = replace(
-        loaded,
-        completion_code=completion_code or loaded.completion_code,
-        completion_url=completion_url or loaded.completion_url,
-    )
-    names = ",".join(colleagues) or ()
+    endings = {name: value for name in ("completion_code", "completion_url") if (value := options.pop(name))}
+    loaded, db = replace(as_study(study, items, gold, encoding), **endings), options["db"]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with (
-        suppress(KeyboardInterrupt),
-        serve(loaded, db=db, host=host, port=port, colleagues=names, public_url=public_url) as server,
-    ):
+    with suppress(KeyboardInterrupt), crowdui.serve(loaded, colleagues=",".join(colleagues) or (), **options) as server:
         gc.freeze()  # or every full collection would walk the whole list of items, while workers wait
         click.echo(server.summary())
         click.echo("To try it yourself, add --colleague me, and use a spare --db. Ctrl+C stops.", err=True)

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from crowdui.aggregation.aggregate import aggregate
-from crowdui.aggregation.inputs import read_votes
+from crowdui.aggregation.encode import encode
 from crowdui.aggregation.methods.registry import predict
-from crowdui.aggregation.summary import csv_bytes
+from crowdui.aggregation.result import DECIMALS
 from crowdui.base.errors import CrowdUIError, CrowdUIWarning
-from crowdui.base.files import read_bytes, write_files
+from crowdui.base.files import as_path, read_bytes, write_files
 from crowdui.base.plots import COLOURS, GREY, error_against_workers, png
 from crowdui.base.summary import Block, as_text
 from crowdui.bundles.build import build
@@ -25,7 +25,7 @@ from crowdui.design.forecast import performance, plain_design
 from crowdui.design.optimize import optimize
 from crowdui.simulation.simulate import simulate
 from crowdui.study.study_file import study_file_text
-from crowdui.tables.read import csv_text
+from crowdui.tables.write import csv_text
 
 _PRIOR = {"carpet": 0.8, "granite": 0.2}
 _PICTURES, _GOLD = 50, 10
@@ -43,7 +43,7 @@ _FILES = {
 
 def run_demo(folder: Path) -> str:
     """Design, build, simulate and aggregate in `folder`, and return an account of it."""
-    _check_folder(folder)
+    _check_folder(folder := as_path(folder))
     design = optimize(_PRIOR, noise=0.85, samples=5, workers=25, max_bonus=8)
     truth = _write_study(folder, design)
     with warnings.catch_warnings():  # that the pictures are not on the web yet, which the preview does not need
@@ -67,7 +67,7 @@ def run_demo(folder: Path) -> str:
     figure = error_against_workers(predicted, simulated, title=title, colours=(GREY, COLOURS[1], COLOURS[0]))
     results: dict[str, str | bytes] = {
         "answers.csv": csv_text(answers),
-        "labels.csv": csv_bytes(labels),
+        "labels.csv": csv_text(labels, decimals=DECIMALS),
         "error.png": png(figure),
     }
     write_files({folder / name: content for name, content in results.items()})
@@ -78,13 +78,13 @@ def run_demo(folder: Path) -> str:
 def _check_folder(folder: Path) -> None:
     """The demo's files have the names that a real study's have, so it never writes among another's."""
     if folder.exists() and not folder.is_dir():
-        raise CrowdUIError(f"{folder} is a file. Give a folder with --out.")
+        raise CrowdUIError(f"{folder} is a file. Give a folder as `out`.")
     study = folder / "study.toml"
     if study.is_file() and read_bytes(study).startswith(_MARK.strip().encode()):
         return
     for name in (*_FILES, "task", "images", "items.csv", "gold.csv", "truth.csv", "answers.csv"):
         if (folder / name).exists():
-            raise CrowdUIError(f"The demo would write over {folder / name}. Give a new folder with --out.")
+            raise CrowdUIError(f"The demo would write over {folder / name}. Give a new folder as `out`.")
 
 
 def _write_study(folder: Path, design: Design) -> pd.DataFrame:
@@ -127,7 +127,7 @@ def _simulated_errors(design: Design, method: str) -> dict[int, float]:
     """The error from the first few answers to each item."""
     truth = np.repeat(np.arange(len(_PRIOR)), [round(share * _SIMULATED_ITEMS) for share in _PRIOR.values()])
     answers, _ = simulate(design, items=dict(enumerate(np.take(design.labels, truth))))
-    votes = read_votes(answers, design).arms[0].votes
+    votes = encode(answers, {"": design}).arms[0].votes
     turn = np.arange(len(votes.task)) % design.workers
     return {m: float((predict(votes.take(turn < m), method) != truth).mean()) for m in _SIMULATED_WORKERS}
 

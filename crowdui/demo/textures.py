@@ -3,11 +3,12 @@
 from io import BytesIO
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
+from scipy.ndimage import gaussian_filter
+
+from crowdui.base.arrays import Floats
 
 _SIZE = 256
-_Field = NDArray[np.float64]
 
 
 def texture(material: str, rng: np.random.Generator, *, blur: float) -> bytes:
@@ -24,30 +25,29 @@ def texture(material: str, rng: np.random.Generator, *, blur: float) -> bytes:
     return file.getvalue()
 
 
-def _carpet(rng: np.random.Generator) -> _Field:
+def _carpet(rng: np.random.Generator) -> Floats:
     """Wavering rows of loops, with flecks of a second yarn."""
     waver = 1.8 * _noise(rng, 6)
     y, x = np.indices((_SIZE, _SIZE)) + np.stack([waver, np.rot90(waver)])
     pitch, turn = rng.uniform(14, 20), rng.uniform(0, np.pi)
     along, across = (x * np.cos(turn) + y * np.sin(turn)) / pitch, (y * np.cos(turn) - x * np.sin(turn)) / pitch
     loops = np.abs(np.sin(np.pi * across) * np.sin(np.pi * (along + np.floor(across) / 2)))
-    pile: _Field = rng.uniform(2, 5) * loops + 0.8 * _noise(rng, 2.4)
+    pile: Floats = rng.uniform(2, 5) * loops + 0.8 * _noise(rng, 2.4)
     return pile
 
 
-def _granite(rng: np.random.Generator) -> _Field:
+def _granite(rng: np.random.Generator) -> Floats:
     """Interlocking grains of pale feldspar and grey quartz, with specks of black mica."""
     grain = rng.uniform(2.2, 4)
     feldspar, quartz, mica = (_noise(rng, size) for size in (1.4 * grain, grain, 0.8 * grain))
     return np.select([mica > 1.15, feldspar > 0.35, quartz > 0.2], [-2.2, 1.0, -0.6], 0.2)
 
 
-def _noise(rng: np.random.Generator, size: float) -> _Field:
+def _noise(rng: np.random.Generator, size: float) -> Floats:
     return _smooth(rng.standard_normal((_SIZE, _SIZE)), size)
 
 
-def _smooth(field: _Field, size: float) -> _Field:
+def _smooth(field: Floats, size: float) -> Floats:
     """A Gaussian blur, brought back to a mean of 0 and a standard deviation of 1."""
-    gain = np.exp(-2 * (np.pi * size * np.fft.fftfreq(_SIZE)) ** 2)
-    blurred = np.fft.irfft2(np.fft.rfft2(field) * np.outer(gain, gain[: _SIZE // 2 + 1]))
+    blurred = gaussian_filter(field, size, mode="wrap")
     return np.asarray((blurred - blurred.mean()) / blurred.std())

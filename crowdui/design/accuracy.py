@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from crowdui.base.arrays import Floats, Ints, log, softmax
+from crowdui.design.histograms import count_histograms, histograms
 from crowdui.design.mistake_costs import Matrix, decide
-from crowdui.design.numbers import Floats, Ints, count_histograms, histograms, log, softmax
 from crowdui.design.worker_model import WorkerModel, reachable
 
 EXACT_ENTRIES = 6_000_000  # histograms × (choices + labels) up to which the sum is exact

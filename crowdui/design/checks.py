@@ -4,20 +4,25 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from crowdui.base.errors import CrowdUIError
-from crowdui.design.names import SLIDER_RULES, TABLE_RULES
-from crowdui.design.numbers import exact, whole
+from crowdui.base.numbers import exact, whole
+from crowdui.design.base_design import BaseDesign
+from crowdui.design.kinds import KINDS, kind_of
 from crowdui.design.worker_model import check_size
-
-if TYPE_CHECKING:
-    from crowdui.design.design import Design
 
 MAX_LABELS = 100
 MAX_CHOICES = 201
 MAX_WORKERS = 1000
 MAX_BONUS = 10_000
+
+
+def as_workers(value: object) -> int:
+    return whole(value, "The number of workers", 1, MAX_WORKERS)
+
+
+def as_bonus_limit(value: object) -> int:
+    return whole(value, "The bonus limit, in cents,", 1, MAX_BONUS)
 
 
 def check_names(names: Sequence[str], what: str) -> None:
@@ -34,26 +39,26 @@ def check_labels(labels: Sequence[str]) -> None:
     check_names(labels, "labels")
 
 
-def check_design(design: "Design") -> None:
+def check_design(design: BaseDesign) -> None:
     check_labels(design.labels)
     if len(design.prior) != len(design.labels):
         raise CrowdUIError(f"There are {len(design.labels)} labels, but the prior has {len(design.prior)} shares.")
     check_size(len(design.labels), design.model)
-    whole(design.workers, "The number of workers", 1, MAX_WORKERS)
-    whole(design.max_bonus, "The bonus limit, in cents,", 1, MAX_BONUS)
+    as_workers(design.workers)
+    as_bonus_limit(design.max_bonus)
     if not isinstance(design.question, str) or not design.question.strip():
         raise CrowdUIError("The question must be some text.")
-    if design.kind not in ("choices", "slider", "rating"):
-        raise CrowdUIError(f"The kind must be choices, slider or rating, but got {design.kind!r}.")
-    allowed = SLIDER_RULES if design.kind == "slider" else TABLE_RULES
-    if design.rule not in allowed:
-        raise CrowdUIError(f"This question is paid by the rule {' or '.join(allowed)}, not {design.rule!r}.")
-    if design.kind != "slider":
+    if design.kind not in KINDS:
+        raise CrowdUIError(f"The kind must be one of {', '.join(KINDS)}, but got {design.kind!r}.")
+    kind = kind_of(design)
+    if design.rule not in kind.rules:
+        raise CrowdUIError(f"This question is paid by the rule {' or '.join(kind.rules)}, not {design.rule!r}.")
+    if not kind.stated:
         _check_choices(design)
         _check_thresholds(design)
 
 
-def _check_choices(design: "Design") -> None:
+def _check_choices(design: BaseDesign) -> None:
     whole(len(design.choices), "The number of choices", 2, MAX_CHOICES)
     check_names([choice.id for choice in design.choices], "choice ids")
     check_names([choice.text for choice in design.choices], "choice texts")
@@ -66,11 +71,11 @@ def _check_choices(design: "Design") -> None:
         if design.rule == "table" and max(row) > design.max_bonus:
             raise CrowdUIError(
                 f"The choice {choice.id!r} pays {max(row)} cents, over the limit of {design.max_bonus}. "
-                "Raise --max-bonus."
+                "Raise `max_bonus`."
             )
 
 
-def _check_thresholds(design: "Design") -> None:
+def _check_thresholds(design: BaseDesign) -> None:
     """A number in the wording must be exactly the one that the table pays for."""
     if not design.thresholds:
         return
@@ -81,5 +86,5 @@ def _check_thresholds(design: "Design") -> None:
     if paid != [exact(threshold) for threshold in design.thresholds]:
         raise CrowdUIError(
             "The bonus table does not pay for the thresholds in the wording. "
-            "Make the design again, with --thresholds or --table."
+            "Make the design again, with `thresholds` or `table`."
         )

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from crowdui.base.errors import CrowdUIError
+from crowdui.base.numbers import chance, distribution, exact, whole, whole_numbers
 from crowdui.design import partition, questions
+from crowdui.design.base_design import BaseDesign, D
 from crowdui.design.checks import MAX_BONUS
-from crowdui.design.design import Design
-from crowdui.design.numbers import chance, distribution, exact, whole, whole_numbers
 from crowdui.design.worker_model import reachable
 
 
@@ -23,7 +23,7 @@ def _rising(values: Any, what: str) -> list[Fraction]:
     return numbers
 
 
-def _by_label(base: Design, values: Any, what: str) -> list[Any]:
+def _by_label(base: BaseDesign, values: Any, what: str) -> list[Any]:
     if isinstance(values, Mapping) and set(map(str, values)) == set(base.labels):
         values = [{str(key): value for key, value in values.items()}[label] for label in base.labels]
     listed = list(values) if isinstance(values, Iterable) and not isinstance(values, Mapping | str) else []
@@ -32,12 +32,12 @@ def _by_label(base: Design, values: Any, what: str) -> list[Any]:
     return listed
 
 
-def from_thresholds(base: Design, cuts: Any, *, at_least: bool) -> Design:
+def from_thresholds(base: D, cuts: Any, *, at_least: bool) -> D:
     question = questions.thresholds(base.labels, base.prior[0], _rising(cuts, "threshold"), at_least=at_least)
     return question.applied_to(base)
 
 
-def from_confidence(base: Design, levels: Any, rule: str) -> Design:
+def from_confidence(base: D, levels: Any, rule: str) -> D:
     rising = _rising(levels, "confidence level")
     if rising[0] * len(base.labels) <= 1:
         raise CrowdUIError(
@@ -47,7 +47,7 @@ def from_confidence(base: Design, levels: Any, rule: str) -> Design:
     return questions.confidence(base.labels, rising).applied_to(base, rule)
 
 
-def from_shadow(base: Design, point: Any) -> Design:
+def from_shadow(base: D, point: Any) -> D:
     """The point itself if its table fits the limit, or else a near one to which every worker answers the same."""
     shares = distribution(_by_label(base, point, "The shadow point"), "the shadow point")
     if len(shares) == 2:
@@ -65,7 +65,7 @@ def from_shadow(base: Design, point: Any) -> Design:
     return wanted.applied_to(base)
 
 
-def from_table(base: Design, table: Any) -> Design:
+def from_table(base: D, table: Any) -> D:
     """The table as given, unscaled: rows of cents, or {choice: row}."""
     names = [str(name).strip() for name in table] if isinstance(table, Mapping) else None
     rows = table.values() if isinstance(table, Mapping) else table if isinstance(table, Iterable) else ()

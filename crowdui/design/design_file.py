@@ -4,20 +4,48 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, ValidationError
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import StrPath, read_bytes
-from crowdui.design.checks import MAX_BONUS, MAX_CHOICES, MAX_WORKERS, check_labels
-from crowdui.design.design import Choice, Design
+from crowdui.base.numbers import distribution
+from crowdui.design.base_design import BaseDesign, Choice, D
+from crowdui.design.checks import check_labels
+from crowdui.design.forecast import forecast_of
 from crowdui.design.mistake_costs import cost_matrix
-from crowdui.design.numbers import chance, distribution, number, whole
 from crowdui.design.worker_model import WorkerModel
 
 FORMAT = 1
+_Chance = Annotated[float, Field(gt=0, lt=1)]
+_Table = tuple[tuple[Annotated[int, Field(ge=0, le=10**12)], ...], ...]
 
 
-def to_dict(design: Design) -> dict[str, Any]:
+class _Fields(BaseModel, defer_build=True):
+    """The fields that are read. Those typed `Any` take what `optimize` takes, and are checked as it checks them."""
+
+    kind: str
+    family: str
+    labels: tuple[str, ...]
+    prior: list[Any]
+    question: str
+    choices: tuple[Choice, ...] = ()
+    rule: str = "table"
+    bonus_cents: _Table = ()
+    factor_weights: _Table = ()
+    max_bonus: int
+    thresholds: tuple[_Chance, ...] = ()
+    shadow: tuple[float, ...] = ()
+    noise: Any
+    noise_range: tuple[_Chance, _Chance] | None = None
+    samples: Any
+    workers: int
+    costs: Any = None
+    notes: tuple[str, ...] = ()
+
+
+def to_dict(design: BaseDesign) -> dict[str, Any]:
     data = {
         "format": FORMAT,
         "fingerprint": design.fingerprint,
@@ -37,75 +65,51 @@ def to_dict(design: Design) -> dict[str, Any]:
         "samples": dict(design.model.samples),
         "workers": design.workers,
         "costs": design.costs,
-        "accuracy": design.accuracy,
-        "accuracy_stderr": design.forecast.performance.stderr,
-        "plain_accuracy": design.plain_accuracy,
+        "accuracy": forecast_of(design).performance.accuracy,
+        "accuracy_stderr": forecast_of(design).performance.stderr,
+        "plain_accuracy": forecast_of(design).plain.accuracy,
         "notes": design.notes,
     }
     return dict(json.loads(json.dumps({key: value for key, value in data.items() if value not in (None, (), [])})))
 
 
-def to_json(design: Design) -> str:
+def to_json(design: BaseDesign) -> str:
     """Indented, with each list of numbers on one line."""
     text = json.dumps(to_dict(design), indent=2, ensure_ascii=False)
     return re.sub(r"\[\n([-+\d.e,\s]+)\]", lambda found: f"[{' '.join(found[1].split())}]", text) + "\n"
 
 
-def from_dict(data: Any) -> Design:
+def from_dict(data: object, make: type[D]) -> D:
     if not isinstance(data, Mapping) or "format" not in data:
         raise CrowdUIError("It is not a crowdui design. Make one with `crowdui design`.")
     if data["format"] != FORMAT:
         raise CrowdUIError(f"It has format {data['format']!r}, and this crowdui reads {FORMAT}. Upgrade crowdui.")
     try:
-        return _read(data)
-    except CrowdUIError:
-        raise
-    except KeyError as error:
-        raise CrowdUIError(f"It has no {error}. Restore that, or make the design again.") from None
-    except (TypeError, ValueError, AttributeError) as error:
-        raise CrowdUIError(f"A field has the wrong shape ({error}). Undo the edit, or make the design again.") from None
-
-
-def _read(data: Mapping[str, Any]) -> Design:
-    rule = data.get("rule", "table")
-    labels = tuple(data["labels"])
-    check_labels(labels)
-    rows = () if data["kind"] == "slider" else data["factor_weights" if rule == "multiplicative" else "bonus_cents"]
-    noise_range = None
-    if data.get("noise_range"):
-        low, high = (chance(noise, "The noise") for noise in data["noise_range"])
-        noise_range = (low, high)
-    return Design(
-        labels=labels,
-        prior=distribution(data["prior"], "the prior"),
-        model=WorkerModel(data["noise"], data["samples"]),
-        workers=whole(data["workers"], "The number of workers", 1, MAX_WORKERS),
-        kind=data["kind"],
-        family=str(data["family"]),
-        question=data["question"],
-        choices=tuple(
-            Choice(one["id"], one["text"], one.get("label"), whole(one.get("rank", 0), "A rank", 0, MAX_CHOICES))
-            for one in data.get("choices", ())
-        ),
-        table=tuple(tuple(whole(entry, "Each bonus", 0, 10**12) for entry in row) for row in rows),
-        rule=rule,
-        max_bonus=whole(data["max_bonus"], "The bonus limit, in cents,", 1, MAX_BONUS),
-        costs=cost_matrix(labels, data.get("costs")),
-        thresholds=tuple(chance(value, "A threshold") for value in data.get("thresholds", ())),
-        shadow=tuple(number(mark, "A shadow mark") for mark in data.get("shadow", ())),
-        noise_range=noise_range,
-        notes=tuple(map(str, data.get("notes", ()))),
+        fields = dict(_Fields.model_validate(data))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise CrowdUIError(
+            f"The field {'.'.join(map(str, fault['loc']))} has the wrong shape ({fault['msg']}). Undo the edit, or "
+            "make the design again."
+        ) from None
+    check_labels(fields["labels"])
+    cents, weights = fields.pop("bonus_cents"), fields.pop("factor_weights")
+    return make(
+        prior=distribution(fields.pop("prior"), "the prior"),
+        model=WorkerModel(fields.pop("noise"), fields.pop("samples")),
+        table=weights if fields["rule"] == "multiplicative" else cents,
+        costs=cost_matrix(fields["labels"], fields.pop("costs")),
+        **fields,
     )
 
 
-def load(path: StrPath) -> Design:
+def load(path: StrPath, make: type[D]) -> D:
     content = read_bytes(path)
     try:
-        return from_dict(json.loads(content))
+        return from_dict(json.loads(content), make)
     except json.JSONDecodeError as error:
         if not error.doc.lstrip().startswith("{"):
-            remedy = "Give a study with --study" if str(path).endswith(".toml") else "Make one with `crowdui design`"
-            raise CrowdUIError(f"{path} is not a design, which is a JSON file such as design.json. {remedy}.") from None
+            raise CrowdUIError(f"{path} is not a design, such as the design.json of `crowdui design`.") from None
         raise CrowdUIError(
             f"{path}, line {error.lineno}: this is not a design's JSON ({error.msg}). "
             "Mend the line, or make a design with `crowdui design`."

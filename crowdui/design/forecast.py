@@ -1,29 +1,28 @@
 """What the model predicts for a design: accuracy beside the plain question's, pay, and what ties risk."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.design import partition, questions
 from crowdui.design.accuracy import DRAWS, Performance, Setting
-from crowdui.design.checks import MAX_WORKERS
-from crowdui.design.design import Design
+from crowdui.design.base_design import BaseDesign, D
+from crowdui.design.checks import MAX_WORKERS, as_workers
 from crowdui.design.heuristic import heuristic_evidence
+from crowdui.design.kinds import kind_of
 from crowdui.design.mistake_costs import decide
-from crowdui.design.numbers import Floats, whole
-from crowdui.design.pay_rules import slider_shares
 from crowdui.design.worker_model import WorkerModel, reachable
 
 
-def plain_design(design: Design) -> Design:
+def plain_design(design: D) -> D:
     """The plain question, "which label is it?", for the same items and workers."""
     return questions.plain(design.labels).applied_to(design)
 
 
 def performance(
-    design: Design,
+    design: BaseDesign,
     workers: int | None = None,
     *,
     method: str = "map",
@@ -34,9 +33,9 @@ def performance(
 
     With `model`, the workers are really those, while the aggregation still assumes the design's.
     """
-    workers = design.workers if workers is None else whole(workers, "The number of workers", 1, MAX_WORKERS)
+    workers = design.workers if workers is None else as_workers(workers)
     setting = Setting(design.prior, workers, design.costs)
-    if design.kind == "slider":
+    if kind_of(design).stated:
         if method in ("map", "full"):
             return setting.ceiling(model or design.model)
         design = plain_design(design)  # a slider's vote is its likeliest label
@@ -66,7 +65,7 @@ class Ties:
 class Forecast:
     """A design's predictions. Bonuses are in cents for one scored answer."""
 
-    design: Design
+    design: BaseDesign
 
     @cached_property
     def performance(self) -> Performance:
@@ -132,12 +131,12 @@ class Forecast:
     def expected_bonus(self) -> float:
         """What an honest worker earns, on gold in the prior's proportions."""
         reach = reachable(self.design.prior, self.design.model)
-        return float((reach.mass @ self.design.prior) @ self._best_pay(reach.beliefs))
+        return float((reach.mass @ self.design.prior) @ kind_of(self.design).best_pay(reach.beliefs))
 
     @cached_property
     def guess_bonus(self) -> float:
         """The most that a worker can earn without looking."""
-        return float(self._best_pay(np.array([self.design.prior]))[0])
+        return float(kind_of(self.design).best_pay(np.array([self.design.prior]))[0])
 
     def expected_total(self, scored: int, *, guessing: bool = False) -> float:
         """One worker's expected bonus for `scored` gold answers, which the multiplicative rule does not just add."""
@@ -145,7 +144,7 @@ class Forecast:
         if design.rule != "multiplicative":
             return scored * (self.guess_bonus if guessing else self.expected_bonus)
         means = [(self.guess_bonus, 1.0)]
-        if not guessing:  # she keeps her own n from item to item
+        if not guessing:  # a worker keeps one number of samples from item to item
             means = [
                 (Forecast(replace(design, model=WorkerModel(design.model.noise, n))).expected_bonus, share)
                 for n, share in design.model.samples
@@ -156,7 +155,7 @@ class Forecast:
     def ties(self) -> Ties | None:
         """None certifies that every reachable belief has one strictly best choice."""
         design = self.design
-        if design.kind == "slider":
+        if kind_of(design).stated:
             return None
         reach = reachable(design.prior, design.model)
         best = partition.exactly_best(design.table, reach)
@@ -168,17 +167,16 @@ class Forecast:
         worst = max(self._setting.of_choices(likelihood, decision).error for likelihood in one_way)
         return Ties(float((reach.mass[tied] @ design.prior).sum()), max(worst, self.performance.error))
 
-    def _best_pay(self, beliefs: Floats) -> Floats:
-        design = self.design
-        if design.kind == "slider":
-            return np.asarray(design.max_bonus * (slider_shares(design.rule, beliefs) * beliefs).sum(axis=1))
-        unit = 1 if design.rule == "table" else design.max_bonus / partition.top_pay(design.table)
-        return np.asarray(unit * (beliefs @ np.transpose(design.table)).max(axis=1))
-
     @cached_property
-    def _plain(self) -> Design:
+    def _plain(self) -> BaseDesign:
         return plain_design(self.design)
 
     @property
     def _setting(self) -> Setting:
         return Setting(self.design.prior, self.design.workers, self.design.costs)
+
+
+@lru_cache(maxsize=32)
+def forecast_of(design: BaseDesign) -> Forecast:
+    """The design's forecast, which is shared so that no sum is done twice."""
+    return Forecast(design)

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdui.design.design import Design
+from crowdui.design.base_design import BaseDesign
+from crowdui.design.kinds import kind_of
 from crowdui.design.worker_model import reachable
 
 
@@ -18,16 +19,13 @@ class GoldMixEffect:
     thresholds: tuple[float, ...]  # where a two-label threshold design's cuts then lie
 
 
-def gold_mix_effect(design: Design, mix: Sequence[float]) -> GoldMixEffect:
+def gold_mix_effect(design: BaseDesign, mix: Sequence[float]) -> GoldMixEffect:
     """Certify the design against gold with these shares or counts of each label."""
     reach = reachable(design.prior, design.model)
     tilt = np.asarray(mix, float) / design.prior
     tilted = reach.beliefs * tilt
     tilted /= tilted.sum(axis=1, keepdims=True)
-    if design.kind == "slider":  # a report moves if it differs by a step of the slider
-        moved = (np.abs(tilted - reach.beliefs).max(axis=1) >= 0.01).astype(float)
-    else:
-        moved = np.abs(design.respond(tilted) - design.respond(reach.beliefs)).sum(axis=1) / 2
+    moved = kind_of(design).changed(reach.beliefs, tilted)
     cuts = design.thresholds if design.family == "threshold" and len(design.labels) == 2 else ()
     shifted = tuple(float(cut * tilt[1] / (cut * tilt[1] + (1 - cut) * tilt[0])) for cut in cuts)
     return GoldMixEffect(float(moved @ reach.mass @ design.prior), shifted)

@@ -2,17 +2,19 @@
 
 from functools import lru_cache
 
+from crowdui.base.arrays import Floats
 from crowdui.base.errors import CrowdUIError
+from crowdui.base.numbers import whole
 from crowdui.design.accuracy import Setting
-from crowdui.design.design import Design
-from crowdui.design.numbers import Floats, count_histograms, histograms, whole
+from crowdui.design.base_design import BaseDesign
+from crowdui.design.histograms import count_histograms, histograms
 from crowdui.design.worker_model import MAX_SAMPLES, WorkerModel, check_size
 
 MOST_TRIED = 12  # a cell that the design's own workers never reach may need more samples than they draw
 TRIED_VECTORS = 20_000
 
 
-def heuristic_evidence(design: Design, n: int | None = None) -> tuple[int, Floats]:
+def heuristic_evidence(design: BaseDesign, n: int | None = None) -> tuple[int, Floats]:
     """The n used, and what each answer adds to each label's log posterior, as [choice, label].
 
     By default, n is the one with the best predicted accuracy.
@@ -31,7 +33,7 @@ def heuristic_evidence(design: Design, n: int | None = None) -> tuple[int, Float
     return n, evidence
 
 
-def _evidence(design: Design, n: int) -> Floats | None:
+def _evidence(design: BaseDesign, n: int) -> Floats | None:
     counts, _ = histograms(n, len(design.labels))
     cells = design.respond(design.model.beliefs(design.prior, counts))
     if not cells.any(axis=0).all():
@@ -41,7 +43,7 @@ def _evidence(design: Design, n: int) -> Floats | None:
 
 
 @lru_cache(maxsize=32)
-def _best_n(design: Design) -> int:
+def _best_n(design: BaseDesign) -> int:
     setting = Setting(design.prior, design.workers, design.costs)
     own = design.model.most_samples
     beyond = [n for n in range(own + 1, MOST_TRIED + 1) if count_histograms(n, len(design.labels)) <= TRIED_VECTORS]

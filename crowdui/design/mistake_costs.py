@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from crowdui.base.arrays import Floats, Ints
 from crowdui.base.errors import CrowdUIError
-from crowdui.design.numbers import Floats, Ints, number
+from crowdui.base.numbers import number
 
 Matrix = tuple[tuple[float, ...], ...]
 Costs = Mapping[Any, Any] | Sequence[Sequence[float]] | Floats

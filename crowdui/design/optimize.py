@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.design import custom_questions as own
-from crowdui.design.checks import MAX_BONUS, MAX_WORKERS, check_labels
+from crowdui.base.numbers import chance, distribution
+from crowdui.design import custom_questions
+from crowdui.design.checks import as_bonus_limit, as_workers, check_labels
 from crowdui.design.design import Design
 from crowdui.design.forecast import plain_design
 from crowdui.design.mistake_costs import Costs, cost_matrix
 from crowdui.design.names import FAMILIES
-from crowdui.design.numbers import chance, distribution, whole
 from crowdui.design.search.best import search
 from crowdui.design.worker_model import Samples, WorkerModel
 
@@ -41,14 +41,10 @@ def optimize(
 ) -> Design:
     """Find the most accurate question and the bonus that makes honest answers pay best, or evaluate your own.
 
-    >>> design = optimize({"carpet": 0.8, "granite": 0.2}, noise=0.85, samples=5, workers=25)
-    >>> design.choices[0].text
-    'more than 80% carpet'
-
     Args:
         prior: Each label's share of the items, or just the labels if they are equally common.
-        noise: The chance that one glance at an item tells a worker nothing, or a (low, high) range of it.
-        samples: How many such glances workers take: 4, "1-5", or {n: share of workers}.
+        noise: The chance that one sample (a glance at the item) tells a worker nothing, or a (low, high) range of it.
+        samples: How many samples workers take: 4, "1-5", or {n: share of workers}.
         worker_accuracy: In place of `noise`, how often one worker is right on an even mix of labels.
         workers: Answers for each item.
         choices: The most choices to offer. By default, one for each label.
@@ -64,6 +60,13 @@ def optimize(
         ordered: The labels are a scale, from lowest to highest.
         question: The question in your own words.
         wording: The choices in your own words, in order or by id.
+
+    Returns:
+        The question, its bonus and its predictions.
+
+    >>> design = crowdui.optimize({"carpet": 0.8, "granite": 0.2}, noise=0.85, samples=5, workers=25)
+    >>> design.choices[0].text
+    'more than 80% carpet'
     """
     labels, shares = _read_prior(prior)
     model, noise_range = _read_workers(len(labels), noise, worker_accuracy, samples)
@@ -71,12 +74,12 @@ def optimize(
         labels=labels,
         prior=shares,
         model=model,
-        workers=whole(workers, "The number of workers", 1, MAX_WORKERS),
+        workers=as_workers(workers),
         kind="slider",
         family="full",
         question="How likely is each?" if len(labels) > 2 else f"What is the chance that this is {labels[0]}?",
         rule="quadratic",
-        max_bonus=whole(max_bonus, "The bonus limit, in cents,", 1, MAX_BONUS),
+        max_bonus=as_bonus_limit(max_bonus),
         costs=cost_matrix(labels, costs),
         noise_range=noise_range,
     )
@@ -85,19 +88,19 @@ def optimize(
     if source == "ordered":
         design = replace(plain_design(slider), kind="rating", family="rating", question="How would you rate it?")
     elif source == "thresholds":
-        design = own.from_thresholds(slider, thresholds, at_least=at_least)
+        design = custom_questions.from_thresholds(slider, thresholds, at_least=at_least)
     elif source == "confidence":
-        design = own.from_confidence(slider, confidence, rule or "table")
+        design = custom_questions.from_confidence(slider, confidence, rule or "table")
     elif source == "shadow":
-        design = own.from_shadow(slider, shadow)
+        design = custom_questions.from_shadow(slider, shadow)
     elif source == "table":
-        design = own.from_table(slider, table)
+        design = custom_questions.from_table(slider, table)
     elif family == "full":
         design = replace(slider, rule=rule or slider.rule)
     else:
         design = search(slider, family, choices, rule or "table")
     if (source or family == "full") and choices not in (None, len(design.choices)):
-        raise CrowdUIError(f"This question has {len(design.choices) or 'no'} choices. Drop --choices {choices}.")
+        raise CrowdUIError(f"This question has {len(design.choices) or 'no'} choices. Drop `choices={choices}`.")
     if noise is None and worker_accuracy is None:
         guess = "The workers' quality is a default guess. Give their accuracy, or fit it from a pilot."
         design = replace(design, notes=(*design.notes, guess))
@@ -159,7 +162,7 @@ def _check_request(family: str, rule: str | None, at_least: bool, ordered: bool,
     if source and family not in ("best", *fitting.get(source, ())):
         raise CrowdUIError(f"The option {source} does not go with the family {family}. Drop one of them.")
     if at_least and source != "thresholds":
-        raise CrowdUIError("--at-least words your own cuts. Give --thresholds too.")
+        raise CrowdUIError("`at_least` words your own cuts. Give `thresholds` too.")
     by_levels = source == "confidence" or family in ("skip", "confidence")
     rules = ("quadratic", "log") if family == "full" else ("table", "multiplicative") if by_levels else ("table",)
     if rule is not None and rule not in rules:

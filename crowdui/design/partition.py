@@ -7,24 +7,23 @@ Near-ties are settled in whole numbers, since floating point must not decide the
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from crowdui.design.numbers import Floats, Table, whole_numbers
+from crowdui.base.arrays import Floats, Mask
+from crowdui.base.numbers import whole_numbers
 from crowdui.design.worker_model import Reachable
 
+BonusTable = tuple[tuple[int, ...], ...]  # [choice][label]
 CLOSE = 1e-10  # expected pays nearer than this, relative to the top pay, are not told apart by floats
 
-Mask = NDArray[np.bool_]
 
-
-def nearly_best(table: Table, beliefs: Floats) -> Mask:
+def nearly_best(table: BonusTable, beliefs: Floats) -> Mask:
     """[belief, choice]: whether the choice pays best, as far as floats can tell."""
     pay = np.asarray(table, float)
     expected = beliefs @ pay.T
     return np.asarray(expected >= expected.max(axis=1, keepdims=True) - CLOSE * pay.max())
 
 
-def exactly_best(table: Table, reach: Reachable) -> Mask:
+def exactly_best(table: BonusTable, reach: Reachable) -> Mask:
     """[belief, choice]: whether the choice pays best, exactly."""
     best = nearly_best(table, reach.beliefs)
     close = np.flatnonzero(best.sum(axis=1) > 1)
@@ -48,16 +47,16 @@ def settle(best: Mask, ranks: Sequence[int]) -> Floats:
     return np.asarray(chosen / chosen.sum(axis=1, keepdims=True))
 
 
-def simplest(table: Sequence[Sequence[int]]) -> Table:
+def simplest(table: Sequence[Sequence[int]]) -> BonusTable:
     """The smallest non-negative table with the same partition. It is also the one that pays least for guessing."""
     pay = np.array(table, object)
     pay = pay - pay.min(axis=0)
     return tuple(map(tuple, (pay // max(1, np.gcd.reduce(pay, axis=None))).tolist()))
 
 
-def top_pay(table: Table) -> int:
+def top_pay(table: BonusTable) -> int:
     return max(map(max, table))
 
 
-def times(table: Table, factor: int) -> Table:
+def times(table: BonusTable, factor: int) -> BonusTable:
     return tuple(tuple(cents * factor for cents in row) for row in table)

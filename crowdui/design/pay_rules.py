@@ -6,8 +6,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from crowdui.design.numbers import Floats, Table, exact
-from crowdui.design.partition import simplest
+from crowdui.base.arrays import Floats
+from crowdui.base.numbers import exact
+from crowdui.design.partition import BonusTable, simplest
 
 LOG_FLOOR = 0.01  # the log rule is unbounded, so reports are raised to this
 
@@ -45,7 +46,7 @@ def round_cents(cents: float | Fraction) -> int:
     return math.floor(round(Fraction(cents), 9) + Fraction(1, 2))
 
 
-def against_sample(table: Table, noise: float) -> Table:
+def against_sample(table: BonusTable, noise: float) -> BonusTable:
     """The smallest whole table that makes the same partition when scored against one more noisy sample.
 
     A worker expects the sample x with chance ε/k + (1 − ε) · belief(x). Taking ε/k of each row's sum from its

@@ -8,9 +8,10 @@ from itertools import accumulate
 import numpy as np
 
 from crowdui.base.errors import CrowdUIError
+from crowdui.base.numbers import exact
 from crowdui.design import partition
-from crowdui.design.design import Choice, Design
-from crowdui.design.numbers import Table, exact
+from crowdui.design.base_design import Choice, D
+from crowdui.design.partition import BonusTable
 from crowdui.design.wording import FINEST, exact_chance, id_part, is_percent
 
 WHICH = "Which is it?"
@@ -24,18 +25,18 @@ class Question:
     family: str
     text: str
     choices: tuple[Choice, ...]
-    table: Table
+    table: BonusTable
     thresholds: tuple[Fraction, ...] = ()
     shadow: tuple[Fraction, ...] = ()
 
-    def applied_to(self, base: Design, rule: str = "table", *, scale: bool = True) -> Design:
+    def applied_to(self, base: D, rule: str = "table", *, scale: bool = True) -> D:
         """A design for `base`'s items and workers, paying the largest whole multiple of the table within its limit."""
         table = self.table
         if rule == "table" and scale:
             if partition.top_pay(table) > base.max_bonus:
                 raise CrowdUIError(
                     f"Paying for exactly these numbers takes up to {partition.top_pay(table)} cents an answer, over "
-                    f"the limit of {base.max_bonus}. Raise --max-bonus to that, or use rounder numbers, like 0.8."
+                    f"the limit of {base.max_bonus}. Raise `max_bonus` to that, or use rounder numbers, like 0.8."
                 )
             table = partition.times(table, base.max_bonus // partition.top_pay(table))
         return replace(
@@ -145,7 +146,7 @@ def priced(labels: Sequence[str], prices: Sequence[int], unsure: Sequence[Sequen
     return Question(family, text, tuple(choices), partition.simplest(table))
 
 
-def own_table(labels: Sequence[str], names: Sequence[str] | None, table: Table) -> Question:
+def own_table(labels: Sequence[str], names: Sequence[str] | None, table: BonusTable) -> Question:
     """The user's table. A choice counts for the label where it beats the other choices' mean by most."""
     lead = np.asarray(table) - np.mean(table, axis=0)
     votes = [

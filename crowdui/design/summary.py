@@ -4,17 +4,20 @@ import math
 
 from crowdui.base.money import format_money
 from crowdui.base.summary import Block, Rows
+from crowdui.base.text import in_words
 from crowdui.design.accuracy import Performance
 from crowdui.design.alternatives import upgrades, wrong_guesses
+from crowdui.design.base_design import BaseDesign
 from crowdui.design.checks import MAX_WORKERS
-from crowdui.design.design import Design
 from crowdui.design.explain import explain
-from crowdui.design.wording import listing, rough_chance
+from crowdui.design.forecast import forecast_of
+from crowdui.design.kinds import kind_of
+from crowdui.design.wording import rough_chance
 
 SCORED = 5  # the number of scored answers for which a multiplicative bonus is shown
 
 
-def blocks(design: Design, currency: str) -> list[Block]:
+def blocks(design: BaseDesign, currency: str) -> list[Block]:
     sections = (_question(design, currency), _accuracy(design), _pay(design, currency), _outlook(design, currency))
     return [*(block for section in sections for block in section), *(f"Note: {note}" for note in _notes(design))]
 
@@ -25,17 +28,16 @@ def _percent(value: float) -> str:
     return "<0.01%" if 0 < value < 0.00005 else f"{value:.2%}"
 
 
-def _figures(design: Design, result: Performance) -> tuple[str, ...]:
+def _figures(design: BaseDesign, result: Performance) -> tuple[str, ...]:
     error = _percent(result.error) + (f" ± {result.stderr:.2%}" if result.stderr else "")
     return (error, f"{result.cost:.4g}") if design.costs else (error,)
 
 
-def _figure_names(design: Design) -> tuple[str, ...]:
+def _figure_names(design: BaseDesign) -> tuple[str, ...]:
     return ("error", "cost an item") if design.costs else ("error",)
 
 
-def _question(design: Design, currency: str) -> list[Block]:
-    mix = listing([f"{rough_chance(p)} {label}" for label, p in zip(design.labels, design.prior, strict=True)])
+def _question(design: BaseDesign, currency: str) -> list[Block]:
     noise = " to ".join(f"{value:g}" for value in design.noise_range or [design.model.noise])
     right = design.model.plain_accuracy(len(design.labels))
     explained = explain(design, currency)
@@ -46,15 +48,15 @@ def _question(design: Design, currency: str) -> list[Block]:
         ids = ["id", *(choice.id for choice in design.choices)]
         table = [(*row, name) for row, name in zip(table, ids, strict=True)]
     return [
-        f"Items: {mix}. Workers: {design.workers} an item, each about {right:.0%} right on an even mix of labels "
-        f"(noise {noise}, samples {design.model.describe_samples()}).",
+        f"Items: {mix_in_words(design)}. Workers: {design.workers} an item, each about {right:.0%} right on an "
+        f"even mix of labels (noise {noise}, samples {design.model.describe_samples()}).",
         f"Ask ({design.family}{'' if design.rule == 'table' else f', {design.rule} rule'}): {design.question}",
         table,
     ]
 
 
-def _accuracy(design: Design) -> list[Block]:
-    forecast = design.forecast
+def _accuracy(design: BaseDesign) -> list[Block]:
+    forecast = forecast_of(design)
     rivals = {
         "This question, with MAP": forecast.performance,
         "Plain question, with majority vote": forecast.plain_majority,
@@ -73,8 +75,8 @@ def _accuracy(design: Design) -> list[Block]:
     return [*result, [("Predicted", "recall", "precision", "plain recall", "plain precision"), *by_label]]
 
 
-def _pay(design: Design, currency: str) -> list[Block]:
-    forecast, scored = design.forecast, SCORED if design.factors else 1
+def _pay(design: BaseDesign, currency: str) -> list[Block]:
+    forecast, scored = forecast_of(design), SCORED if design.factors else 1
     honest, guess = forecast.expected_total(scored), forecast.expected_total(scored, guessing=True)
     amounts = [format_money(cents, currency) for cents in (honest, guess, max(0, honest - guess))]
     text = (
@@ -87,11 +89,11 @@ def _pay(design: Design, currency: str) -> list[Block]:
     return [text]
 
 
-def _outlook(design: Design, currency: str) -> list[Block]:
+def _outlook(design: BaseDesign, currency: str) -> list[Block]:
     result: list[Block] = []
     rows: Rows = []
     for upgrade in upgrades(design):
-        gains = upgrade.performance.cost < design.forecast.performance.cost * (1 - 1e-6)
+        gains = upgrade.performance.cost < forecast_of(design).performance.cost * (1 - 1e-6)
         figures = _figures(design, upgrade.performance) if gains else ("no gain", "")[: len(_figure_names(design))]
         rows.append((f"{upgrade.choices} choices, up to {format_money(upgrade.max_bonus, currency)}", *figures))
     if rows:
@@ -106,8 +108,8 @@ def _outlook(design: Design, currency: str) -> list[Block]:
     return result
 
 
-def _notes(design: Design) -> list[str]:
-    forecast, notes = design.forecast, list(design.notes)
+def _notes(design: BaseDesign) -> list[str]:
+    forecast, notes = forecast_of(design), list(design.notes)
     if forecast.futility:
         notes.insert(0, forecast.futility)
     if forecast.ties:
@@ -119,11 +121,18 @@ def _notes(design: Design) -> list[str]:
     if design.choices:
         unused = [f"“{c.text}”" for c, row in zip(design.choices, design.likelihood(), strict=True) if not row.any()]
         if unused:
-            notes.append(f"The model's workers never answer {listing(unused, 'or')}.")
-    if design.kind == "slider":
-        notes.append("The slider moves in whole percents, and the prediction is for exact reports.")
-    if design.kind == "rating":
-        notes.append("These predictions take no account of the order of the labels.")
+            notes.append(f"The model's workers never answer {in_words(unused, 'or')}.")
+    if note := kind_of(design).note:
+        notes.append(note)
     if design.factors:
         notes.append("A multiplicative bonus falls toward 0 as more answers are scored. Score only a few.")
     return [*notes, "These are the model's predictions. Only a pilot shows what real people do."]
+
+
+def mix_in_words(design: BaseDesign) -> str:
+    return in_words([f"{rough_chance(p)} {label}" for label, p in zip(design.labels, design.prior, strict=True)])
+
+
+def question_in_words(design: BaseDesign) -> str:
+    choices = in_words([f"“{choice.text}”" for choice in design.choices], "or")
+    return f"“{design.question}” with {choices or 'a slider'}"

@@ -1,6 +1,5 @@
-"""Numbers and lists in a worker's words."""
+"""Chances in a worker's words."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 
 FINEST = 0.01  # the smallest step, in percent, of a chance that is written as a percentage
@@ -29,7 +28,3 @@ def rough_chance(value: float) -> str:
 def id_part(value: Fraction) -> str:
     """A threshold inside a choice's id: 80, or 11in12."""
     return f"{float(value * 100):g}" if is_percent(value, FINEST) else f"{value.numerator}in{value.denominator}"
-
-
-def listing(parts: Sequence[str], last: str = "and") -> str:
-    return f"{', '.join(parts[:-1])} {last} {parts[-1]}" if len(parts) > 1 else "".join(parts)

@@ -13,19 +13,10 @@ from typing import Any
 
 import numpy as np
 
+from crowdui.base.arrays import Floats, Ints, log, softmax
 from crowdui.base.errors import CrowdUIError
-from crowdui.design.numbers import (
-    Floats,
-    Ints,
-    chance,
-    count_histograms,
-    distribution,
-    exact,
-    histograms,
-    log,
-    softmax,
-    whole,
-)
+from crowdui.base.numbers import chance, distribution, exact, whole
+from crowdui.design.histograms import count_histograms, histograms
 
 MAX_SAMPLES = 100
 MAX_BELIEF_ENTRIES = 10_000_000  # count vectors × labels: every one is certified, so all must fit in memory
@@ -85,7 +76,7 @@ class WorkerModel:
         return self.samples[-1][0]
 
     def describe_samples(self) -> str:
-        """The samples as `--samples` takes them."""
+        """The samples as `optimize` takes them."""
         low, high = self.samples[0][0], self.most_samples
         if self.samples == parse_samples(f"{low}-{high}"):
             return str(low) if low == high else f"{low}-{high}"
@@ -129,7 +120,7 @@ def check_size(labels: int, model: WorkerModel) -> None:
         most = max(n for n in range(1, MAX_SAMPLES) if labels * count_histograms(n, labels + 1) <= MAX_BELIEF_ENTRIES)
         raise CrowdUIError(
             f"With {labels} labels and up to {model.most_samples} samples, workers can hold too many beliefs to "
-            f"certify the bonus at each. Use --samples 1-{most}, with less noise if they are better than that."
+            f"certify the bonus at each. Use `samples='1-{most}'`, with less noise if they are better than that."
         )
 
 

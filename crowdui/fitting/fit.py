@@ -1,47 +1,49 @@
 """Estimate the prior and the workers from a pilot, and design the question to use next."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 
-from crowdui.aggregation.encode import Arm
-from crowdui.aggregation.inputs import read_votes
+from crowdui.aggregation.encode import Arm, as_order, encode_inputs
 from crowdui.aggregation.methods.registry import estimate
 from crowdui.aggregation.tempering import fit_dependence
 from crowdui.aggregation.votes import NONE, Votes
-from crowdui.answers.read import Designs, Source
+from crowdui.answers.collected import collect
+from crowdui.answers.options import ReadOptions
+from crowdui.answers.read import Sources
+from crowdui.base.arrays import Floats, whole_shares
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.base.labels import listing
+from crowdui.base.numbers import Interval
+from crowdui.base.text import listing
 from crowdui.design.checks import MAX_LABELS
 from crowdui.design.design import Design
 from crowdui.design.forecast import performance
+from crowdui.design.kinds import kind_of
 from crowdui.design.mistake_costs import Costs
-from crowdui.design.numbers import Floats
 from crowdui.design.optimize import optimize
 from crowdui.design.search.best import QUICK, search
 from crowdui.design.worker_model import WorkerModel
 from crowdui.fitting import misfit
 from crowdui.fitting.profile import NOISES, Curve, Profile, affordable_samples
-from crowdui.fitting.result import Fit, Interval, Rival
+from crowdui.fitting.result import Fit, Rival
 from crowdui.fitting.tallies import Tallies
-from crowdui.simulation.crowd import whole_shares
 from crowdui.study.gold import LabelSource
-from crowdui.study.study import Study
+from crowdui.study.sources import DesignSource
 
 MIN_ITEMS = 10
 _GOLD_TO_TEMPER = 20
 _RIVALS = 3
 _DRAWS = 10_000
-_STURDIER = 0.98
+_MORE_ROBUST = 0.98
 _TOO_WEAK = "The answers cannot be told from guesses, so do not rely on this fit. Check the task, or add gold."
 
 
 def fit(
-    answers: Source | Iterable[Source],
-    design: "Designs | Study" = None,
+    answers: Sources,
+    design: DesignSource | None = None,
     *,
     gold: "LabelSource | None" = None,
     arm: str | None = None,
@@ -50,18 +52,42 @@ def fit(
     family: str | None = None,
     max_bonus: int | None = None,
     costs: Costs | None = None,
-    **reading: Any,
+    order: Sequence[Any] | str | None = None,
+    task_column: str | None = None,
+    worker_column: str | None = None,
+    label_column: str | None = None,
+    rows: str | None = None,
+    encoding: str | None = None,
 ) -> Fit:
-    """Fit the worker model to a pilot's answers. The result has 95% intervals, and the `design` to use next.
+    """Estimate the prior and the workers from a pilot, and design the question to use next.
 
-    `design` is the one that the pilot used, or its study. With none, the answers are taken to be to the plain question.
-    `arm` picks one arm of several. The other options shape the next design, and default to the pilot's. `reading`
-    takes the options of `read_answers`.
+    Args:
+        answers: Anything that `read_answers` takes. A study's database brings its own design and gold.
+        design: The pilot's design or study. With none, the answers are taken to be to the plain question.
+        gold, order: As in `aggregate`.
+        arm: The arm to fit, if there are several.
+        workers, choices, family, max_bonus, costs: For the next design, as in `optimize`. By default, the pilot's.
+        task_column, worker_column, label_column, rows, encoding: How to read the files, as in `read_answers`.
+
+    Returns:
+        The estimates with 95% intervals, and the next design.
+
+    >>> answers, _ = crowdui.simulate("design.json", items=400, workers=5)
+    >>> share = crowdui.fit(answers, "design.json").prior["granite"]
+    >>> share.low < 0.2 < share.high
+    True
     """
-    encoded = read_votes(answers, design, gold=gold, arm=arm, **reading)
+    inputs = collect(
+        answers,
+        design,
+        gold,
+        ReadOptions(task_column, worker_column, label_column, rows, encoding),
+        labels=(levels := as_order(order)),
+    )
+    encoded = encode_inputs(inputs, order=levels, arm=arm)
     if len(encoded.arms) > 1:
         names = listing(one.name for one in encoded.arms)
-        raise CrowdUIError(f"The answers are to several questions ({names}). Pick one with --arm.")
+        raise CrowdUIError(f"The answers are to several questions ({names}). Pick one with `arm`.")
     pilot = encoded.arms[0]
     votes = pilot.votes
     _check_enough(pilot)
@@ -71,7 +97,7 @@ def fit(
     contradictions, dependence = misfit.check(profile)
     doubts = [_TOO_WEAK] if misfit.like_guesses(profile) else []
     if contradictions:
-        profile = profile.anchored(_sturdy_mix(votes, profile))
+        profile = profile.anchored(_robust_mix(votes, profile))
     curve = profile.chosen
     if len(votes.known) >= _GOLD_TO_TEMPER:
         dependence = _gold_dependence(votes, profile)
@@ -116,12 +142,12 @@ def _check_enough(pilot: Arm) -> None:
     if not 2 <= votes.n_labels <= MAX_LABELS:
         raise CrowdUIError(
             f"A fit takes from 2 to {MAX_LABELS} labels, and the answers have {listing(pilot.labels)}. "
-            "Give the design (--design), or check which column holds the answer."
+            "Give the `design`, or check which column holds the answer."
         )
     if (checkable := int((votes.checkable & (votes.per_task > 0)).sum())) < MIN_ITEMS:
         raise CrowdUIError(
             f"Only {checkable} item(s) have two or more answers or a gold label, and a fit takes at least {MIN_ITEMS}. "
-            "Ask several workers about each item, or give --gold."
+            "Ask several workers about each item, or give `gold`."
         )
 
 
@@ -136,7 +162,7 @@ def _maybe_told(plain: Design, tallies: Tallies) -> list[Design]:
     return [plain] if np.allclose(knowing.prior, plain.prior, atol=0.02) else [plain, knowing]
 
 
-def _sturdy_mix(votes: Votes, profile: Profile) -> Floats:
+def _robust_mix(votes: Votes, profile: Profile) -> Floats:
     """The mix of labels from a fit that allows for each worker's own ways, for when the model does not hold."""
     if votes.design:  # the method skill would lean on the design's prior, which is the guess under test
         return np.asarray(profile.chosen.prior[profile.chosen.peak])
@@ -155,15 +181,15 @@ def _next_design(pilot: Design, prior: Floats, models: list[WorkerModel], wishes
     if wishes["family"] is None:
         if pilot.rule == "multiplicative":
             options |= {"family": pilot.family, "rule": pilot.rule, "choices": len(pilot.choices)}
-        elif pilot.kind == "choices":
+        elif kind_of(pilot).searched:
             options["choices"] = max(len(pilot.labels), len(pilot.choices))
         elif wishes["choices"] is None:
             options |= {"ordered": True} if pilot.ordered else {"family": "full", "rule": pilot.rule}
     options |= {name: value for name, value in wishes.items() if value is not None}
     shares = dict(zip(pilot.labels, prior.tolist(), strict=True))
     design = optimize(shares, noise=models[0].noise, samples=models[0].samples, **options)
-    if design.kind == "choices":
-        design = _sturdiest(design, models, options.get("family", "best"), options.get("choices"))
+    if kind_of(design).searched:
+        design = _most_robust(design, models, options.get("family", "best"), options.get("choices"))
     if design.family != pilot.family:
         return design
     same = [choice.id for choice in design.choices] == [choice.id for choice in pilot.choices]
@@ -171,7 +197,7 @@ def _next_design(pilot: Design, prior: Floats, models: list[WorkerModel], wishes
     return design.reword(texts, question=pilot.question)
 
 
-def _sturdiest(design: Design, models: list[WorkerModel], family: str, choices: int | None) -> Design:
+def _most_robust(design: Design, models: list[WorkerModel], family: str, choices: int | None) -> Design:
     """The best table for one noise may cut right beside a belief, and do badly at a noise that is just as plausible.
 
     So the tables that are best at the nearby noises are tried too, and judged on all of them.
@@ -183,7 +209,7 @@ def _sturdiest(design: Design, models: list[WorkerModel], family: str, choices: 
     found = (search(replace(design, model=model), family, choices, design.rule, QUICK) for model in models[1:])
     others = dict.fromkeys(replace(one, model=design.model) for one in found)
     best = min((one for one in others if not one.forecast.ties), key=mean_cost, default=design)
-    return best if mean_cost(best) < _STURDIER * mean_cost(design) else design
+    return best if mean_cost(best) < _MORE_ROBUST * mean_cost(design) else design
 
 
 def _near(profile: Profile) -> list[int]:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtri, gammaln, logsumexp
 
-from crowdui.design.numbers import Floats, log, softmax
+from crowdui.aggregation.em import Rounds, converge
+from crowdui.aggregation.posterior import learned_prior, log_joint
+from crowdui.base.arrays import Floats, log, softmax
 from crowdui.fitting.profile import Profile
 from crowdui.fitting.tallies import PSEUDO_ITEMS, Tallies, allow_slips, cell_names
 
@@ -29,20 +31,23 @@ def free_fit(tallies: Tallies, likelihood: Floats, prior: Floats, dependence: fl
     """Fit by EM from this start. `dependence` correlates one item's answers, as in a Dirichlet-multinomial."""
     earlier = dependence * np.arange(tallies.counts.sum(axis=1).max())
     scale = np.append(0, np.log(1 - dependence + earlier).cumsum())[tallies.counts.sum(axis=1), None]
-    fit = -np.inf
-    for _ in range(200):
-        steps = np.log((1 - dependence) * likelihood[:, None] + earlier[:, None])  # [cell, answers before, label]
-        runs = np.pad(steps.cumsum(axis=1), ((0, 0), (1, 0), (0, 0)))
-        logs = sum(run[count] for run, count in zip(runs, tallies.counts.T, strict=True)) - scale + tallies.ruled_out
-        joint = logs + np.outer(tallies.typical > 0, log(prior))
-        before, fit = fit, float(logsumexp(joint, axis=1) @ tallies.items + PSEUDO_ITEMS * np.log(prior).sum())
-        if abs(fit - before) < 0.005:
-            break
-        posterior = softmax(joint)
-        given = tallies.counts.T @ (posterior * tallies.items[:, None]) + 1e-9
-        likelihood = allow_slips(given / given.sum(axis=0))
-        prior = (tallies.typical @ posterior + PSEUDO_ITEMS) / (tallies.typical.sum() + PSEUDO_ITEMS * tallies.labels)
-    return FreeFit(likelihood, prior, fit, dependence)
+
+    def rounds(likelihood: Floats, prior: Floats, fit: float) -> Rounds[FreeFit]:
+        while True:
+            steps = np.log((1 - dependence) * likelihood[:, None] + earlier[:, None])  # [cell, answers before, label]
+            runs = np.pad(steps.cumsum(axis=1), ((0, 0), (1, 0), (0, 0)))
+            logs = (
+                sum(run[count] for run, count in zip(runs, tallies.counts.T, strict=True)) - scale + tallies.ruled_out
+            )
+            joint = logs + np.outer(tallies.typical > 0, log(prior))
+            before, fit = fit, float(logsumexp(joint, axis=1) @ tallies.items + PSEUDO_ITEMS * np.log(prior).sum())
+            yield FreeFit(likelihood, prior, fit, dependence), fit - before
+            posterior = softmax(joint)
+            given = tallies.counts.T @ (posterior * tallies.items[:, None]) + 1e-9
+            likelihood = allow_slips(given / given.sum(axis=0))
+            prior = learned_prior(posterior, tallies.typical, PSEUDO_ITEMS)
+
+    return converge(rounds(likelihood, prior, -np.inf), most=200, tolerance=0.005)[0]
 
 
 def check(profile: Profile) -> tuple[list[str], float]:
@@ -94,7 +99,7 @@ def _ignoring(profile: Profile) -> str | None:
     """Count the workers whom a habit explains far better than the item does, with any plausible noise and n."""
     curve, tallies = profile.chosen, profile.tallies
     fitted = curve.likelihood[curve.peak]
-    joint = tallies.log_likelihoods(fitted) + log(curve.prior[curve.peak])
+    joint = log_joint(tallies.log_likelihoods(fitted), curve.prior[curve.peak])
     from_others = softmax(joint[tallies.row] - np.log(fitted)[tallies.cell])
     nearby = [(one, at) for one in profile.curves for at in profile.plausible(one)[::3]]
     kinds = [fitted, *curve.by_size[curve.peak], *(kind for one, at in nearby for kind in one.by_size[at])]

@@ -11,12 +11,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import logsumexp, stdtrit
 
+from crowdui.aggregation.em import Rounds, converge
+from crowdui.aggregation.posterior import log_joint, posterior_of
+from crowdui.base.arrays import Floats, Ints, log, softmax
 from crowdui.base.progress import progress
 from crowdui.design.design import Design
-from crowdui.design.numbers import Floats, count_histograms, log, softmax
+from crowdui.design.histograms import count_histograms
 from crowdui.design.worker_model import WorkerModel, parse_samples
 from crowdui.fitting.tallies import PSEUDO_ITEMS, Tallies, cell_likelihoods
-from crowdui.fitting.worker_samples import OwnSamples
+from crowdui.fitting.worker_samples import WorkerSamples
 
 NOISES = np.arange(1, 100) / 100
 _SAMPLES = ("1-5", "1-3", "1-10", "1", "2", "3", "4", "5", "7", "10", "1:0.5,5:0.5")
@@ -73,7 +76,7 @@ class Profile:
         pooled = max(curves, key=lambda curve: curve.fit.max())
         inflation = _inflation(tallies, pooled)
         critical = float(stdtrit(max(int(tallies.worker.max()), 3), 0.975) ** 2)
-        curves = _with_own_samples(tallies, curves, pooled.fit.max() - _SCREEN * critical * inflation.max())
+        curves = _with_worker_samples(tallies, curves, pooled.fit.max() - _SCREEN * critical * inflation.max())
 
         return cls(tallies, tuple(curves), _choose(curves), float(pooled.fit.max()), inflation, critical)
 
@@ -150,28 +153,29 @@ def _best_mixes(tallies: Tallies, likelihood: Floats, best: float) -> tuple[Floa
     chances, fixed = np.exp(logs - top[..., None]), top @ tallies.items
     total = tallies.typical.sum() + PSEUDO_ITEMS * tallies.labels
     prior, fit = np.full((len(logs), tallies.labels), 1 / tallies.labels), np.empty(len(logs))
-    active = np.arange(len(logs))
-    for _ in range(300):
-        mixed = (chances @ prior[active, :, None])[..., 0]
-        fit[active] = fixed[active] + np.log(mixed) @ tallies.typical + PSEUDO_ITEMS * np.log(prior[active]).sum(axis=1)
-        gradient = (((tallies.typical / mixed)[:, None] @ chances)[:, 0] + PSEUDO_ITEMS / prior[active]) / total
-        prior[active] *= gradient
-        left = total * np.log(gradient.max(axis=1))
-        going = (left > 0.01) & (fit[active] + left > max(best, fit.max()) - _HOPELESS)
-        if not going.any():
-            break
-        if not going.all():
-            active, chances = active[going], chances[going]
-    return prior, fit
+
+    def rounds(active: Ints, chances: Floats) -> Rounds[tuple[Floats, Floats]]:
+        while True:
+            mixed, smoothing = (chances @ prior[active, :, None])[..., 0], PSEUDO_ITEMS * np.log(prior[active])
+            fit[active] = fixed[active] + np.log(mixed) @ tallies.typical + smoothing.sum(axis=1)
+            gradient = (((tallies.typical / mixed)[:, None] @ chances)[:, 0] + PSEUDO_ITEMS / prior[active]) / total
+            prior[active] *= gradient
+            left = total * np.log(gradient.max(axis=1))
+            going = (left > 0.01) & (fit[active] + left > max(best, fit.max()) - _HOPELESS)
+            yield (prior, fit), going.sum()
+            if not going.all():
+                active, chances = active[going], chances[going]
+
+    return converge(rounds(np.arange(len(logs)), chances), most=300, tolerance=1)[0]
 
 
-def _with_own_samples(tallies: Tallies, curves: list[Curve], floor: float) -> list[Curve]:
+def _with_worker_samples(tallies: Tallies, curves: list[Curve], floor: float) -> list[Curve]:
     """Fit the promising models again, now with each worker's own n.
 
     Ids need not mark skill, as when accounts are shared. So workers who do not differ count only a little against a
     model in which they do.
     """
-    own, refitted = OwnSamples(tallies), []
+    own, refitted = WorkerSamples(tallies), []
     merits = np.array([curve.fit - _DOUBT * (curve.samples != curves[0].samples) for curve in curves])
     promising = merits >= np.sort(merits, axis=None)[-_MOST_REFITTED]
     for curve, tried in progress(list(zip(curves, promising, strict=True)), "Fitting each worker"):
@@ -187,19 +191,19 @@ def _with_own_samples(tallies: Tallies, curves: list[Curve], floor: float) -> li
 
 def _mix_variance(tallies: Tallies, likelihood: Floats, prior: Floats) -> Floats:
     """The variance of each label's share if the workers are known, from the observed information."""
-    ratios = softmax(tallies.log_likelihoods(likelihood) + log(prior)) / prior
+    ratios = posterior_of(tallies.log_likelihoods(likelihood), prior) / prior
     information = ratios.T @ (ratios * tallies.typical[:, None]) + np.diag(PSEUDO_ITEMS / prior**2)
     return np.asarray(np.maximum(np.linalg.inv(information).diagonal() - prior**2 / (prior @ information @ prior), 0))
 
 
 def _inflation(tallies: Tallies, curve: Curve) -> Floats:
-    """How much wider the variances are than for independent items, by a sandwich estimate clustered on workers.
+    """How much wider the variances are than for independent items, by a cluster-robust estimate over workers.
 
-    An answer's part in its item's score is what the score loses without it. One worker's parts pull the same way.
+    An answer's part in its item's score is what the score loses without it.
     """
     at, prior = curve.peak, curve.prior[curve.peak]
     near = curve.likelihood[[at, max(at - 3, 0), min(at + 3, len(NOISES) - 1)]]
-    logs = tallies.log_likelihoods(near) + log(prior)
+    logs = log_joint(tallies.log_likelihoods(near), prior)
 
     def scores(joint: Floats, typical: Floats) -> Floats:
         slope = logsumexp(joint[2], axis=1) - logsumexp(joint[1], axis=1)

@@ -2,24 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from crowdui.base.summary import Block, as_html, as_text
+from crowdui.base.numbers import Interval
+from crowdui.base.summary import Block, Summarised
 from crowdui.design.design import Design
 from crowdui.design.forecast import plain_design
-from crowdui.design.wording import listing, rough_chance
+from crowdui.design.summary import mix_in_words, question_in_words
 from crowdui.design.worker_model import WorkerModel
-
-
-class Interval(NamedTuple):
-    """An estimate, and the ends of its interval."""
-
-    value: float
-    low: float
-    high: float
-
-    def cells(self, style: str) -> tuple[str, str]:
-        return f"{self.value:{style}}", f"{self.low:{style}} to {self.high:{style}}"
 
 
 @dataclass(frozen=True)
@@ -32,7 +21,7 @@ class Rival:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Fit(Summarised):
     """Estimates with 95% intervals, and the `design` to use next. Its `model` is the fitted workers.
 
     `noise` goes with that model's samples, while `worker_accuracy` (on an even mix of labels) spans every plausible
@@ -51,14 +40,9 @@ class Fit:
     pilot: Design | None
     notes: tuple[str, ...]
 
-    def summary(self) -> str:
-        return as_text(self._blocks())
-
     def __repr__(self) -> str:
-        return f"<Fit: {self._mix()}; noise {self.noise.value:g}, samples {self.design.model.describe_samples()}>"
-
-    def _repr_html_(self) -> str:
-        return as_html(self._blocks())
+        samples = self.design.model.describe_samples()
+        return f"<Fit: {mix_in_words(self.design)}; noise {self.noise.value:g}, samples {samples}>"
 
     def _blocks(self) -> Iterator[Block]:
         yield " ".join(self.notes)
@@ -94,8 +78,7 @@ class Fit:
 
     def _next(self) -> Iterator[Block]:
         design = self.design
-        choices = listing([f"“{choice.text}”" for choice in design.choices], "or") or "a slider"
-        yield f"Next, tell workers that the items are {self._mix()}, and ask “{design.question}” with {choices}."
+        yield f"Next, tell workers that the items are {mix_in_words(design)}, and ask {question_in_words(design)}."
         yield (
             f"Predicted accuracy with {design.workers} workers an item: {self.accuracy.value:.1%} "
             f"({self.accuracy.cells('.1%')[1]} over the plausible workers). "
@@ -106,7 +89,3 @@ class Fit:
             yield f"It is chosen by the cost of mistakes: {own:.4g} an item, against the plain question's {plain:.4g}."
         if self.dependence:
             yield f"If you stop when sure, set dependence = {self.dependence:g}."
-
-    def _mix(self) -> str:
-        design = self.design
-        return listing([f"{rough_chance(p)} {label}" for label, p in zip(design.labels, design.prior, strict=True)])

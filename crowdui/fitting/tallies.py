@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from crowdui.aggregation.votes import NONE, Votes, sum_by
+from crowdui.base.arrays import Floats, Ints, log, whole_shares
 from crowdui.design.design import Design
-from crowdui.design.numbers import Floats, Ints, histograms, log
+from crowdui.design.histograms import histograms
+from crowdui.design.kinds import kind_of
 from crowdui.design.worker_model import WorkerModel
-from crowdui.simulation.crowd import whole_shares
 
 MAX_ANSWERS = 20_000  # a sample of this size pins a few parameters down as finely as is of use
 PSEUDO_ITEMS = 0.5  # of each label, which keeps a label that was never seen possible
@@ -36,7 +37,7 @@ class Tallies:
     def of(cls, votes: Votes, design: Design) -> "Tallies":
         votes = _sampled(votes)
         cell, cells = votes.choice, votes.n_choices
-        if design.kind == "slider" and votes.beliefs is not None:
+        if kind_of(design).stated and votes.beliefs is not None:
             cell, cells = _bands(design, votes.beliefs), _band_count(design)
         tasks, task = np.unique(votes.task, return_inverse=True)
         counts = np.bincount(task * cells + cell, minlength=len(tasks) * cells).reshape(-1, cells)
@@ -71,13 +72,13 @@ class Tallies:
 def cell_likelihoods(design: Design, model: WorkerModel, sizes: Sequence[int]) -> Floats:
     """[size, cell, label]: p(cell | label) at the model's noise, for a worker who draws each number of samples.
 
-    She holds the design's prior, whatever the items' true mix is.
+    The worker holds the design's prior, whatever the items' true mix is.
     """
     labels = len(design.labels)
     sample, found = log(model.sample_likelihood(labels)), []
     for counts, ways in (histograms(n, labels) for n in sizes):
         beliefs, mass = model.beliefs(design.prior, counts), np.exp(ways[:, None] + counts @ sample)
-        if design.kind == "slider":
+        if kind_of(design).stated:
             found.append(sum_by(_bands(design, whole_shares(beliefs, 100) / 100), mass, _band_count(design)))
         else:
             found.append(design.respond(beliefs).T @ mass)
@@ -89,14 +90,14 @@ def allow_slips(likelihood: Floats) -> Floats:
 
 
 def cell_names(design: Design) -> list[str]:
-    if design.kind != "slider":
+    if not kind_of(design).stated:
         return [repr(choice.id) for choice in design.choices]
     sizes = ("very small", "small", "middling", "large", "very large")
     return ["about the prior", *(f"a {size} move toward {label!r}" for label in design.labels for size in sizes)]
 
 
 def _bands(design: Design, beliefs: Floats) -> Ints:
-    """Group slider reports by the label that they move toward and by how far, as no real one is exactly the model's."""
+    """Group a slider's answers by the label that they move toward and how far: none is exactly the model's."""
     even = 1 / len(design.labels)
     ratios = np.round(beliefs / design.prior, 9)
     strength = (ratios.max(axis=1) / ratios.sum(axis=1) - even) / (1 - even)

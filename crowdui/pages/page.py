@@ -3,16 +3,19 @@
 import base64
 import mimetypes
 import string
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
-from crowdui.answers.omissions import BROKEN as BROKEN
+import numpy as np
+
+from crowdui.base.arrays import whole_shares
 from crowdui.base.files import read_bytes
 from crowdui.design.design import Design
 from crowdui.design.explain import Explanation, explain
+from crowdui.design.kinds import kind_of
 from crowdui.study.items import Item
 from crowdui.study.settings import Settings
 from crowdui.study.study import Study
@@ -67,12 +70,6 @@ class Page:
         return " ".join([*self.explanation.bonus, "An item that did not load is not checked."])
 
     @property
-    def most_bonus(self) -> int:
-        """A bound on the bonus, in cents."""
-        table = self.design.bonus_cents
-        return self.scored * (max(map(max, table)) if table else self.design.max_bonus)
-
-    @property
     def points(self) -> list[list[str]]:
         """With no bonus, the table in points, for a question that has no meaning without one."""
         if self.scored or self.design.family not in _PRICED:
@@ -89,7 +86,7 @@ class Page:
     @cached_property
     def options(self) -> list[Option]:
         choices = self.design.choices
-        shows_pay = self.scored and self.design.kind == "choices"
+        shows_pay = self.scored and not kind_of(self.design).layout
         pays = self.explanation.pay if shows_pay else [""] * len(choices)
         texts = [choice.text for choice in choices]
         # On a scale of 0 to 4, the key for "0" must be 0.
@@ -107,8 +104,8 @@ class Page:
     @property
     def layout(self) -> str:
         """How the controls are set out: slider, scale, rows, grid or list."""
-        if self.design.kind != "choices":
-            return "slider" if self.design.kind == "slider" else "scale"
+        if fixed := kind_of(self.design).layout:
+            return fixed
         if self.design.family == "sure-or-not" or (self.design.family == "confidence" and self.dense):
             return "rows"
         return "grid" if self.dense else "list"
@@ -116,7 +113,7 @@ class Page:
     @property
     def dense(self) -> bool:
         """Whether there are so many choices that they go under the item."""
-        return self.design.kind == "choices" and len(self.design.choices) > _FEW
+        return not kind_of(self.design).layout and len(self.design.choices) > _FEW
 
     @property
     def folded(self) -> bool:
@@ -126,15 +123,7 @@ class Page:
     @cached_property
     def percents(self) -> list[int]:
         """The prior in whole percents that sum to 100: where the sliders start."""
-        return _whole_percents(self.design.prior)
-
-
-def _whole_percents(shares: Sequence[float]) -> list[int]:
-    percents = [int(round(100 * share, 6)) for share in shares]
-    by_remainder = sorted(range(len(shares)), key=lambda at: percents[at] - 100 * shares[at])
-    for at in by_remainder[: 100 - sum(percents)]:
-        percents[at] += 1
-    return percents
+        return list(map(int, whole_shares(np.array(self.design.prior), 100)))
 
 
 def data_address(path: Path) -> str:

@@ -5,7 +5,6 @@ import traceback
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +12,12 @@ import jinja2
 from markupsafe import Markup, escape
 
 from crowdui.base.errors import CrowdUIError
-from crowdui.base.files import StrPath, templates_folder
-from crowdui.base.money import check_currency
-from crowdui.design.design import Design, as_design
-from crowdui.pages.page import BROKEN, Page, shown
-from crowdui.study.items import Item, ItemSource, read_items
-from crowdui.study.settings import Settings
+from crowdui.base.files import templates_folder
+from crowdui.design.kinds.base import BROKEN
+from crowdui.pages.page import Page
 
 # Platforms read a $ as the start of a variable, and Mechanical Turk refuses characters as wide as emoji.
 _UNSAFE = re.compile(r"[$\U00010000-\U0010ffff]")
-_PREVIEW_ITEMS = 3
 
 
 def escape_text(value: object, unsafe: re.Pattern[str] = _UNSAFE) -> Markup:
@@ -97,18 +92,3 @@ def hit_page(
 ) -> str:
     """A whole page with a card for each of `slots`. When `compact`, the browser copies the first card's controls."""
     return render("hit.html", templates, page=page, slots=list(slots), examples=list(examples), compact=compact)
-
-
-def preview_page(
-    design: Design | StrPath,
-    items: ItemSource | None = None,
-    *,
-    title: str = Settings.title,
-    instructions: str = "",
-    currency: str = Settings.currency,
-    scored: int = 1,
-) -> str:
-    """The page that a worker would get for the first few items, as HTML that stands alone and sends nothing."""
-    sample = [Item("", "Your item appears here.")] if items is None else islice(read_items(items), _PREVIEW_ITEMS)
-    page = Page(as_design(design), title, instructions, currency=check_currency(currency), scored=scored)
-    return hit_page(page, map(shown, sample))

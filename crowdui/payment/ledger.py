@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.design.design import Design
+from crowdui.platforms.platform import Line
 from crowdui.store.database import transaction
 
 FORMAT = 1
@@ -56,18 +57,6 @@ class GoldAnswer(NamedTuple):
     design: str  # a fingerprint
     scored_gold: int | None
     seed: int
-
-
-class Line(NamedTuple):
-    """One worker's part of a list."""
-
-    worker: str
-    assignment: str
-    checked: int
-    earned_cents: int
-    paid_before_cents: int
-    bonus_cents: int
-    statement: str
 
 
 @dataclass(frozen=True)
@@ -156,7 +145,7 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
         for statement in (*_SCHEMA, f"PRAGMA application_id = {_APPLICATION_ID}", f"PRAGMA user_version = {FORMAT}"):
             db.execute(statement)
     if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-        raise CrowdUIError(f"{path} is not a crowdui ledger. Give --ledger a file of its own, such as {LEDGER_NAME}.")
+        raise CrowdUIError(f"{path} is not a crowdui ledger. Give `ledger` a file of its own, such as {LEDGER_NAME}.")
     (version,) = db.execute("PRAGMA user_version").fetchone()
     if version > FORMAT:
         raise CrowdUIError(f"{path} has format {version}, and this crowdui reads up to {FORMAT}. Upgrade crowdui.")

@@ -1,64 +1,61 @@
 """What gold answers earn. Each HIT or sitting is scored by itself, as its page promised."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
 
-from crowdui.answers.beliefs import numbers
 from crowdui.answers.checks import split_arms
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.base.labels import listing
+from crowdui.base.text import listing
 from crowdui.design.design import Design
-from crowdui.design.gold_mix import gold_mix_effect
-from crowdui.design.numbers import Floats
+from crowdui.design.kinds import kind_of
 from crowdui.payment.ledger import GoldAnswer
-from crowdui.payment.ledger_location import Terms
-from crowdui.study.gold import GoldDealer, draw_scored
-from crowdui.tables.read import Table, read_table
+from crowdui.study.dealing import GoldDealer, draw_scored
+from crowdui.tables.columns import column
 
 
 @dataclass(frozen=True)
-class Sitting:
+class ScoredSitting:
     design: Design
     scored: list[GoldAnswer]
     cents: int
 
 
-def gold_answers(answers: pd.DataFrame, terms: Terms) -> list[GoldAnswer]:
-    table = read_table(answers[answers["task"].isin(terms.gold)], name="the gold answers")
-    if not len(table):
-        raise CrowdUIError(
-            f"Nobody has answered a gold item. The gold is {listing(terms.gold, most=3)}, and the answers are to "
-            f"{listing(answers['task'].unique(), most=3)}. Check the gold, and --task-column."
-        )
-    found = []
-    for arm, rows in split_arms(table, terms.arms).items():
-        design, part = terms.arms[arm], table.take(rows)
-        columns = [part.get(name).tolist() for name in ("worker", "task", "assignment", "design")]
-        for worker, task, assignment, mark, answer in zip(*columns, _reports(part, design), strict=True):
-            pay = (design.fingerprint, terms.scored_gold, terms.seed)
-            found.append(GoldAnswer(worker, task, assignment, bool(mark), answer, terms.gold[task], *pay))
+def gold_answers(
+    answers: pd.DataFrame, arms: Mapping[str, Design], gold: Mapping[str, str], scored_gold: int | None, seed: int
+) -> list[GoldAnswer]:
+    found, answers = [], answers[answers["task"].isin(gold)]
+    for arm, rows in split_arms(answers, arms).items() if len(answers) else ():
+        part, terms = answers[rows], (arms[arm].fingerprint, scored_gold, seed)
+        columns = [column(part, name).tolist() for name in ("worker", "task", "assignment", "design")]
+        for worker, task, assignment, mark, answer in zip(*columns, _as_given(part, arms[arm]), strict=True):
+            found.append(GoldAnswer(worker, task, assignment, bool(mark), answer, gold[task], *terms))
     return found
 
 
-def _reports(table: Table, design: Design) -> Sequence[str | tuple[float, ...]]:
-    if design.kind != "slider":
-        return table["label"].tolist()
-    names = [f"p_{label}" for label in design.labels]
-    beliefs = np.column_stack([numbers(table.columns.get(name, table.get(""))) for name in names])
-    missing = np.isnan(beliefs).any(axis=1)
-    if missing.any():
-        at = int(missing.argmax())
+def score_sittings(
+    answers: pd.DataFrame, arms: Mapping[str, Design], gold: Mapping[str, str], scored_gold: int | None, seed: int
+) -> dict[str, list[ScoredSitting]]:
+    """What these answers earn by themselves, with no regard to a ledger."""
+    return score(gold_answers(answers, arms, gold, scored_gold, seed), by_fingerprint(arms))
+
+
+def by_fingerprint(arms: Mapping[str, Design]) -> dict[str, Design]:
+    return {design.fingerprint: design for design in arms.values()}
+
+
+def _as_given(answers: pd.DataFrame, design: Design) -> Sequence[str | tuple[float, ...]]:
+    if not kind_of(design).stated:
+        return answers["label"].tolist()
+    beliefs = answers.reindex(columns=[f"p_{label}" for label in design.labels])
+    for worker, task in answers.loc[beliefs.isna().any(axis=1), ["worker", "task"]].to_numpy():
         raise CrowdUIError(
-            f"A slider is paid on the chances stated, and {table['worker'][at]!r} has none for {table['task'][at]!r}. "
-            f"Give the columns {listing(names)}."
+            f"A slider is paid on the chances stated, and {worker!r} has none for {task!r}. "
+            f"Give the columns {listing(beliefs.columns)}."
         )
-    return list(map(tuple, beliefs.tolist()))
+    return list(map(tuple, beliefs.to_numpy().tolist()))
 
 
 def pair_up(old: Sequence[GoldAnswer], new: Sequence[GoldAnswer]) -> dict[int, int]:
@@ -103,21 +100,21 @@ def merge(paid: Sequence[GoldAnswer], current: Sequence[GoldAnswer]) -> list[Gol
     if changed := sum(not same_terms(paid[old], current[new]) for new, old in pairs.items()):
         warn(
             f"{changed:,} of these answers were already paid with another design, draw or content, and stay as they "
-            "were paid. If they belong to another study, give it a ledger of its own with --ledger."
+            "were paid. If they belong to another study, give it a ledger of its own with `ledger`."
         )
     return merged
 
 
-def score(answers: Iterable[GoldAnswer], designs: Mapping[str, Design]) -> dict[str, list[Sitting]]:
+def score(answers: Iterable[GoldAnswer], designs: Mapping[str, Design]) -> dict[str, list[ScoredSitting]]:
     """Each worker's sittings. On a page that crowdui did not build, all her answers are one sitting."""
     sittings: dict[tuple[str, str, str], list[GoldAnswer]] = defaultdict(list)
     for answer in answers:
         sittings[answer.worker, answer.design, answer.assignment if answer.ours else ""].append(answer)
-    by_worker: dict[str, list[Sitting]] = defaultdict(list)
+    by_worker: dict[str, list[ScoredSitting]] = defaultdict(list)
     for (worker, fingerprint, assignment), given in sorted(sittings.items()):
         design = designs[fingerprint]
         scored = _draw(given, design, f"{worker}/{assignment}")
-        by_worker[worker].append(Sitting(design, scored, design.total_bonus((a.answer, a.truth) for a in scored)))
+        by_worker[worker].append(ScoredSitting(design, scored, design.total_bonus((a.answer, a.truth) for a in scored)))
     return by_worker
 
 
@@ -143,39 +140,3 @@ def _was_dealt(given: list[GoldAnswer], design: Design) -> bool:
     counts = Counter(answer.truth for answer in given)
     gaps = (abs(counts[label] - len(given) * p) for label, p in zip(design.labels, design.prior, strict=True))
     return design.rule == "multiplicative" or max(gaps) < 1
-
-
-def warn_of_gold_mix(sittings: Iterable[Sitting], arms: Mapping[str, Design]) -> None:
-    """Say so when the scored gold is far enough from the prior to change which answer pays best."""
-    scored = [answer for sitting in sittings for answer in sitting.scored]
-    for arm, design in {design.fingerprint: (arm, design) for arm, design in arms.items()}.values():
-        own = [answer for answer in scored if answer.design == design.fingerprint]
-        tally = Counter(answer.truth for answer in own)
-        counts = np.array([tally[label] for label in design.labels], float)
-        random = all(answer.ours or answer.scored_gold for answer in own)
-        if own and _departs(counts, np.asarray(design.prior), random):
-            _describe_mix(design, counts / counts.sum(), f"In the arm {arm!r}, the" if len(arms) > 1 else "The")
-
-
-def _departs(counts: Floats, prior: Floats, random: bool) -> bool:
-    """Whether a share is off by more than a tenth of itself and, where gold was dealt or drawn, by more than luck."""
-    expected = prior * counts.sum()
-    by_luck = random and chdtrc(len(prior) - 1, ((counts - expected) ** 2 / expected).sum()) > 0.01
-    return not by_luck and not all(math.isclose(a, b, rel_tol=0.1) for a, b in zip(counts, expected, strict=True))
-
-
-def _describe_mix(design: Design, mix: Floats, start: str) -> None:
-    effect = gold_mix_effect(design, list(mix + 1e-9))
-    cuts = list(zip(design.thresholds, effect.thresholds, strict=False))
-    if effect.changed < 0.01 and all(abs(told - paid) < 0.02 for told, paid in cuts):
-        return
-    shares = ", ".join(
-        f"{share:.0%} {label} (prior {p:.0%})" for label, share, p in zip(design.labels, mix, design.prior, strict=True)
-    )
-    moves = "".join(f"the cut at {told:.1%} in effect lies at {paid:.1%}, and " for told, paid in cuts)
-    warn(
-        f"{start} scored gold is {shares}. For a worker who knew that, {moves}the model predicts that "
-        f"{effect.changed:.0%} of honest answers would no longer pay best. These amounts still follow the table. "
-        "To keep the thresholds, promise a draw of a set number (scored_gold, or --scored-gold), which follows the "
-        "prior, and give every worker enough gold of each label to fill it."
-    )

@@ -1,34 +1,34 @@
 """A pilot's answers, designs, known labels and terms of pay, gathered from whatever the user has."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from crowdui.aggregation.encode import encode
-from crowdui.aggregation.votes import NONE, Ints, Votes
+from crowdui.aggregation.votes import NONE, Votes
 from crowdui.answers.checks import split_arms
-from crowdui.answers.read import Source, as_sources, read_answers
-from crowdui.base.errors import CrowdUIError
-from crowdui.base.labels import listing
+from crowdui.answers.collected import Collected
+from crowdui.base.arrays import Ints
+from crowdui.base.errors import CrowdUIError, warn
+from crowdui.base.text import listing
+from crowdui.design.arms import check_same_labels
 from crowdui.design.design import Design
+from crowdui.design.kinds import kind_of
 from crowdui.design.mistake_costs import Matrix
-from crowdui.pilot.naming import ArmSource, named_arms, study_in
 from crowdui.simulation.simulate import SIMULATED
-from crowdui.store.database import is_store
-from crowdui.store.store import StoredStudy, read_store
+from crowdui.store.restart_checks import PAY_SETTINGS
+from crowdui.store.snapshot import StoredStudy
 from crowdui.study.gold import LabelSource, read_labels
 from crowdui.study.study import Study
-from crowdui.tables.read import read_table
 
 MAX_ARMS = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Arm:
+class PilotArm:
     """One arm's answers. Its votes hold no gold, and number tasks and workers as every other arm's do."""
 
     name: str
@@ -43,7 +43,7 @@ class Arm:
 
 @dataclass(frozen=True, eq=False)
 class Pilot:
-    arms: tuple[Arm, ...]
+    arms: tuple[PilotArm, ...]
     empty_arms: tuple[str, ...]
     tasks: "pd.Index[str]"
     gold: Mapping[str, str]  # what bonuses are paid on
@@ -65,30 +65,20 @@ class Pilot:
         return pd.Index(self.labels).get_indexer(pd.Index([self.known.get(task, "") for task in self.tasks.tolist()]))
 
 
-def read_pilot(
-    answers: Source | Iterable[Source],
-    design: ArmSource | None,
-    gold: "LabelSource | None",
-    truth: "LabelSource | None",
-    reading: Mapping[str, Any],
-) -> Pilot:
-    sources = as_sources(answers)
-    stores = [read_store(one, gold_only=True) for one in sources if not isinstance(one, pd.DataFrame) and is_store(one)]
-    study = study_in(design)
-    designs = _stored_arms(stores) if design is None else named_arms(study or design)
-    labels = next(iter(designs.values())).labels
-    studies: list[Study | StoredStudy] = [*stores, *filter(None, [study])]
-    paid = {task: label for one in studies for task, label in one.gold.items()}
-    paid |= {} if gold is None else read_labels(gold, labels)
-    known = paid | {task: label for store in stores for task, label in store.corrections.items()}
-    known |= {} if truth is None else read_labels(truth, labels, name="the truth")
-
-    frame = read_answers(sources, designs, keep_repeats=True, **reading)
-    frame = frame[~frame["task"].isin([task for one in studies for task in one.practice])]
+def read_pilot(inputs: Collected, truth: "LabelSource | None", *, needs_labels: bool) -> Pilot:
+    if not (designs := inputs.arms):
+        raise CrowdUIError("A report needs the question that each arm was asked. Give a `Study`, or each `design`.")
+    check_same_labels(designs)
+    for conflict in filter(None, map(inputs.conflict, PAY_SETTINGS)):
+        warn(f"{conflict} The costs follow the last of those.")
+    labels, known = next(iter(designs.values())).labels, dict(inputs.known)
+    known |= {} if truth is None else read_labels(truth, labels, name="the truth", encoding=inputs.options.encoding)
+    frame = inputs.read(keep_repeats=True)
+    frame = frame[~frame["task"].isin(inputs.practice)]
     if frame.empty:
         raise CrowdUIError("Every answer is to a practice item, so there is nothing to report on yet.")
     tasks, workers = (pd.Index(frame[name].unique()).sort_values() for name in ("task", "worker"))
-    if (gold is not None or truth is not None) and not tasks.isin(known).any():
+    if needs_labels and not tasks.isin(known).any():
         raise CrowdUIError(
             f"No answered item has a known label. The labels are for {listing(known, most=3)}, and the answers for "
             f"{listing(tasks, most=3)}. Check the task ids."
@@ -97,28 +87,16 @@ def read_pilot(
     if len(parts) > MAX_ARMS:
         raise CrowdUIError(f"A report compares up to {MAX_ARMS} arms, and these answers have {len(parts)}. Give fewer.")
     return Pilot(
-        arms=tuple(Arm(name, one, rows, _votes(rows, one, tasks, workers)) for name, (_, one, rows) in parts.items()),
+        arms=tuple(
+            PilotArm(name, one, rows, _votes(rows, one, tasks, workers)) for name, (_, one, rows) in parts.items()
+        ),
         empty_arms=tuple(name for name in designs if name not in {part[0] for part in parts.values()}),
         tasks=tasks,
-        gold=paid,
+        gold=inputs.gold,
         known=known,
-        study=studies[-1] if studies else None,
+        study=inputs.studies[-1] if inputs.studies else None,
         simulated=bool(workers.str.startswith(SIMULATED).any()),
     )
-
-
-def _stored_arms(stores: Sequence[StoredStudy]) -> dict[str, Design]:
-    if not stores:
-        raise CrowdUIError(
-            "A report needs the question that each arm was asked. Give the study (--study), or each arm's design "
-            "(--design, once for each)."
-        )
-    arms: dict[str, Design] = {}
-    for store in stores:
-        for name, design in store.arms.items():
-            if arms.setdefault(name, design).fingerprint != design.fingerprint:
-                raise CrowdUIError(f"{store.path} has another design for the arm {name!r}. Name each with --design.")
-    return named_arms(arms)
 
 
 def _with_common_costs(designs: Mapping[str, Design]) -> dict[str, Design]:
@@ -127,7 +105,7 @@ def _with_common_costs(designs: Mapping[str, Design]) -> dict[str, Design]:
     if not stated:
         return dict(designs)
     if len({_costs_for(design, stated[0].labels) for design in stated}) > 1:
-        raise CrowdUIError("The arms' designs put different costs on mistakes. Give designs with the same --costs.")
+        raise CrowdUIError("The arms' designs put different costs on mistakes. Give designs with the same costs.")
     return {name: replace(design, costs=_costs_for(stated[0], design.labels)) for name, design in designs.items()}
 
 
@@ -142,7 +120,7 @@ def _split(frame: pd.DataFrame, designs: Mapping[str, Design]) -> dict[str, tupl
     The answers' own names for the arms come first, since arms may share a design and differ in something else.
     """
     parts: dict[str, tuple[str, Design, pd.DataFrame]] = {}
-    for given, mask in split_arms(read_table(frame, name="the answers"), designs).items():
+    for given, mask in split_arms(frame, designs).items():
         rows = frame[mask]
         names = rows["arm"].replace("", given) if "arm" in rows else pd.Series(given, rows.index)
         for name, part in rows.groupby(names, observed=True):
@@ -151,12 +129,12 @@ def _split(frame: pd.DataFrame, designs: Mapping[str, Design]) -> dict[str, tupl
 
 
 def _votes(answers: pd.DataFrame, design: Design, tasks: "pd.Index[str]", workers: "pd.Index[str]") -> Votes:
-    used = ["task", "worker", "label", *(f"p_{label}" for label in design.labels if design.kind == "slider")]
-    own = encode(read_table(answers.drop_duplicates(["task", "worker"]).filter(used), name="the answers"), {"": design})
+    used = ["task", "worker", "label", *(f"p_{label}" for label in design.labels if kind_of(design).stated)]
+    own = encode(answers.drop_duplicates(["task", "worker"]).filter(used), {"": design})
     votes = own.arms[0].votes
-    if design.kind == "slider" and votes.beliefs is None:
+    if kind_of(design).stated and votes.beliefs is None:
         raise CrowdUIError(f"A slider's answers need the chances stated. Give the columns {listing(used[3:])}.")
-    task = tasks.get_indexer(pd.Index(own.tasks))[votes.task]
-    worker = workers.get_indexer(pd.Index(own.workers))[votes.worker]
+    task = tasks.get_indexer(own.tasks)[votes.task]
+    worker = workers.get_indexer(own.workers)[votes.worker]
     votes = replace(votes, task=task, worker=worker, gold=np.full(len(tasks), NONE), n_workers=len(workers))
     return votes.take(np.lexsort((worker, task)))

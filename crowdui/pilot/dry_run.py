@@ -6,42 +6,48 @@ from numbers import Number
 import numpy as np
 import pandas as pd
 
+from crowdui.base.arrays import whole_shares
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.design.checks import MAX_BONUS, MAX_WORKERS
+from crowdui.base.numbers import as_seed, whole
+from crowdui.design.arms import check_same_labels
+from crowdui.design.checks import as_bonus_limit, as_workers
 from crowdui.design.design import Design
 from crowdui.design.forecast import plain_design
-from crowdui.design.numbers import whole
 from crowdui.design.worker_model import Samples
 from crowdui.pilot.matching import TOO_FAR, MatchedArms, match, under_limit
-from crowdui.pilot.naming import ArmSource, named_arms, study_in
-from crowdui.simulation.crowd import whole_shares
 from crowdui.simulation.simulate import MAX_ANSWERS, SIMULATED, simulate
+from crowdui.study.cost import gold_count
 from crowdui.study.gold import LabelSource, read_labels
 from crowdui.study.settings import MAX_ITEMS_PER_WORKER, Settings
+from crowdui.study.sources import DesignSource, as_arms, resolved
 from crowdui.study.study import Study
 
-USUAL_SCORED = round(Settings.gold_share * Settings.items_per_worker)
+USUAL_SCORED = gold_count(Settings.items_per_worker, Settings.gold_share)
 _USUAL_ITEMS = 200
 
 
-def match_bonuses(arms: ArmSource, *, max_bonus: int | None = None, scored: int | None = None) -> MatchedArms:
-    """The same questions, paid in whole cents so that honest workers expect the same bonus in every arm.
+def match_bonuses(arms: DesignSource, *, max_bonus: int | None = None, scored: int | None = None) -> MatchedArms:
+    """Scale the bonuses in whole cents, so that honest workers expect the same pay in every arm.
 
-    `arms` is `{name: design}`, a list of designs or a study. One design alone gets the plain question beside it.
-    The result is a `{name: design}` for `Study.create` or `simulate_pilot`, and its `mismatch` says what remains.
+    Args:
+        arms: `{name: design}`, a list of designs or a study. One design alone gets the plain question beside it.
+        max_bonus: The most that one answer may earn. By default, each design's own limit.
+        scored: Scored answers in a sitting, on which a multiplicative bonus depends. By default the study's, or 4.
 
-    No answer pays more than `max_bonus`, which by default is each design's own limit. `scored` is the number of
-    scored answers in a sitting, on which a multiplicative bonus depends: by default the study's, or 4.
+    Returns:
+        A `{name: design}` for `Study.create` or `simulate_pilot`.
+
+    >>> list(crowdui.match_bonuses("design.json"))
+    ['plain', 'design']
     """
-    study = study_in(arms)
-    designs = named_arms(study or arms)
+    study, designs = _study_and_arms(arms)
     if len(designs) == 1:
         ((name, design),) = designs.items()
         if design.family in ("plain", "rating"):
             raise CrowdUIError("This is the plain question, and one arm has nothing to match. Give a second design.")
         designs = {"plain": plain_design(design), design.family if name == "plain" else name: design}
     if max_bonus is not None:
-        limit = whole(max_bonus, "The bonus limit, in cents,", 1, MAX_BONUS)
+        limit = as_bonus_limit(max_bonus)
         designs = {name: under_limit(name, design, limit) for name, design in designs.items()}
     if scored is None:
         scored = (study and study.scored_per_worker) or USUAL_SCORED
@@ -49,13 +55,13 @@ def match_bonuses(arms: ArmSource, *, max_bonus: int | None = None, scored: int 
     if matched.mismatch > TOO_FAR:
         warn(
             f"The expected bonuses still differ by {matched.mismatch:.0%}: whole cents come no closer within the "
-            "bonus limit. Raise it with --max-bonus."
+            "bonus limit. Raise it with `max_bonus`."
         )
     return matched
 
 
 def simulate_pilot(
-    arms: ArmSource,
+    arms: DesignSource,
     *,
     items: "int | LabelSource | None" = None,
     workers: int = 50,
@@ -66,20 +72,24 @@ def simulate_pilot(
     bias: float = 0.0,
     spammers: float = 0.0,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Simulated answers to every arm (`task, worker, label, arm, design`), and the truth (`task, label`).
+    """Simulate a pilot. Every arm gets the same items, and its own workers from one crowd: the first design's.
 
-    All arms get the same items: a number of them, in the prior's proportions, or their true labels. By default there
-    are 200, or a study's own. Each item gets `workers` answers in each arm, from a `pool` of people who work in that
-    arm alone. By default the pool is just those workers, and each answers every item.
+    Args:
+        arms: `{name: design}`, a list of designs or a study.
+        items: A number of items in the prior's proportions, or their true labels. By default 200, or a study's own.
+        workers, pool: Answers for each item in each arm, and the people in each arm (by default, as many).
+        seed, noise, samples, bias, spammers: As in `simulate`.
 
-    People are split at random, so every arm's come from one crowd: the first design's, or that of `noise` and
-    `samples`. `bias` and `spammers` are as in `simulate`.
+    Returns:
+        The answers (`task, worker, label, arm, design`) and the truth (`task, label`).
+
+    >>> len(crowdui.simulate_pilot(crowdui.match_bonuses("design.json"), items=20, workers=5)[0])
+    200
     """
-    study = study_in(arms)
-    designs = named_arms(study or arms)
+    study, designs = _study_and_arms(arms)
     first_name, first = next(iter(designs.items()))
-    workers = whole(workers, "The number of workers", 1, MAX_WORKERS)
-    rng = np.random.default_rng(whole(seed, "The seed", 0, 2**53))
+    workers = as_workers(workers)
+    rng = np.random.default_rng(as_seed(seed))
     truth = _true_labels(first, study, items, MAX_ANSWERS // (workers * len(designs)), rng)
     if noise is None and any(design.model != first.model for design in designs.values()):
         warn(f"The designs assume different workers. Every arm is simulated with those of {first_name!r}.")
@@ -100,6 +110,12 @@ def simulate_pilot(
         answers.insert(3, "arm", name)
         frames.append(answers)
     return pd.concat(frames, ignore_index=True), pd.DataFrame({"task": list(truth), "label": list(truth.values())})
+
+
+def _study_and_arms(source: DesignSource) -> tuple[Study | None, dict[str, Design]]:
+    found = resolved(source)
+    check_same_labels(arms := as_arms(found))
+    return found if isinstance(found, Study) else None, arms
 
 
 def _true_labels(

@@ -8,14 +8,17 @@ from scipy.special import bdtr, bdtrc
 
 from crowdui.aggregation.methods.auto import pick
 from crowdui.aggregation.methods.registry import methods_for, predict
-from crowdui.aggregation.votes import NONE, Floats, Ints, Votes
+from crowdui.aggregation.votes import NONE, Votes
+from crowdui.base.arrays import Floats, Ints
 from crowdui.base.errors import CrowdUIError
+from crowdui.base.numbers import Interval
 from crowdui.design.accuracy import Setting
 from crowdui.design.design import Design
 from crowdui.design.forecast import performance
 from crowdui.design.heuristic import heuristic_evidence
-from crowdui.pilot.arms import Arm, Pilot
-from crowdui.pilot.intervals import Interval, Measured, error_interval, measure
+from crowdui.design.kinds import kind_of
+from crowdui.pilot.arms import Pilot, PilotArm
+from crowdui.pilot.intervals import Measured, error_interval, measure
 from crowdui.pilot.resample import resample
 
 ENOUGH_ITEMS = 0.8  # a number of workers is tried only if this share of each label's items has that many answers
@@ -82,20 +85,20 @@ def label_mix(pilot: Pilot) -> Mix:
     return Mix(dict(zip(pilot.labels, shares.tolist(), strict=True)), is_prior)
 
 
-def reach(arm: Arm, truth: Ints) -> int:
+def reach(arm: PilotArm, truth: Ints) -> int:
     """The most workers for which the arm's error can be measured. It is 0 if no item of known label was answered."""
     answers = arm.votes.per_task
     by_label = [np.sort(answers[(truth == label) & (answers > 0)]) for label in range(arm.votes.n_labels)]
     return min((int(own[int(round(len(own) * (1 - ENOUGH_ITEMS), 9))]) for own in by_label if len(own)), default=0)
 
 
-def sizes_to_try(pilot: Pilot, arm: Arm, target: int) -> list[int]:
+def sizes_to_try(pilot: Pilot, arm: PilotArm, target: int) -> list[int]:
     most = reach(arm, pilot.truth(arm.design.labels))
     last = max(target, arm.design.workers, min(most, _SIZES[-1]))
     return sorted({size for size in (*_SIZES, most, target, last) if 0 < size <= last})
 
 
-def point_at(pilot: Pilot, arm: Arm, reading: Reading, mix: Mix, size: int, seed: int) -> Point:
+def point_at(pilot: Pilot, arm: PilotArm, reading: Reading, mix: Mix, size: int, seed: int) -> Point:
     point = Point(arm.name, reading.name, reading.matched, size, _predicted(arm.design, reading, size))
     truth, loss = pilot.truth(arm.design.labels), _losses(arm.design)
     if size > reach(arm, truth):
@@ -106,7 +109,7 @@ def point_at(pilot: Pilot, arm: Arm, reading: Reading, mix: Mix, size: int, seed
     return replace(point, observed=error_interval(measured), measured=measured)
 
 
-def with_every_answer(pilot: Pilot, arm: Arm, mix: Mix) -> tuple[str, float] | None:
+def with_every_answer(pilot: Pilot, arm: PilotArm, mix: Mix) -> tuple[str, float] | None:
     """The method that `aggregate` would pick with no gold, and its error on all the answers."""
     truth = pilot.truth(arm.design.labels)
     tasks = np.flatnonzero((truth != NONE) & (arm.votes.per_task > 0))
@@ -118,10 +121,10 @@ def with_every_answer(pilot: Pilot, arm: Arm, mix: Mix) -> tuple[str, float] | N
     return _NAMES.get(method, method), float(np.average(losses, weights=weights))
 
 
-def readings(arm: Arm, arms: Sequence[Arm]) -> list[Reading]:
+def readings(arm: PilotArm, arms: Sequence[PilotArm]) -> list[Reading]:
     """The ways to read an arm, with its design's own first."""
     design = arm.design
-    own = "full" if design.kind == "slider" else "map"
+    own = "full" if kind_of(design).stated else "map"
     methods = [own, *(["olympic"] if design.ordered else ["heuristic"] if _has_heuristic(design) else []), "majority"]
     fitting = (own, *methods_for(design))
     found = [Reading(_NAMES.get(method, method), method, method in fitting, arm.votes) for method in methods]
@@ -132,7 +135,7 @@ def readings(arm: Arm, arms: Sequence[Arm]) -> list[Reading]:
 
 def _has_heuristic(design: Design) -> bool:
     try:
-        return design.kind == "choices" and bool(heuristic_evidence(design))
+        return kind_of(design).searched and bool(heuristic_evidence(design))
     except CrowdUIError:
         return False
 
@@ -143,7 +146,7 @@ def _could_pass_for(design: Design) -> bool:
     return "majority" not in methods_for(design) and len(named) == len(design.labels) and {*named} == {*design.labels}
 
 
-def _read_as(arm: Arm, other: Arm) -> Reading:
+def _read_as(arm: PilotArm, other: PilotArm) -> Reading:
     """The arm's answers, each taken for the other design's choice of the same label."""
     theirs, by_label = other.design, {choice.label: at for at, choice in enumerate(other.design.choices)}
     rows = [by_label[choice.label] for choice in arm.design.choices]

@@ -7,12 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from crowdui.aggregation.votes import NONE
-from crowdui.base.labels import listing
 from crowdui.base.progress import progress
-from crowdui.bundles.arm_files import counted
-from crowdui.pilot import error_curves as errors
-from crowdui.pilot import verdict
-from crowdui.pilot.arms import Arm, Pilot
+from crowdui.base.text import counted, listing
+from crowdui.pilot import error_curves, verdict
+from crowdui.pilot.arms import Pilot, PilotArm
 from crowdui.pilot.intervals import Measured
 from crowdui.pilot.matching import TOO_FAR, mismatch
 from crowdui.pilot.share_test import ShareTest, share_tests
@@ -34,13 +32,13 @@ class Findings:
         return self.pilot.study.currency if self.pilot.study else Settings.currency
 
     @cached_property
-    def mix(self) -> errors.Mix:
-        return errors.label_mix(self.pilot)
+    def mix(self) -> error_curves.Mix:
+        return error_curves.label_mix(self.pilot)
 
     @cached_property
     def size(self) -> int:
         """The workers an item at which the arms are compared: those wanted, as far as the answers go."""
-        reaches = (errors.reach(arm, self.pilot.truth(arm.design.labels)) for arm in self.pilot.arms)
+        reaches = (error_curves.reach(arm, self.pilot.truth(arm.design.labels)) for arm in self.pilot.arms)
         return min([self.wanted, *filter(None, reaches)])
 
     @cached_property
@@ -48,26 +46,26 @@ class Findings:
         return share_tests(self.pilot.arms, np.random.default_rng(self.seed))
 
     @cached_property
-    def points(self) -> list[errors.Point]:
+    def points(self) -> list[error_curves.Point]:
         steps = [
             (arm, reading, size)
             for arm, reading in self._readings
-            for size in errors.sizes_to_try(self.pilot, arm, self.size)
+            for size in error_curves.sizes_to_try(self.pilot, arm, self.size)
         ]
         return [self._point(*step) for step in progress(steps, "Resampling workers")]
 
     @cached_property
-    def own_points(self) -> dict[str, errors.Point]:
+    def own_points(self) -> dict[str, error_curves.Point]:
         """Each arm at `size` with its design's own method, which is fixed beforehand so that luck cannot pick it."""
         arms = self.pilot.arms
-        return {arm.name: self._point(arm, errors.readings(arm, arms)[0], self.size) for arm in arms}
+        return {arm.name: self._point(arm, error_curves.readings(arm, arms)[0], self.size) for arm in arms}
 
     @property
-    def _readings(self) -> list[tuple[Arm, errors.Reading]]:
-        return [(arm, reading) for arm in self.pilot.arms for reading in errors.readings(arm, self.pilot.arms)]
+    def _readings(self) -> list[tuple[PilotArm, error_curves.Reading]]:
+        return [(arm, reading) for arm in self.pilot.arms for reading in error_curves.readings(arm, self.pilot.arms)]
 
-    def _point(self, arm: Arm, reading: errors.Reading, size: int) -> errors.Point:
-        return errors.point_at(self.pilot, arm, reading, self.mix, size, self.seed)
+    def _point(self, arm: PilotArm, reading: error_curves.Reading, size: int) -> error_curves.Point:
+        return error_curves.point_at(self.pilot, arm, reading, self.mix, size, self.seed)
 
     @cached_property
     def measured(self) -> Mapping[str, Measured]:
@@ -75,7 +73,7 @@ class Findings:
 
     @cached_property
     def automatic(self) -> dict[str, tuple[str, float] | None]:
-        return {arm.name: errors.with_every_answer(self.pilot, arm, self.mix) for arm in self.pilot.arms}
+        return {arm.name: error_curves.with_every_answer(self.pilot, arm, self.mix) for arm in self.pilot.arms}
 
     @cached_property
     def gaps(self) -> list[Gap]:
@@ -92,7 +90,7 @@ class Findings:
                 "no truth",
                 "Without known labels, accuracy cannot be told",
                 "No answered item has gold or a true label. The answers show what workers chose and what that cost, "
-                "but not whether the labels are right. Label some of the items, and give them with --truth.",
+                "but not whether the labels are right. Label some of the items, and give them with `truth`.",
             )
         if unscored := [arm.name for arm in self.pilot.arms if arm.name not in self.measured]:
             reason = f"No item of known label was answered in {listing(unscored)}, so the arms cannot be compared yet."
@@ -106,7 +104,7 @@ class Findings:
     def _confirmed(self, found: Verdict) -> Verdict:
         """A win stands unless another arm does better still with some other method that suits its question."""
         points = [self._point(arm, reading, self.size) for arm, reading in self._readings if reading.matched]
-        best = min(points, key=lambda point: (point.observed and point.observed.estimate, point.arm != found.winner))
+        best = min(points, key=lambda point: (point.observed and point.observed.value, point.arm != found.winner))
         if best.arm != found.winner or self._upset:
             arm, method = self._upset or (best.arm, best.method)
             return Verdict(

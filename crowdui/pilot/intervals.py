@@ -13,16 +13,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaincinv, ndtri, stdtrit
 
-from crowdui.aggregation.votes import Floats, Ints
+from crowdui.base.arrays import Floats, Ints
+from crowdui.base.numbers import Interval
 from crowdui.pilot.resample import Resampled
 
 ALPHA = 0.05
-
-
-class Interval(NamedTuple):
-    estimate: float
-    low: float
-    high: float
 
 
 class Part(NamedTuple):

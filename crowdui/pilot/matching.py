@@ -6,15 +6,15 @@ that depends on the true label alone. The first is tried first, because the seco
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from html import escape
 
 import numpy as np
 
+from crowdui.base.arrays import Floats, Ints
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.money import format_money
+from crowdui.base.summary import as_html
 from crowdui.design.design import Design
 from crowdui.design.explain import explain
-from crowdui.design.numbers import Floats, Ints
 from crowdui.design.partition import top_pay
 
 # Gaps between expected bonuses, as shares of the highest.
@@ -79,7 +79,7 @@ class MatchedArms(Mapping[str, Design]):
         return self.summary()
 
     def _repr_html_(self) -> str:
-        return f"<pre>{escape(self.summary())}</pre>"
+        return as_html([self.summary()])
 
 
 def pay_lines(design: Design, currency: str) -> list[str]:
@@ -107,7 +107,7 @@ def under_limit(name: str, design: Design, limit: int) -> Design:
     if least > limit:
         raise CrowdUIError(
             f"The arm {name!r} needs {least} cents for its best-paid answer, over the limit of {limit}. "
-            "Raise --max-bonus, or design that arm again under this limit."
+            "Raise `max_bonus`, or design that arm again under this limit."
         )
     return replace(_scaled(replace(design, max_bonus=max(limit, design.max_bonus)), limit // least), max_bonus=limit)
 

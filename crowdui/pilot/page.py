@@ -9,15 +9,16 @@ import numpy as np
 
 from crowdui.aggregation.votes import NONE
 from crowdui.base.money import format_money
+from crowdui.base.numbers import Interval
 from crowdui.base.plots import COLOURS, GREY
-from crowdui.bundles.arm_files import counted
+from crowdui.base.text import counted
 from crowdui.design.forecast import plain_design
 from crowdui.pages.render import render
-from crowdui.pilot.arms import Arm
+from crowdui.pilot.arms import PilotArm
 from crowdui.pilot.charts import SYMBOLS, chart
 from crowdui.pilot.error_curves import Point
 from crowdui.pilot.findings import Findings
-from crowdui.pilot.intervals import ALPHA, Interval
+from crowdui.pilot.intervals import ALPHA
 from crowdui.pilot.matching import pay_lines
 from crowdui.pilot.share_test import ShareTest
 from crowdui.pilot.spending import Spending
@@ -90,7 +91,7 @@ def _lead(gap: Interval | None) -> str:
     return UNKNOWN if gap is None else f"{points(-gap.high)} to {points(-gap.low)}"
 
 
-def _arm(findings: Findings, arm: Arm, at: int) -> dict[str, Any]:
+def _arm(findings: Findings, arm: PilotArm, at: int) -> dict[str, Any]:
     design, own = arm.design, [point for point in findings.points if point.arm == arm.name]
     asked = design if design.choices else plain_design(design)  # a slider's answer counts for its likeliest label
     shares = np.bincount(arm.votes.choice, minlength=len(asked.choices)) / len(arm.votes.choice)
@@ -138,7 +139,7 @@ def _figure(curves: Sequence[Sequence[Point]], names: Sequence[str], colours: Se
 
 def _top(curves: Sequence[Sequence[Point]], *, bands: bool) -> float:
     every = [point for curve in curves for point in curve]
-    seen = [point.observed.high if bands else point.observed.estimate for point in every if point.observed]
+    seen = [point.observed.high if bands else point.observed.value for point in every if point.observed]
     return min(1, 1.08 * max(0.01, *seen, *(point.predicted or 0 for point in every)))
 
 

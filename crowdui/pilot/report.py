@@ -1,23 +1,23 @@
 """The report on a pilot study."""
 
-from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from textwrap import fill
-from typing import Any
 
 import pandas as pd
 
-from crowdui.answers.read import Source, as_sources
-from crowdui.base.files import StrPath, protect_inputs, write_file
-from crowdui.design.checks import MAX_WORKERS
-from crowdui.design.numbers import whole
+from crowdui.answers.collected import collect
+from crowdui.answers.options import ReadOptions
+from crowdui.answers.read import Sources
+from crowdui.base.files import StrPath, paths_in, protect_inputs, write_file
+from crowdui.base.numbers import as_seed
+from crowdui.design.checks import as_workers
 from crowdui.pilot import page
 from crowdui.pilot.arms import read_pilot
 from crowdui.pilot.findings import Findings
-from crowdui.pilot.naming import ArmSource, files_in, study_in
 from crowdui.study.gold import LabelSource
+from crowdui.study.sources import DesignSource
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,7 +62,7 @@ class Report:
         """By how much one arm's error is below another's: `better, worse, workers, lead, low, high`."""
         size = self._findings.size
         rows = [
-            (gap.better, gap.worse, size, -gap.new_items.estimate, -gap.new_items.high, -gap.new_items.low)
+            (gap.better, gap.worse, size, -gap.new_items.value, -gap.new_items.high, -gap.new_items.low)
             for gap in self._findings.gaps
         ]
         return pd.DataFrame(rows, columns=["better", "worse", "workers", "lead", "low", "high"])
@@ -87,7 +87,7 @@ class Report:
         found = self._findings
         lines = [page.overview(found), "", fill(self.recommendation, 110), ""]
         for name, point in found.own_points.items():
-            seen = f"{point.observed.estimate:.1%} ({page.spread(point.observed)})" if point.observed else "unknown"
+            seen = f"{point.observed.value:.1%} ({page.spread(point.observed)})" if point.observed else "unknown"
             lines.append(f"{name}, {point.method}: error {seen}, predicted {page.percent(point.predicted)}")
         if found.pilot.arms[0].design.costs is not None:
             lines.append("Errors are weighted by cost: each mistake counts as its share of the costliest.")
@@ -102,8 +102,8 @@ class Report:
 
 
 def report(
-    answers: Source | Iterable[Source],
-    design: ArmSource | None = None,
+    answers: Sources,
+    design: DesignSource | None = None,
     *,
     gold: "LabelSource | None" = None,
     truth: "LabelSource | None" = None,
@@ -111,26 +111,38 @@ def report(
     out: StrPath | None = None,
     seed: int = 0,
     simulated: bool = False,
-    **reading: Any,
+    task_column: str | None = None,
+    worker_column: str | None = None,
+    label_column: str | None = None,
+    rows: str | None = None,
+    encoding: str | None = None,
 ) -> Report:
-    """Compare a pilot's arms, or assess one, and with `out` write the report there as an HTML page.
+    """Compare a pilot's arms, or assess one.
 
-    `answers` is anything that `read_answers` takes, with its options in `reading`. `design` is a study, or a design
-    for each arm; a study's database needs neither. Error is measured on the items in `gold` and `truth`, and only
-    gold earns a bonus. Arms are compared with `workers` answers an item, by default the designs'.
+    Args:
+        answers: Anything that `read_answers` takes. A study's database brings its own design and gold.
+        design: The design that workers saw, or their study, in any form that `read_answers` takes.
+        gold, truth: Known labels. Error is measured on both, and only gold earns a bonus.
+        workers: Compare the arms with this many answers an item. By default, the designs'.
+        out: Where to write the report as an HTML page.
+        seed: Fixes the resampling.
+        simulated: Say that the answers are simulated. Those that crowdui simulated are recognised without it.
+        task_column, worker_column, label_column, rows, encoding: How to read the files, as in `read_answers`.
 
-    Answers from `simulate_pilot` are recognised as simulated. Say `simulated=True` of any others that are.
+    Returns:
+        The findings, which display in a notebook.
+
+    >>> crowdui.report("answers.csv", "design.json", truth="truth.csv", workers=3).outcome
+    'one arm'
     """
-    sources = as_sources(answers)
-    design = study_in(design) or (list(design) if isinstance(design, Iterator) else design)
-    inputs = files_in([sources, design, *(one for one in (gold, truth) if not isinstance(one, Mapping))])
-    protect_inputs([out], inputs)
-    seed = whole(seed, "The seed", 0, 2**53)
-    wanted = None if workers is None else whole(workers, "The number of workers", 1, MAX_WORKERS)
-    pilot = read_pilot(sources, design, gold, truth, reading)
+    inputs = collect(answers, design, gold, ReadOptions(task_column, worker_column, label_column, rows, encoding))
+    files = (*inputs.files, *paths_in([inputs.sources, truth]))
+    protect_inputs([out], files)
+    wanted = None if workers is None else as_workers(workers)
+    pilot = read_pilot(inputs, truth, needs_labels=gold is not None or truth is not None)
     if wanted is None:
         wanted = max(arm.design.workers for arm in pilot.arms)
-    made = Report(Findings(replace(pilot, simulated=pilot.simulated or simulated), wanted, seed), inputs)
+    made = Report(Findings(replace(pilot, simulated=pilot.simulated or simulated), wanted, as_seed(seed)), files)
     if out is not None:
         made.save(out)
     return made

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from crowdui.aggregation.methods.registry import predict
-from crowdui.aggregation.votes import NONE, Floats, Ints, Votes, chunks
+from crowdui.aggregation.votes import NONE, Votes
+from crowdui.base.arrays import Floats, Ints, chunks
 
 DRAWS = 12_000  # over all items
 

@@ -11,8 +11,9 @@ from itertools import combinations
 
 import numpy as np
 
-from crowdui.aggregation.votes import NONE, Floats, Ints, chunks, sum_by
-from crowdui.pilot.arms import Arm
+from crowdui.aggregation.votes import NONE, sum_by
+from crowdui.base.arrays import Floats, Ints, chunks
+from crowdui.pilot.arms import PilotArm
 
 FLIPS = 9_999
 
@@ -28,7 +29,7 @@ class ShareTest:
     obstacle: str = ""
 
 
-def share_tests(arms: Sequence[Arm], rng: np.random.Generator) -> list[ShareTest]:
+def share_tests(arms: Sequence[PilotArm], rng: np.random.Generator) -> list[ShareTest]:
     tests = [_test(first, second, rng) for first, second in combinations(arms, 2)]
     adjusted = holm(np.array([test.p for test in tests]))
     return [
@@ -44,13 +45,13 @@ def holm(p: Floats) -> Floats:
     return adjusted
 
 
-def counted_for(arm: Arm, labels: Sequence[str]) -> Ints:
+def counted_for(arm: PilotArm, labels: Sequence[str]) -> Ints:
     """[answer]: the place in `labels` of the label that it counts for, or the place after the last for none."""
     places = [len(labels) if at == NONE else labels.index(arm.design.labels[at]) for at in arm.votes.votes_for]
     return np.asarray(np.array(places)[arm.votes.choice])
 
 
-def _test(first: Arm, second: Arm, rng: np.random.Generator) -> ShareTest:
+def _test(first: PilotArm, second: PilotArm, rng: np.random.Generator) -> ShareTest:
     ids = [[choice.id for choice in arm.design.choices] for arm in (first, second)]
     by_choice = bool(ids[0]) and set(ids[0]) == set(ids[1])
     if by_choice:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdui.payment.ledger_location import Terms
-from crowdui.payment.scoring import gold_answers, score
-from crowdui.pilot.arms import Arm, Pilot
+from crowdui.payment.scoring import score_sittings
+from crowdui.pilot.arms import Pilot, PilotArm
 from crowdui.pilot.dry_run import USUAL_SCORED
 from crowdui.pilot.matching import expected_bonus
-from crowdui.store.store import NOTEBOOK, StoredStudy
+from crowdui.store.snapshot import StoredStudy
+from crowdui.store.store import NOTEBOOK
 from crowdui.study.settings import BASE_CENTS_PER_ITEM, Settings
 
 _MOST_TRIED = 20_000  # answers scored to see what one earns, where no bonus is really due
@@ -29,7 +29,7 @@ class Spending:
     seconds: float | None  # the median for an answer
 
 
-def spending(pilot: Pilot, arm: Arm) -> Spending:
+def spending(pilot: Pilot, arm: PilotArm) -> Spending:
     study, answers = pilot.study, arm.answers
     is_gold = answers["task"].isin(pilot.gold)
     if is_gold.any():
@@ -59,16 +59,14 @@ def spending(pilot: Pilot, arm: Arm) -> Spending:
     )
 
 
-def _bonuses(arm: Arm, gold: Mapping[str, str], scored_gold: int | None, seed: int) -> tuple[int, int, int]:
+def _bonuses(arm: PilotArm, gold: Mapping[str, str], scored_gold: int | None, seed: int) -> tuple[int, int, int]:
     """The cents earned on `gold`, the answers scored, and the sittings that they were in."""
-    if not gold:
-        return 0, 0, 0
-    terms = Terms({arm.name: arm.design}, gold, scored_gold, seed, None, False, (), ())
-    sittings = [one for own in score(gold_answers(arm.answers, terms), terms.designs).values() for one in own]
+    by_worker = score_sittings(arm.answers, {arm.name: arm.design}, gold, scored_gold, seed)
+    sittings = [one for own in by_worker.values() for one in own]
     return sum(one.cents for one in sittings), sum(len(one.scored) for one in sittings), len(sittings)
 
 
-def _base_pay(pilot: Pilot, arm: Arm) -> int | None:
+def _base_pay(pilot: Pilot, arm: PilotArm) -> int | None:
     """The study's base pay for every sitting begun. People who annotate in a notebook have no sittings."""
     study, answers = pilot.study, arm.answers
     if study is None:

@@ -7,8 +7,9 @@ from itertools import combinations
 
 import numpy as np
 
-from crowdui.bundles.arm_files import counted
-from crowdui.pilot.intervals import ALPHA, Interval, Measured, gap_interval
+from crowdui.base.numbers import Interval
+from crowdui.base.text import counted, in_words
+from crowdui.pilot.intervals import ALPHA, Measured, gap_interval
 
 TOO_SMALL = "This pilot is too small to tell which arm is best"
 FEWEST_WORKERS = 5  # in an arm: fewer say too little about how workers differ
@@ -94,8 +95,8 @@ def _lead(arms: Mapping[str, Measured], gap: Gap, size: int) -> str:
 def _advice(arm: Measured, gap: Interval) -> str:
     if arm.unseen > 1e-9:
         return "Some label has no item with a known label: add some."
-    wanted = max(-gap.estimate, NEGLIGIBLE)
-    times = math.ceil(_POWER * ((gap.high - gap.estimate) / wanted) ** 2)
+    wanted = max(-gap.value, NEGLIGIBLE)
+    times = math.ceil(_POWER * ((gap.high - gap.value) / wanted) ** 2)
     return (
         f"To settle a gap of {points(wanted)} points could take about {times:,} times as many workers and "
         "items of known label."
@@ -103,5 +104,4 @@ def _advice(arm: Measured, gap: Interval) -> str:
 
 
 def _names(names: Sequence[str]) -> str:
-    quoted = [f"“{name}”" for name in names]
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), quoted[-1]]))
+    return in_words([f"“{name}”" for name in names])

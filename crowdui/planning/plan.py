@@ -8,16 +8,16 @@ from itertools import groupby
 from operator import attrgetter
 
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.base.files import StrPath
 from crowdui.base.money import format_money
+from crowdui.base.numbers import chance, number, whole
 from crowdui.base.progress import progress
-from crowdui.design.design import Design, as_design
+from crowdui.design.design import Design
 from crowdui.design.forecast import plain_design
-from crowdui.design.numbers import chance, number, whole
 from crowdui.design.partition import simplest, times
 from crowdui.design.search.best import QUICK, search
 from crowdui.planning.prices import Prices, Sitting, read_prices
 from crowdui.planning.result import Offer, Plan
+from crowdui.study.sources import DesignSource, as_design
 
 MAX_WORKERS = 100
 ENOUGH = 0.999  # no prediction past this is worth paying for
@@ -25,7 +25,7 @@ _SIMPLER_WITHIN = 0.02  # a simpler question wins unless it costs, or errs, this
 
 
 def plan(
-    design: Design | StrPath,
+    design: DesignSource,
     *,
     items: int,
     budget: float | None = None,
@@ -44,15 +44,27 @@ def plan(
     min_wage: float | None = None,
     currency: str = "USD",
 ) -> Plan:
-    """The most accurate study that `budget` buys, or the cheapest that reaches `accuracy`, beside the plain question's.
+    """Find the most accurate study that a budget buys, or the cheapest that reaches an accuracy.
 
-    `design` gives the prior, the workers, the costs of mistakes and the bonus limit. Other questions are tried beside
-    its own, unless `keep_question`. `budget` and `min_wage` (an hour) are in whole units of the currency. The budget
-    covers the worst case, or with `budget_for="expected"` only the expected cost.
+    Args:
+        design: A design or a study with one arm. It gives the prior, the workers, the costs and the bonus limit.
+        items: How many items need a label.
+        budget, accuracy: The most to spend, in whole units of the currency, and the accuracy to reach. Give either.
+        budget_for: Whether the "worst" or the "expected" cost must fit.
+        keep_question: Try no other question than the design's.
+        base_pay: Cents for a sitting at the plain question. By default, the minimum wage.
+        items_per_worker, gold_share: The items in a sitting, and the share of them that is gold.
+        seconds, reading_seconds: The time for an item at the plain question, and for the instructions.
+        extra_time: The share by which a richer question takes longer, and again each time its choices double.
+        platform, academic: Whose prices to use (prolific, connect or none), and whether the academic ones.
+        fee, min_wage: In place of the platform's: a share of all pay, and whole units an hour.
+        currency: USD, GBP or EUR.
 
-    `base_pay` is in cents for a sitting of `items_per_worker` items at the plain question, which takes `seconds` an
-    item after `reading_seconds`. A richer question takes longer by the share `extra_time`, and again each time its
-    choices double, and its base pay grows to match. `fee` and `min_wage` default to those of `platform`.
+    Returns:
+        The chosen design and its costs, beside the plain question's.
+
+    >>> crowdui.plan("design.json", items=1000, budget=800, keep_question=True).best.worst_cost <= 80_000
+    True
     """
     prices = read_prices(
         platform=platform,
@@ -146,21 +158,21 @@ class _Goal:
         if not self.affords(best):
             raise CrowdUIError(
                 f"One answer for each of {self.items:,} items {'can cost' if self.worst_case else 'costs'} {cost}, "
-                "which is over the budget. Raise --budget, or label fewer items."
+                "which is over the budget. Raise `budget`, or label fewer items."
             )
         if self.accuracy is not None and not self.reaches(best):
-            remedy = "" if self.budget is None else ", or raise --budget"
+            remedy = "" if self.budget is None else ", or raise `budget`"
             limit = f"up to {MAX_WORKERS} workers an item" if self.budget is None else "this budget"
             raise CrowdUIError(
                 f"No question reaches {100 * self.accuracy:g}% with {limit}. The best is predicted to reach "
-                f"{best.design.accuracy:.1%}, for {cost}. Lower --accuracy{remedy}."
+                f"{best.design.accuracy:.1%}, for {cost}. Lower `accuracy`{remedy}."
             )
         return best
 
 
 def _goal(items: int, budget: float | None, accuracy: float | None, budget_for: str, prices: Prices) -> _Goal:
     if budget is None and accuracy is None:
-        raise CrowdUIError("Give a --budget, like 500, or an --accuracy to reach, like 0.95, or both.")
+        raise CrowdUIError("Give a `budget`, like 500, or an `accuracy` to reach, like 0.95, or both.")
     if budget_for not in ("worst", "expected"):
         raise CrowdUIError(f"The budget is for the worst or the expected cost, not {budget_for!r}.")
     cents = None if budget is None else 100 * number(budget, "The budget, with no sign or commas,")

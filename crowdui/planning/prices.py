@@ -1,33 +1,19 @@
 """What a question costs to ask: time, base pay, bonus and the platform's fee."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.money import check_currency
+from crowdui.base.numbers import chance, whole, within
 from crowdui.design.design import Design
-from crowdui.design.numbers import chance, exact, number, whole
+from crowdui.platforms import FEES, of_platform
+from crowdui.study.cost import gold_count, top_bonus
 from crowdui.study.settings import BASE_CENTS_PER_ITEM, MAX_ITEMS_PER_WORKER
 
-PRICES_AS_OF = "December 2026"
 INCENTIVE = 0.1  # of the base pay: what looking should earn over guessing
 _MOST_GOLD = 0.25
 _SLIDER_CHOICES = 4  # for each label: a slider is taken to be as slow as this many
-
-
-@dataclass(frozen=True)
-class _Platform:
-    fee: float
-    academic_fee: float
-    min_wage: Mapping[str, float]  # whole units an hour, by currency
-
-
-PLATFORMS = {
-    "prolific": _Platform(0.428, 0.333, {"USD": 8.0, "GBP": 6.0}),
-    "connect": _Platform(0.40, 0.25, {"USD": 7.5}),
-    "none": _Platform(0.0, 0.0, {}),
-}
 
 
 @dataclass(frozen=True)
@@ -72,7 +58,13 @@ class Prices:
         gold = self._gold(design, base_pay) if gold is None else gold
         honest, guessing = (design.forecast.expected_total(gold, guessing=guess) for guess in (False, True))
         return Sitting(
-            self.items_per_worker, gold, self.seconds * slower, base_pay, honest, guessing, _top_bonus(design, gold)
+            self.items_per_worker,
+            gold,
+            self.seconds * slower,
+            base_pay,
+            honest,
+            guessing,
+            top_bonus(design, gold, gold),
         )
 
     def _slower(self, design: Design) -> float:
@@ -85,20 +77,10 @@ class Prices:
     def _gold(self, design: Design, base_pay: int) -> int:
         """The least gold that makes looking worth while, since only gold earns a bonus."""
         if self.gold_share is not None:
-            return min(max(1, round(self.gold_share * self.items_per_worker)), self.items_per_worker - 1)
+            return gold_count(self.items_per_worker, self.gold_share)
         most, total = max(1, int(_MOST_GOLD * self.items_per_worker)), design.forecast.expected_total
         enough = (n for n in range(1, most) if total(n) - total(n, guessing=True) >= INCENTIVE * base_pay)
         return next(enough, most)
-
-
-def _top_bonus(design: Design, gold: int) -> int:
-    """The most that one sitting can earn. Each label is dealt its share of the gold, rounded down or up."""
-    if design.rule != "table":
-        return gold * design.max_bonus
-    shares = [(max(pay), gold * exact(p)) for pay, p in zip(zip(*design.table, strict=True), design.prior, strict=True)]
-    spare = gold - sum(math.floor(count) for _, count in shares)
-    rounded_up = sorted((top for top, count in shares if count % 1), reverse=True)[:spare]
-    return sum(top * math.floor(count) for top, count in shares) + sum(rounded_up)
 
 
 def read_prices(
@@ -116,35 +98,25 @@ def read_prices(
     extra_time: float,
 ) -> Prices:
     """Check the user's terms, and fill in the rest from the platform's."""
-    terms = PLATFORMS.get(str(platform).strip().lower())
-    if terms is None:
-        raise CrowdUIError(f"There are no prices for {platform!r}. Use {', '.join(PLATFORMS)}, and --fee for your own.")
-    currency = check_currency(currency)
+    terms, currency = of_platform(FEES, platform, "fee on record"), check_currency(currency)
     if min_wage is None and terms.min_wage and currency not in terms.min_wage:
         raise CrowdUIError(
-            f"{platform} pays in {' or '.join(terms.min_wage)}. Use that, or give --min-wage in {currency}."
+            f"{platform} pays in {' or '.join(terms.min_wage)}. Use that, or give `min_wage` in {currency}."
         )
-    wage = 100 * _within(terms.min_wage.get(currency, 0) if min_wage is None else min_wage, "The minimum wage", 0, 1000)
+    wage = 100 * within(terms.min_wage.get(currency, 0) if min_wage is None else min_wage, "The minimum wage", 0, 1000)
     usual_fee = terms.academic_fee if academic else terms.fee
     size = whole(items_per_worker, "The number of items for each worker", 2, MAX_ITEMS_PER_WORKER)
-    time = size * _within(seconds, "The seconds for an item", 0.1, 3600)
-    time += _within(reading_seconds, "The seconds for the instructions", 0, 3600)
+    time = size * within(seconds, "The seconds for an item", 0.1, 3600)
+    time += within(reading_seconds, "The seconds for the instructions", 0, 3600)
     if base_pay is None:
         base_pay = math.ceil(round(wage * time / 3600, 6)) or BASE_CENTS_PER_ITEM * size
     return Prices(
         currency=currency,
-        fee=_within(usual_fee if fee is None else fee, "The fee, a share like 0.2 or 20%,", 0, 1),
+        fee=within(usual_fee if fee is None else fee, "The fee, a share like 0.2 or 20%,", 0, 1),
         min_wage=wage,
         base_pay=whole(base_pay, f"The base pay, in cents for a sitting of {size} items,", 0, 1_000_000),
         items_per_worker=size,
         gold_share=None if gold_share is None else chance(gold_share, "The share of gold"),
         seconds=time,
-        extra_time=_within(extra_time, "The extra time, a share like 0.15 or 15%,", 0, 5),
+        extra_time=within(extra_time, "The extra time, a share like 0.15 or 15%,", 0, 5),
     )
-
-
-def _within(value: object, what: str, low: float, high: float) -> float:
-    result = number(value, what)
-    if not low <= result <= high:
-        raise CrowdUIError(f"{what} must be from {low:g} to {high:,g}, but got {value}.")
-    return result

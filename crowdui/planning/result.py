@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from crowdui.base.money import format_money
-from crowdui.base.summary import Block, as_html, as_text
+from crowdui.base.summary import Block, Summarised
 from crowdui.design.design import Design
-from crowdui.design.wording import listing
-from crowdui.planning.prices import INCENTIVE, PRICES_AS_OF, Prices, Sitting
+from crowdui.design.summary import question_in_words
+from crowdui.planning.prices import INCENTIVE, Prices, Sitting
+from crowdui.platforms.platform import PRICES_AS_OF
+from crowdui.study.cost import Cost, sitting_count
 
 
 @dataclass(frozen=True)
@@ -21,17 +23,22 @@ class Offer:
     fee: float
 
     @property
+    def cost(self) -> Cost:
+        sitting = self.sitting
+        count = sitting_count(self.items, sitting.items - sitting.gold, self.design.workers)
+        return Cost(self.design, count, sitting.base_pay, sitting.gold, sitting.gold, self.fee)
+
+    @property
     def sittings(self) -> int:
-        return math.ceil(self.items / (self.sitting.items - self.sitting.gold)) * self.design.workers
+        return self.cost.sittings
 
     @property
     def expected_cost(self) -> float:
-        return self.sittings * (self.sitting.base_pay + self.sitting.expected_bonus) * (1 + self.fee)
+        return self.cost.expected
 
     @property
     def worst_cost(self) -> float:
-        """If every sitting is dealt the dearest gold that it can be, and every answer to it earns the most."""
-        return self.sittings * (self.sitting.base_pay + self.sitting.top_bonus) * (1 + self.fee)
+        return self.cost.worst
 
     @property
     def loss(self) -> float:
@@ -51,8 +58,11 @@ class Offer:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Plan:
-    """The `best` offer, beside the `plain` question's and the `others` that were tried."""
+class Plan(Summarised):
+    """The `best` offer, beside the `plain` question's and the `others` that were tried.
+
+    Each offer has a `design`, its `sittings`, and an `expected_cost` and a `worst_cost` in cents.
+    """
 
     best: Offer
     plain: Offer
@@ -83,32 +93,25 @@ class Plan:
         if sitting.base_wage < prices.min_wage - 1e-6:
             yield (
                 f"Base pay comes to {self._money(sitting.base_wage)} an hour, under the minimum of "
-                f"{self._money(prices.min_wage)}, which a bonus does not count toward. Raise --base-pay to "
+                f"{self._money(prices.min_wage)}, which a bonus does not count toward. Raise `base_pay` to "
                 f"{math.ceil(round(prices.min_wage * prices.seconds / 3600, 6))} cents for {sitting.items} items."
             )
         if futility := self.design.forecast.futility:
             yield futility
 
-    def summary(self) -> str:
-        return as_text(self._blocks())
-
     def __repr__(self) -> str:
         best = self.best
         return f"<Plan: {best.name}, {self.design.workers} workers an item, {self._money(best.expected_cost)} expected>"
-
-    def _repr_html_(self) -> str:
-        return as_html(self._blocks())
 
     def _money(self, cents: float) -> str:
         return format_money(cents, self.prices.currency)
 
     def _blocks(self) -> Iterator[Block]:
         best, design, prices = self.best, self.design, self.prices
-        choices = listing([f"“{choice.text}”" for choice in design.choices], "or") or "a slider"
         which = "worst-case" if self.budget_for == "worst" else "expected"
         budget = "" if self.budget is None else f" The {which} cost fits {self._money(self.budget)}."
         yield (
-            f"For {best.items:,} items, ask {design.workers} worker(s) each “{design.question}” with {choices}. "
+            f"For {best.items:,} items, ask {design.workers} worker(s) each {question_in_words(design)}. "
             f"That is predicted to be {design.accuracy:.1%} accurate, for {self._money(best.expected_cost)} "
             f"({self._money(best.worst_cost)} at worst).{budget}"
         )
@@ -128,7 +131,7 @@ class Plan:
         if gain < INCENTIVE * best.sitting.base_pay / 2:
             yield (
                 f"Note: looking earns a worker only {self._money(max(gain, 0))} a sitting more than guessing. "
-                "A design with a higher --max-bonus, or a higher --gold-share, rewards care more."
+                "A design with a higher `max_bonus`, or a higher `gold_share`, rewards care more."
             )
 
     def _column(self, offer: Offer) -> dict[str, str]:
@@ -136,16 +139,15 @@ class Plan:
         missed = self.target is not None and design.accuracy < self.target - 1e-12
         cost = offer.worst_cost if self.budget_for == "worst" else offer.expected_cost
         over = self.budget is not None and cost > self.budget + 1e-6
-        base, bonus = (offer.sittings * cents for cents in (sitting.base_pay, sitting.expected_bonus))
         return {
             "": offer.name + (" (over budget)" if over else " (falls short)" if missed else ""),
             "Workers for each item": str(design.workers),
             "Predicted accuracy": f"{design.accuracy:.2%}",
             **({"Cost of mistakes an item": f"{offer.loss:.4g}"} if design.costs else {}),
             "Expected cost": self._money(offer.expected_cost),
-            "  base pay": self._money(base),
-            "  bonus": self._money(bonus),
-            "  fee": self._money((base + bonus) * offer.fee),
+            "  base pay": self._money(offer.cost.base),
+            "  bonus": self._money(offer.cost.bonus),
+            "  fee": self._money(offer.cost.fee),
             "Worst-case cost": self._money(offer.worst_cost),
             f"Sittings of {sitting.items} items": f"{offer.sittings:,}",
             "  share of gold": f"{sitting.gold / sitting.items:.0%}",

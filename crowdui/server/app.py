@@ -20,11 +20,12 @@ from crowdui.base.errors import CrowdUIError
 from crowdui.pages.page import Page
 from crowdui.pages.render import environment, render
 from crowdui.server.flow import Flow, Step, notice
-from crowdui.server.group_commit import Batches
+from crowdui.server.group_commit import GroupCommit
 from crowdui.server.links import COLLEAGUE, Links
 from crowdui.server.requester import overview, progress_by_arm
-from crowdui.store.store import Store, read_store
-from crowdui.tables.read import csv_text
+from crowdui.store.snapshot import read_store
+from crowdui.store.store import Store
+from crowdui.tables.write import csv_text
 
 MAX_BODY_BYTES = 16_384
 MAX_QUERY_BYTES = 2048
@@ -58,7 +59,7 @@ class Site:
 
     def __init__(self, store: Store, links: Links) -> None:
         self._store, self.study, self._links = store, store.study, links
-        self._batches = Batches(store)
+        self._commits = GroupCommit(store)
         with store.transaction():
             self.flow = Flow(store, links)
         self._fixed = cache(self._render_fixed)
@@ -85,7 +86,7 @@ class Site:
         visitor = self._links.visitor(request.query_params, request.cookies.get(_COOKIE, ""))
         if visitor is None:
             return self._respond(notice("anonymous", 400 if form or request.query_params else 200))
-        step = await self._batches.run(lambda: self.flow.visit(visitor, form))
+        step = await self._commits.run(lambda: self.flow.visit(visitor, form))
         response = self._respond(step, colleague=visitor.source == COLLEAGUE)
         if visitor.assignment and step.template == "instructions" and form.get("step") == "consent":
             proof = self._links.key("browser", visitor.name, visitor.assignment)
@@ -95,7 +96,7 @@ class Site:
     async def _media(self, request: Request) -> Response:
         """No part of the address is ever used as a path: the ticket is looked up."""
         ticket = request.path_params["ticket"]
-        item = await self._batches.run(lambda: self.flow.item_of(ticket))
+        item = await self._commits.run(lambda: self.flow.item_of(ticket))
         file = item.media.get(request.path_params["kind"]) if item else None
         if not isinstance(file, Path) or not file.is_file():
             raise HTTPException(404)
@@ -111,7 +112,7 @@ class Site:
     async def _requester(self, request: Request) -> Response:
         if not self._has_token(request):
             return self._respond(notice("private", 403))
-        arms = await self._batches.run(lambda: progress_by_arm(self.study, self.flow.sittings))
+        arms = await self._commits.run(lambda: progress_by_arm(self.study, self.flow.sittings))
         context = await run_in_threadpool(overview, self._store.path, self.study)
         context |= {
             "arms": arms,

@@ -1,6 +1,5 @@
 """A worker's way through a study: consent, instructions, practice, the check, the items and the end."""
 
-import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -8,12 +7,17 @@ from functools import cache
 from typing import Any
 
 from crowdui.base.errors import CrowdUIError
-from crowdui.design.design import Answer, Design
-from crowdui.pages.page import BROKEN, Page, shown
+from crowdui.design.base_design import Answer
+from crowdui.design.design import Design
+from crowdui.design.kinds import kind_of
+from crowdui.design.kinds.base import BROKEN
+from crowdui.pages.page import Page, shown
 from crowdui.server.links import COLLEAGUE, Links, Visitor
 from crowdui.server.practice import exercises, feedback
-from crowdui.server.sittings import Sittings, Worker
-from crowdui.store.store import NOTEBOOK, OWN_ASSIGNMENT, Store, encode
+from crowdui.stopping.rule import is_settled
+from crowdui.store.sittings import Sittings
+from crowdui.store.store import NOTEBOOK, OWN_ASSIGNMENT, Store, Worker
+from crowdui.study.cost import scored_count
 from crowdui.study.items import Item
 
 CHECK_TRIES = 2
@@ -44,8 +48,8 @@ class Flow:
     """
 
     def __init__(self, store: Store, links: Links) -> None:
-        self._store, self._db, self._study, self._links = store, store.db, store.study, links
-        self.sittings = Sittings(store)
+        self._store, self._study, self._links = store, store.study, links
+        self.sittings = Sittings(store, self._settles)
         self._exercises = {arm: exercises(self._study, arm) for arm in self._study.arms}
         self._practice_tasks = {links.key("practice", task): task for task in self._study.practice}
         self._page = cache(lambda arm, scored: Page.of(self._study, arm, where="in this session", scored=scored))
@@ -55,13 +59,15 @@ class Flow:
 
     def visit(self, visitor: Visitor, form: Form) -> Step:
         """Apply a form, which is empty for a plain visit, and return the page that she should now see."""
-        worker = self._find(visitor.name)
+        worker = self._store.find(visitor.name)
         if worker and (refusal := self._refusal(worker, visitor)):
             return notice(refusal, 403)
         if worker is None or worker.stage == "annotating":
             return self._arrive(visitor, worker, form)
         if worker.stage not in ("finished", "screened"):
-            self._update(worker, seen=time.time())  # `worker` keeps the earlier time, from which her answer is timed
+            self._store.update(
+                worker, seen=time.time()
+            )  # `worker` keeps the earlier time, from which her answer is timed
         try:
             outcome = self._apply(worker, form)
         except _BadAnswerError:
@@ -72,14 +78,9 @@ class Flow:
         task = self._practice_tasks.get(ticket) or self.sittings.task_of(ticket)
         return self._study.items[task] if task is not None and task in self._study.items else None
 
-    def _find(self, name: str) -> Worker | None:
-        row = self._db.execute("SELECT * FROM workers WHERE name = ?", (name,)).fetchone()
-        return None if row is None else Worker(*row)
-
-    def _update(self, worker: Worker, **changes: Any) -> Worker:
-        columns = ", ".join(f"{name} = ?" for name in changes)
-        self._db.execute(f"UPDATE workers SET {columns} WHERE name = ?", (*changes.values(), worker.name))
-        return worker._replace(**changes)
+    def _settles(self, arm: str, answers: tuple[Answer, ...]) -> bool:
+        rule = {name: getattr(self._study, name) for name in ("stop_at", "min_answers", "dependence")}
+        return is_settled(self._study.arms[arm], answers, **rule)
 
     def _refusal(self, worker: Worker, visitor: Visitor) -> str | None:
         """Her id is no secret. So where she came with a submission's id, a revisit needs that, or her browser."""
@@ -103,9 +104,8 @@ class Flow:
         if form.get("step") != "consent":
             context = {"consent": self._study.consent, "count": sum(map(len, offer))}
             return Step("consent", context, 409 if form else 200)
-        self._store.join(visitor.name, arm=arm, source=visitor.source, assignment=visitor.assignment)
-        (row,) = self._db.execute("SELECT * FROM workers WHERE name = ?", (visitor.name,))
-        worker = self._update(Worker(*row), stage="instructions", seen=time.time())
+        worker = self._store.join(visitor.name, arm=arm, source=visitor.source, assignment=visitor.assignment)
+        worker = self._store.update(worker, stage="instructions", seen=time.time())
         self.sittings.begin(worker, *offer)
         return self._show(worker)
 
@@ -115,11 +115,11 @@ class Flow:
             return self._answer(worker, form)
         match worker.stage:
             case "instructions" if step == "instructions":
-                return self._update(worker, stage="practice")
+                return self._store.update(worker, stage="practice")
             case "practice" if step == f"practice-{worker.practised}":
                 return self._practice(worker, form)
             case "practice" if step == f"feedback-{worker.practised}":
-                return self._update(worker, practised=worker.practised + 1)
+                return self._store.update(worker, practised=worker.practised + 1)
             case "check" if step == f"check-{worker.failed_checks}":
                 return self._check(worker, form)
             case "finished" if step == f"more-{worker.sitting}" and worker.source in (COLLEAGUE, NOTEBOOK):
@@ -140,21 +140,21 @@ class Flow:
         if form.get("answer", "") not in map(str, range(len(check.options))):
             raise _BadAnswerError
         if form["answer"] == str(check.answer):
-            return self._update(worker, stage="items")
+            return self._store.update(worker, stage="items")
         if worker.failed_checks + 1 < CHECK_TRIES:
-            return self._update(worker, failed_checks=worker.failed_checks + 1)
+            return self._store.update(worker, failed_checks=worker.failed_checks + 1)
         self.sittings.cancel(worker)
-        return self._update(worker, failed_checks=CHECK_TRIES, stage="screened")
+        return self._store.update(worker, failed_checks=CHECK_TRIES, stage="screened")
 
     def _sit_again(self, worker: Worker) -> Worker:
         if offer := self.sittings.offer(worker.name, worker.arm):
-            worker = self._update(worker, stage="items", sitting=worker.sitting + 1, seen=time.time())
+            worker = self._store.update(worker, stage="items", sitting=worker.sitting + 1, seen=time.time())
             self.sittings.begin(worker, *offer)
         return worker
 
     def _show(self, worker: Worker) -> Step:
         if worker.stage == "practice" and worker.practised >= len(self._exercises[worker.arm]):
-            worker = self._update(worker, stage="check" if self._page_of(worker).scored else "items")
+            worker = self._store.update(worker, stage="check" if self._page_of(worker).scored else "items")
         match worker.stage:
             case "instructions":
                 return Step("instructions", {"page": self._page_of(worker)})
@@ -187,10 +187,10 @@ class Flow:
     def _item(self, worker: Worker) -> Step:
         slots = self.sittings.upcoming(worker)
         if not slots:
-            return self._finished(self._update(worker, stage="finished"))
+            return self._finished(self._store.update(worker, stage="finished"))
         items = self._study.items
         now, *later = (_content(items[slot.task], slot.ticket) for slot in slots if slot.task in items)
-        done, size, gold = self.sittings.tally(worker)
+        done, size, gold = self.sittings.progress(worker)
         page = self._page_of(worker, gold)
         context = {"page": page, "ticket": slots[0].ticket, "content": now, "later": later, "done": done, "size": size}
         return Step("item", context)
@@ -208,8 +208,8 @@ class Flow:
 
     def _page_of(self, worker: Worker, gold: int | None = None) -> Page:
         """It promises a bonus on the gold that she was really dealt."""
-        gold = self.sittings.tally(worker)[2] if gold is None else gold
-        return self._page(worker.arm, min(gold, self._study.scored_gold or gold))
+        gold = self.sittings.progress(worker).gold if gold is None else gold
+        return self._page(worker.arm, scored_count(gold, self._study.scored_gold))
 
 
 def _content(item: Item, ticket: str) -> dict[str, str]:
@@ -223,10 +223,9 @@ def _parse(design: Design, form: Form) -> Answer | None:
     text = form.get("answer", "")
     if text == BROKEN:
         return None
-    slid = design.kind == "slider" and re.fullmatch(r"[0-9]{1,3}(/[0-9]{1,3})+", text)
-    answer = tuple(map(int, text.split("/"))) if slid else text
+    kind = kind_of(design)
     try:
-        encode(design, answer)
+        kind.stored(answer := kind.parse(text))
     except CrowdUIError:
         raise _BadAnswerError from None
     return answer

@@ -9,7 +9,7 @@ from crowdui.store.store import Store
 T = TypeVar("T")
 
 
-class Batches:
+class GroupCommit:
     """Runs jobs one at a time on the event loop, so no two workers can be given an item's last place.
 
     Requests pile up while the disk is busy, and so a slow disk makes larger batches rather than a slow server.

@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from crowdui.base.errors import CrowdUIError
+from crowdui.platforms import LINKS, PLATFORMS
 
 COLLEAGUE = "colleague"
 MAX_NAME = 64
-_PROLIFIC_QUERY = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
-PLATFORMS = {"prolific": ("prolific_pid", "session_id"), "connect": ("participantid", "assignmentid")}
 # An id goes into a list of payments, so it can hold no comma, no line break and no formula.
 _ID = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_.@-]{{0,{MAX_NAME - 1}}}")
 
@@ -31,15 +30,14 @@ class Links:
     def __init__(self, secret: str, base: str, colleagues: Iterable[str] = ()) -> None:
         self._secret, self.base = secret.encode(), base
         self.token = self.key("requester")
-        self.prolific = base + _PROLIFIC_QUERY
+        self.prolific = base + LINKS["prolific"].query
         self.requester = f"{base}requester?token={self.token}"
         self.colleagues = {name: self._colleague(name) for name in colleagues}
 
     def handouts(self, completion_code: str | None) -> list[tuple[str, str]]:
         """What the requester gives to the platforms and to her colleagues."""
         return [
-            ("Study URL for Prolific", self.prolific),
-            ("Project URL for Connect", self.base),
+            *((f"{link.name} for {PLATFORMS[name].title}", self.base + link.query) for name, link in LINKS.items()),
             *((f"Link for {name}", url) for name, url in self.colleagues.items()),
             *([("Completion code", completion_code)] if completion_code else []),
         ]
@@ -55,8 +53,8 @@ class Links:
         fields = {name.lower(): value.strip() for name, value in query.items()}
         if name := fields.get(COLLEAGUE):
             return Visitor(name, COLLEAGUE) if self.fits(fields.get("key", ""), COLLEAGUE, name) else None
-        for source, (name_field, assignment_field) in PLATFORMS.items():
-            name, assignment = fields.get(name_field, ""), fields.get(assignment_field, "")
+        for source, link in LINKS.items():
+            name, assignment = fields.get(link.worker_field, ""), fields.get(link.submission_field, "")
             if _ID.fullmatch(name) and name not in self.colleagues:
                 return Visitor(name, source, assignment if _ID.fullmatch(assignment) else "", cookie)
         return None

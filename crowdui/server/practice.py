@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from crowdui.base.money import format_money
-from crowdui.design.design import Answer, Design
+from crowdui.design.base_design import Answer
+from crowdui.design.design import Design
+from crowdui.design.kinds import kind_of
 from crowdui.pages.page import Page
 from crowdui.study.items import Item
 from crowdui.study.study import Study
@@ -30,7 +30,7 @@ def exercises(study: Study, arm: str) -> list[Exercise]:
 
 def _imagined(design: Design) -> Exercise:
     beliefs = [(percent, 100 - percent, *[0] * (len(design.labels) - 2)) for percent in _IMAGINED_PERCENTS]
-    percents = min(beliefs, key=lambda belief: len(_best(design, belief)))
+    percents = min(beliefs, key=lambda belief: len(kind_of(design).honest(belief)))
     text = (
         f"Imagine an item that you think is {percents[0]}% likely to be {design.labels[0]}, "
         f"and {percents[1]}% likely to be {design.labels[1]}. How would you answer?"
@@ -38,33 +38,21 @@ def _imagined(design: Design) -> Exercise:
     return Exercise(Item("", text), percents=percents)
 
 
-def _best(design: Design, percents: tuple[int, ...]) -> list[Answer]:
-    if design.kind == "slider":
-        return [percents]
-    return [design.choices[at].id for at in np.flatnonzero(design.respond(np.array(percents) / 100)[0])]
-
-
 def feedback(page: Page, exercise: Exercise, answer: Answer | None) -> list[str]:
     """A headline, then what her answer was worth. None is "did not load"."""
-    design = page.design
+    design, kind = page.design, kind_of(page.design)
     if exercise.label is None:
-        best = _best(design, exercise.percents)
-        advice = f"With that belief, the best answer is “{_words(design, best[0])}”."
+        best = kind.honest(exercise.percents)
+        advice = f"With that belief, the best answer is “{kind.in_words(best[0])}”."
         if answer is None or answer not in best:
             return ["Not quite.", advice, page.instruction]
-        return ["That is right.", f"With that belief, “{_words(design, answer)}” is the answer to give."]
+        return ["That is right.", f"With that belief, “{kind.in_words(answer)}” is the answer to give."]
     if answer is None:
         return [f"This one was {exercise.label}.", "If an item does not load, say so as you just did, and go on."]
-    lines = [f"This one is {exercise.label}.", f"You answered “{_words(design, answer)}”."]
+    lines = [f"This one is {exercise.label}.", f"You answered “{kind.in_words(answer)}”."]
     if page.scored:
         worth = float(design.pay_for(answer, exercise.label))
         kept = design.rule == "multiplicative"
         outcome = f"keep {worth:.0%} of your bonus" if kept else f"earn {format_money(worth, page.currency)}"
         lines.append(f"On an item that we check, that would {outcome}.")
     return lines
-
-
-def _words(design: Design, answer: Answer) -> str:
-    if design.kind == "slider":
-        return ", ".join(f"{share}% {label}" for share, label in zip(answer, design.labels, strict=True) if share)
-    return next(choice.text for choice in design.choices if choice.id == answer)

@@ -7,13 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from crowdui.base.labels import listing
 from crowdui.base.money import format_money
-from crowdui.payment import scoring as pay_scoring
-from crowdui.payment.ledger_location import Terms
-from crowdui.server.links import PLATFORMS
-from crowdui.server.sittings import Sittings
-from crowdui.store.store import StoredStudy, read_store
+from crowdui.base.text import listing
+from crowdui.payment.scoring import score_sittings
+from crowdui.platforms import LINKS
+from crowdui.store.sittings import Sittings
+from crowdui.store.snapshot import StoredStudy, read_store
 from crowdui.study.study import Study
 
 MAX_LISTED = 500
@@ -52,19 +51,7 @@ def progress_by_arm(study: Study, sittings: Sittings) -> list[ArmProgress]:
 
 def bonuses(stored: StoredStudy) -> dict[str, int]:
     """The cents that each worker has earned so far, by the very scoring that `pay` uses."""
-    if stored.answers.empty:
-        return {}
-    terms = Terms(
-        stored.arms,
-        stored.gold,
-        stored.scored_gold,
-        stored.seed,
-        stored.currency,
-        live=True,
-        study_files=(),
-        other_files=(),
-    )
-    sittings = pay_scoring.score(pay_scoring.gold_answers(stored.answers, terms), terms.designs)
+    sittings = score_sittings(stored.answers, stored.arms, stored.gold, stored.scored_gold, stored.seed)
     return {worker: sum(sitting.cents for sitting in own) for worker, own in sittings.items()}
 
 
@@ -88,7 +75,7 @@ def _tiles(workers: pd.DataFrame, study: Study) -> list[tuple[str, str, str]]:
         return format_money(cents, study.currency)
 
     stages = workers["stage"].value_counts()
-    recruited = int((workers["source"].isin(PLATFORMS) & (workers["stage"] == "finished")).sum())
+    recruited = int((workers["source"].isin(LINKS) & (workers["stage"] == "finished")).sum())
     base, bonus = recruited * study.base_pay, int(workers["bonus"].sum())
     budget = f"of a budget of {study.max_answers:,}, " if study.max_answers else ""
     others = f"{stages.reindex(_UNDER_WAY, fill_value=0).sum():,} at work, {stages.get('dropped out', 0):,} dropped out"

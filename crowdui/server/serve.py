@@ -14,18 +14,18 @@ from typing import Self
 import uvicorn
 
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.base.files import StrPath, protect_inputs
+from crowdui.base.files import StrPath, as_path, protect_inputs
 from crowdui.base.money import format_money
 from crowdui.bundles.media import warn_of_giveaways
 from crowdui.server.app import Site
 from crowdui.server.links import COLLEAGUE, Links, colleague_names, public_base
-from crowdui.server.sittings import sittings_per_arm
 from crowdui.store.database import connect
 from crowdui.store.restart_checks import check_fit, stored_settings
 from crowdui.store.store import NOTEBOOK, Store
 from crowdui.study.gold import LabelSource
 from crowdui.study.items import ItemSource
-from crowdui.study.study import DesignSource, Study, as_study
+from crowdui.study.sources import DesignSource, as_study
+from crowdui.study.study import Study
 
 MAX_CONNECTIONS = 2000
 MAX_HEADER_BYTES = 32_768
@@ -33,7 +33,10 @@ _running: dict[Path, "Server"] = {}
 
 
 class Server:
-    """A study that is being served. It runs until `stop()`, the end of a `with` block, or the end of Python."""
+    """A study that is being served. It runs until `stop()`, the end of a `with` block, or the end of Python.
+
+    It has `url`, `prolific_url`, `requester_url`, `colleague_urls`, `completion_code`, `port` and `db`.
+    """
 
     def __init__(self, site: Site, links: Links, listener: socket.socket, db: Path, resources: ExitStack) -> None:
         self.db = db
@@ -116,7 +119,7 @@ class Server:
 
 
 def serve(
-    study: Study | DesignSource,
+    study: DesignSource,
     items: ItemSource | None = None,
     *,
     gold: "LabelSource | None" = None,
@@ -125,14 +128,27 @@ def serve(
     port: int = 8000,
     colleagues: str | Iterable[str] = (),
     public_url: str | None = None,
+    encoding: str | None = None,
 ) -> Server:
-    """Start hosting a study, or a design and its items, and return at once.
+    """Start hosting a study, and return at once. Serving the same `db` again from the same Python restarts it.
 
-    Each of `colleagues` gets a link of her own. `public_url` is the address that workers use, if a proxy stands in
-    front. Port 0 picks a free one. Serving `db` again from the same Python, as when a cell is run again, restarts it.
+    Args:
+        study: A study or a design, or the file of either.
+        items, gold, encoding: As in `build`.
+        db: The database that keeps the answers.
+        host, port: Where to listen. Port 0 picks a free one.
+        colleagues: Names of people who each get a personal link.
+        public_url: The address that workers use, if a proxy stands in front.
+
+    Returns:
+        The running server, with its links.
+
+    >>> with crowdui.serve("study.toml", port=0, colleagues=["ann"]) as server:
+    ...     list(server.colleague_urls)
+    ['ann']
     """
-    study = as_study(study, items, gold)
-    names, base, path = colleague_names(colleagues), public_base(public_url), Path(db).resolve()
+    study = as_study(study, items, gold, encoding)
+    names, base, path = colleague_names(colleagues), public_base(public_url), as_path(db).resolve()
     protect_inputs([db], study.sources)
     _advise(study)
     _stop_earlier(path, study)
@@ -171,14 +187,13 @@ def _advise(study: Study) -> None:
 
 
 def _places(study: Study) -> str:
-    places = sittings_per_arm(study) * len(study.arms)
+    places = study.sittings(fixed=False) * len(study.arms)
     return f"{places:,}" + (" at most: settled items need no more" if study.stop_at else "")
 
 
 def _check_names(store: Store, names: list[str]) -> None:
     for name in names:
-        found = store.db.execute("SELECT source FROM workers WHERE name = ?", (name,)).fetchone()
-        if found and found[0] not in (COLLEAGUE, NOTEBOOK):
+        if (found := store.find(name)) and found.source not in (COLLEAGUE, NOTEBOOK):
             raise CrowdUIError(f"A worker from a platform already has the id {name!r}. Give your colleague another.")
 
 
@@ -192,8 +207,8 @@ def _listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family, backlog=MAX_CONNECTIONS)
     except (OSError, UnicodeError, TypeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise CrowdUIError(f"Port {port} is in use. Stop what is using it, or choose another (--port).") from None
-        raise CrowdUIError(f"Cannot listen on {host}, port {port}: {error}. Check --host and --port.") from None
+            raise CrowdUIError(f"Port {port} is in use. Stop what is using it, or choose another (`port`).") from None
+        raise CrowdUIError(f"Cannot listen on {host}, port {port}: {error}. Check `host` and `port`.") from None
     # asyncio would not set this on our socket, and each reply would then wait 40 ms between its head and its body.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from crowdui.base.arrays import Floats, Ints, chunks, log, softmax, whole_shares
 from crowdui.design.design import Design
-from crowdui.design.numbers import Floats, Ints, log, softmax
 from crowdui.design.worker_model import WorkerModel
-
-_CHUNK_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ class Crowd:
             ]
         )
 
-    def report(self, worker: Ints, truth: Ints, rng: np.random.Generator) -> Floats:
+    def state_beliefs(self, worker: Ints, truth: Ints, rng: np.random.Generator) -> Floats:
         """[answer, label]: beliefs as a slider gives them. A spammer puts everything on one label."""
         reports = []
         for part in self._chunks(len(worker)):
@@ -82,8 +80,7 @@ class Crowd:
         return draw(np.where(habit.any(axis=1, keepdims=True), habit, honest), rng)
 
     def _chunks(self, answers: int) -> list[slice]:
-        size = _CHUNK_CELLS // max(len(self.design.choices), len(self.design.labels))
-        return [slice(start, start + size) for start in range(0, answers, size)]
+        return chunks(answers, max(len(self.design.choices), len(self.design.labels)))
 
 
 def assign(items: int, workers: int, pool: int, rng: np.random.Generator) -> Ints:
@@ -97,11 +94,3 @@ def draw(chances: Floats, rng: np.random.Generator) -> Ints:
     """One column for each row of probabilities."""
     edges = chances.cumsum(axis=1)
     return np.asarray((edges <= rng.random((len(edges), 1)) * edges[:, -1:]).sum(axis=1))
-
-
-def whole_shares(shares: Floats, total: int) -> Floats:
-    """Rows of shares as whole numbers that add up to `total`: the largest remainders round up."""
-    amounts = np.round(shares * total, 9)  # so that equal shares stay equal, and the first of them rounds up
-    floors = np.floor(amounts)
-    ranks = np.argsort(np.argsort(floors - amounts, axis=-1, kind="stable"), axis=-1)
-    return np.asarray(floors + (ranks < total - floors.sum(axis=-1, keepdims=True)))

@@ -7,15 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from crowdui.base.arrays import Floats, Ints
 from crowdui.base.errors import CrowdUIError
-from crowdui.base.files import StrPath
-from crowdui.base.labels import label_matcher, listing
-from crowdui.design.checks import MAX_WORKERS
-from crowdui.design.design import Design, as_design
-from crowdui.design.numbers import Floats, Ints, distribution, number, whole
+from crowdui.base.labels import label_matcher
+from crowdui.base.numbers import as_seed, distribution, number, whole
+from crowdui.base.text import listing
+from crowdui.design.checks import as_workers
+from crowdui.design.design import Design
+from crowdui.design.kinds import kind_of
 from crowdui.design.worker_model import Samples, WorkerModel
 from crowdui.simulation.crowd import Crowd, assign
 from crowdui.study.gold import LabelSource, read_labels
+from crowdui.study.sources import DesignSource, as_design
 
 SIMULATED = "simulated-"  # starts each simulated worker's id, so that a report knows her through any file
 MAX_ANSWERS = 20_000_000
@@ -24,7 +27,7 @@ _ANSWERS_PER_WORKER = 50
 
 
 def simulate(
-    design: Design | StrPath,
+    design: DesignSource,
     *,
     items: "int | LabelSource",
     seed: int = 0,
@@ -37,18 +40,27 @@ def simulate(
     spammers: float = 0.0,
     ordinal: bool = False,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The answers (`task, worker, label`) that the model's workers give to a design, and the truth (`task, label`).
+    """Draw the answers that the model's workers would give to a design.
 
-    `items` is a number of items, or their true labels as a file, a frame or `{task: label}`. Each gets `workers`
-    answers from a pool of `pool` people, each with her own number of samples.
+    Args:
+        design: A design or a study with one arm, or the file of either.
+        items: A number of items, or their true labels in any form that gold takes.
+        seed: The same seed gives the same answers.
+        workers, pool: Answers for each item, and the number of people who share them.
+        prior, noise, samples: Make the world differ from the design. Workers are still told the design's prior.
+        bias: The standard deviation of a worker's lean to each label, in log odds.
+        spammers: The share of the pool that ignores the item: half at random, and half with one answer for all.
+        ordinal: Draw ratings from the ordinal model, in which near misses are commoner than far ones.
 
-    `prior`, `noise` and `samples` make the world differ from the design. Workers are still told the design's prior.
-    `bias` is the standard deviation of a worker's lean to each label, in log odds. `spammers` is the share of the pool
-    that ignores the item: half at random, and half with one answer for everything. `ordinal` draws a rating design's
-    answers from the ordinal model, in which near misses are commoner than far ones.
+    Returns:
+        The answers (`task, worker, label`) and the truth (`task, label`).
+
+    >>> answers, truth = crowdui.simulate("design.json", items=100, workers=5)
+    >>> len(answers), len(truth)
+    (500, 100)
     """
     design = as_design(design)
-    workers = whole(design.workers if workers is None else workers, "The number of workers", 1, MAX_WORKERS)
+    workers = as_workers(design.workers if workers is None else workers)
     bias, spammers = number(bias, "The bias"), number(spammers, "The share of spammers")
     if bias < 0 or not 0 <= spammers <= 1:
         raise CrowdUIError(f"The bias must be 0 or more and spammers from 0 to 1, but got {bias:g} and {spammers:g}.")
@@ -57,7 +69,7 @@ def simulate(
     model = WorkerModel(
         design.model.noise if noise is None else noise, design.model.samples if samples is None else samples
     )
-    rng = np.random.default_rng(whole(seed, "The seed", 0, 2**53))
+    rng = np.random.default_rng(as_seed(seed))
     tasks, truth = _true_labels(design, items, prior, workers, rng)
     if pool is None:
         pool = max(5 * workers, len(tasks) * workers // _ANSWERS_PER_WORKER)
@@ -67,8 +79,8 @@ def simulate(
     item, worker = np.repeat(np.arange(len(tasks)), workers), assign(len(tasks), workers, pool, rng).ravel()
     columns: dict[str, Any] = {"task": _take(tasks, item), "worker": _take(_names(f"{SIMULATED}w", pool), worker)}
     stated = {}
-    if design.kind == "slider":
-        beliefs = crowd.report(worker, truth[item], rng)
+    if kind_of(design).stated:
+        beliefs = crowd.state_beliefs(worker, truth[item], rng)
         columns["label"] = _take(design.labels, beliefs.argmax(axis=1))
         stated = {f"p_{label}": column for label, column in zip(design.labels, beliefs.T, strict=True)}
     else:

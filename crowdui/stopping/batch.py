@@ -2,24 +2,24 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from html import escape
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from crowdui.base.errors import CrowdUIError
-from crowdui.base.files import StrPath, protect_inputs, write_files
+from crowdui.base.files import StrPath, as_path, protect_inputs, write_files
+from crowdui.base.summary import Block, Summarised
 from crowdui.design.design_file import to_json
-from crowdui.study.items import CONTENT_NAMES, Items
+from crowdui.study.items import CONTENT_COLUMNS, Items
 from crowdui.study.settings import SETTINGS
 from crowdui.study.study import Study
 from crowdui.study.study_file import study_file_text
-from crowdui.tables.read import csv_text
+from crowdui.tables.write import csv_text
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Batch:
+class Batch(Summarised):
     """`items` (`task, answers, certainty`) are each to get `step` more answers. None are left when the work is done.
 
     Where the items' content is known, `study` holds this batch and the gold, ready for `build`.
@@ -39,7 +39,7 @@ class Batch:
     def __len__(self) -> int:
         return len(self.items)
 
-    def summary(self) -> str:
+    def _blocks(self) -> list[Block]:
         total = self.settled + self.capped + self.waiting + len(self)
         of_budget = "" if self.budget is None else f", of a budget of {self.budget:,}"
         lines = [
@@ -50,11 +50,11 @@ class Batch:
             else "Certainty is not tempered. Real answers to an item are seldom independent: gold shows how far.",
         ]
         if self.capped:
-            lines.append(f"{self.capped:,} unsettled item(s) have the most answers allowed (--max-per-item).")
+            lines.append(f"{self.capped:,} unsettled item(s) have the most answers allowed (`max_per_item`).")
         if self.waiting:
             lines.append(f"{self.waiting:,} unsettled item(s) are left out, by the budget or the size of the step.")
         ask = f"Next: {self.step} more answer(s) for each of {len(self):,} item(s)."
-        return "\n".join([*lines, ask if len(self) else "There is nothing more to ask."])
+        return ["\n".join([*lines, ask if len(self) else "There is nothing more to ask."])]
 
     def table(self) -> pd.DataFrame:
         """`items`, with their content where it is known."""
@@ -63,9 +63,9 @@ class Batch:
 
     def save(self, folder: StrPath, *, protect: Iterable[StrPath | None] = ()) -> Path:
         """Write a study.toml for this batch with the files that it names, and return its path."""
-        study, folder = self.study, Path(folder)
+        study, folder = self.study, as_path(folder)
         if study is None:
-            raise CrowdUIError("A batch to build needs its items' content. Give --items or --study, or write a .csv.")
+            raise CrowdUIError("A batch to build needs its items' content. Give `items` or a study, or write a .csv.")
         texts = {"design.json": to_json(study.design), "items.csv": csv_text(self.table())}
         for name, known in (("gold.csv", study.gold), ("practice.csv", study.practice)):
             if known:
@@ -83,9 +83,6 @@ class Batch:
     def __repr__(self) -> str:
         return f"<Batch: {self.step} more answer(s) for {len(self):,} item(s)>"
 
-    def _repr_html_(self) -> str:
-        return f"<pre>{escape(self.summary())}</pre>"
-
 
 def batch_study(study: Study, tasks: Iterable[str], step: int) -> Study:
     """The same study, cut down to these tasks with its gold and practice items, and with `step` answers for each."""
@@ -97,4 +94,4 @@ def batch_study(study: Study, tasks: Iterable[str], step: int) -> Study:
 
 def _content(items: Items, tasks: Iterable[str]) -> Mapping[str, list[str]]:
     places = [items.position(task) for task in tasks]
-    return {CONTENT_NAMES[kind][0]: [cells[at] for at in places] for kind, cells in items.content.items()}
+    return {CONTENT_COLUMNS[kind][0]: [cells[at] for at in places] for kind, cells in items.content.items()}

@@ -1,63 +1,57 @@
 """Stop when sure: give the next answers to the items that need them."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from crowdui.aggregation.encode import encode_inputs
 from crowdui.aggregation.evidence import map_evidence
-from crowdui.aggregation.inputs import read_votes
-from crowdui.aggregation.tempering import divisor, fit_dependence
+from crowdui.aggregation.tempering import fit_dependence
 from crowdui.aggregation.votes import NONE
-from crowdui.answers.read import Source
+from crowdui.answers.collected import Collected, collect
+from crowdui.answers.options import ReadOptions
+from crowdui.answers.read import Sources
+from crowdui.base.arrays import Ints
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.base.files import StrPath
-from crowdui.base.labels import listing
+from crowdui.base.numbers import chance, whole, within
+from crowdui.base.text import listing
 from crowdui.design.checks import MAX_WORKERS
-from crowdui.design.design import Answer, Design, as_design
-from crowdui.design.numbers import Floats, Ints, chance, log, number, softmax, whole
+from crowdui.design.design import Design
 from crowdui.stopping.batch import Batch, batch_study
+from crowdui.stopping.rule import certainty, reaches
 from crowdui.study.gold import LabelSource
 from crowdui.study.items import ItemSource
-from crowdui.study.study import Study, as_study, is_study_file
+from crowdui.study.settings import Settings
+from crowdui.study.sources import DesignSource, as_study
+from crowdui.study.study import Study
 
 _STOP_AT = 0.93
 _CAP = 20
 
 
-def certainty(design: Design, evidence: Floats, answers: Ints, dependence: float) -> Floats:
-    """For each item, the tempered probability of its likeliest label. With costs, the share of the stake that is safe.
-
-    A label's stake is its probability times the cost of the worst mistake about it. So when a missed defect costs ten
-    false alarms, "ok" needs ten times the odds to be as certain, and "defect" a tenth.
-    """
-    posterior = softmax((log(design.prior) + evidence) / divisor(answers, dependence)[:, None])
-    if design.costs is None:
-        return np.asarray(posterior.max(axis=1))
-    costs = np.asarray(design.costs)
-    return np.asarray(1 - (posterior @ costs).min(axis=1) / (posterior @ costs.max(axis=1)))
+class _Rule(NamedTuple):
+    stop_at: float
+    least: int
+    cap: int
+    step: int
+    budget: int | None
+    dependence: float
 
 
-def is_settled(
-    design: Design, answers: Sequence[Answer], *, stop_at: float, min_answers: int = 1, dependence: float = 0.0
-) -> bool:
-    """Whether one item's answers (choice ids, or a slider's chance for each label) make its label certain enough."""
-    if len(answers) < max(min_answers, 1):
-        return False
-    if design.kind == "slider":
-        beliefs = np.array(answers, float)
-        evidence = design.belief_evidence(beliefs / beliefs.sum(axis=1, keepdims=True))
-    else:
-        rows: dict[object, int] = {choice.id: row for row, choice in enumerate(design.choices)}
-        evidence = design.evidence()[[rows[answer] for answer in answers]]
-    sure = certainty(design, evidence.sum(axis=0, keepdims=True), np.array([len(answers)]), dependence)
-    return bool(_reaches(sure, stop_at)[0])
+class _State(NamedTuple):
+    """What is known so far of the items that need a label."""
+
+    design: Design
+    evidence: pd.DataFrame  # [task, label]
+    counts: Ints  # [task]: its answers
+    spent: int  # all answers, those to gold included
+    dependence: float  # as the gold shows it
 
 
 def next_batch(
-    answers: Source | Iterable[Source] | None,
-    design: Design | Study | StrPath | None = None,
+    answers: Sources | None,
+    design: DesignSource | None = None,
     items: ItemSource | None = None,
     *,
     gold: "LabelSource | None" = None,
@@ -67,57 +61,102 @@ def next_batch(
     max_per_item: int | None = None,
     budget: int | None = None,
     dependence: float | None = None,
-    **reading: Any,
+    arm: str | None = None,
+    task_column: str | None = None,
+    worker_column: str | None = None,
+    label_column: str | None = None,
+    rows: str | None = None,
+    encoding: str | None = None,
 ) -> Batch:
-    """The items to ask about next, the least certain first, given all the answers so far (None before the first).
+    """Pick the items to ask about next, the least certain first.
 
-    `design` may be a study, whose settings are then the defaults. Each item of the batch is to get `step` more answers.
-    An item is done once it has `min_answers` and is `stop_at` certain (0.93), or has `max_per_item` answers (20).
-    `budget` is the most answers in all, with those so far and those to gold. `dependence` tempers the certainty; by
-    default it is what the answers to gold show to be needed. `reading` takes the options of `read_answers`.
+    Args:
+        answers: All the answers so far, as for `read_answers`, or None before the first batch.
+        design: A design, or a study, whose settings are then the defaults.
+        items: With a design: every item, as a table or a folder of media.
+        gold, arm: As in `aggregate`. An item whose label is known is not asked about.
+        stop_at, min_answers: An item is settled once it is this certain (0.93), with at least so many answers (1).
+        step: How many more answers each item of the batch is to get.
+        max_per_item, budget: The most answers for one item (20), and in all, with those so far and those to gold.
+        dependence: How far to temper the certainty, from 0 to 1. By default, as far as the gold shows to be needed.
+        task_column, worker_column, label_column, rows, encoding: How to read the files, as in `read_answers`.
+
+    Returns:
+        The items, and a study of them that is ready for `build`.
+
+    >>> len(crowdui.next_batch(None, "study.toml", step=2).items)
+    40
     """
-    study = _study_of(design, items, gold)
-    question, state, spent, shown = _state(answers, study or design, gold=None if study else gold, **reading)
-    defaults: tuple[Any, ...] = (None, 1, max(_CAP, question.workers), None, 0.0)
-    if study and items is None:
-        defaults = (study.stop_at, study.min_answers, study.answers_per_item, study.max_answers, study.dependence)
-    usual_stop, usual_least, usual_cap, usual_budget, usual_dependence = defaults
-    stop_at = chance((usual_stop or _STOP_AT) if stop_at is None else stop_at, "The certainty to stop at")
-    cap = whole(usual_cap if max_per_item is None else max_per_item, "The most answers for an item", 1, MAX_WORKERS)
-    least = whole(usual_least if min_answers is None else min_answers, "The fewest answers for an item", 1, cap)
-    budget = usual_budget if budget is None else whole(budget, "The budget, in answers,", 1, 10**12)
-    dependence = max(usual_dependence, shown) if dependence is None else number(dependence, "The dependence")
-    if not 0 <= dependence <= 1:
-        raise CrowdUIError(f"The dependence must be from 0 to 1, but got {dependence:g}.")
+    if design is None and items is not None:
+        raise CrowdUIError("Items need the `design` that they are asked with. Give it too.")
+    if design is not None and items is not None:
+        design, gold = as_study(design, items, gold, encoding), None
+    inputs = collect(answers, design, gold, ReadOptions(task_column, worker_column, label_column, rows, encoding))
+    state, study = _state(inputs, arm), inputs.study
+    usual = study if study and items is None else Settings(answers_per_item=max(_CAP, state.design.workers))
+    cap = usual.answers_per_item if max_per_item is None else max_per_item
+    cap = whole(cap, "The most answers for an item", 1, MAX_WORKERS)
+    dependence = max(usual.dependence, state.dependence) if dependence is None else dependence
+    rule = _Rule(
+        stop_at=chance((usual.stop_at or _STOP_AT) if stop_at is None else stop_at, "The certainty to stop at"),
+        least=whole(
+            usual.min_answers if min_answers is None else min_answers, "The fewest answers for an item", 1, cap
+        ),
+        cap=cap,
+        step=whole(step, "The step", 1, MAX_WORKERS),
+        budget=usual.max_answers if budget is None else whole(budget, "The budget, in answers,", 1, 10**12),
+        dependence=within(dependence, "The dependence", 0, 1),
+    )
+    return _choose(state, rule, study)
 
-    counts = state.pop("answers").to_numpy()
-    sure = certainty(question, state.to_numpy(), counts, dependence)
-    settled = (counts >= least) & _reaches(sure, stop_at)
-    room = np.where(settled, 0, np.maximum(cap - counts, 0))
-    step = min(whole(step, "The step", 1, MAX_WORKERS), int(room.max(initial=1)))
-    order = np.lexsort((sure, np.minimum(counts, least)))
+
+def _state(inputs: Collected, arm: str | None) -> _State:
+    study = inputs.study
+    if study and len(study.arms) > 1:
+        raise CrowdUIError("Arms are compared on equal terms, so stopping takes a study with one design. Give one.")
+    work = [task for task in study.work() if task not in inputs.known] if study else []
+    if not inputs.sources:
+        if study is None:
+            raise CrowdUIError("Give the answers so far, or for a first batch a study, or a design with its items.")
+        evidence = pd.DataFrame(0.0, work, study.design.labels)
+        return _State(study.design, evidence, np.zeros(len(work), int), 0, 0.0)
+    encoded = encode_inputs(inputs, arm=arm)
+    votes = encoded.arms[0].votes
+    if votes.design is None or len(encoded.arms) > 1:
+        raise CrowdUIError("Stopping needs the one `design` that the answers were given under, or their study.")
+    unknown = encoded.tasks[votes.gold == NONE]
+    if study and (strange := [task for task in unknown if task not in study.items]):
+        warn(f"Left out {len(strange):,} answered task(s) that are not among the items: {listing(strange, most=3)}.")
+    tasks = work if study else unknown
+    evidence = pd.DataFrame(map_evidence(votes), encoded.tasks).reindex(tasks, fill_value=0)
+    counts = pd.Series(votes.per_task, encoded.tasks).reindex(tasks, fill_value=0).to_numpy()
+    return _State(votes.design, evidence, counts, len(votes.task), round(fit_dependence(votes), 2))
+
+
+def _choose(state: _State, rule: _Rule, study: Study | None) -> Batch:
+    sure = certainty(state.design, state.evidence.to_numpy(), state.counts, rule.dependence)
+    settled = (state.counts >= rule.least) & reaches(sure, rule.stop_at)
+    room = np.where(settled, 0, np.maximum(rule.cap - state.counts, 0))
+    step = min(rule.step, int(room.max(initial=1)))
+    order = np.lexsort((sure, np.minimum(state.counts, rule.least)))
     chosen = order[room[order] >= step]
-    if budget is not None:
-        while step > 1 and not _affordable(study, (budget - spent) // step):
+    if rule.budget is not None:
+        while step > 1 and not _affordable(study, (rule.budget - state.spent) // step):
             step -= 1
-        chosen = chosen[: _affordable(study, (budget - spent) // step)]
-    table = pd.DataFrame({"task": state.index[chosen], "answers": counts[chosen], "certainty": sure[chosen]})
+        chosen = chosen[: _affordable(study, (rule.budget - state.spent) // step)]
+    table = pd.DataFrame({"task": state.evidence.index, "answers": state.counts, "certainty": sure}).iloc[chosen]
     return Batch(
-        items=table,
+        items=table.reset_index(drop=True),
         step=step,
         study=study and batch_study(study, table["task"], step),
         settled=int(settled.sum()),
         capped=int((~settled & (room == 0)).sum()),
         waiting=int((room > 0).sum()) - len(chosen),
-        spent=spent,
-        budget=budget,
-        stop_at=stop_at,
-        dependence=dependence,
+        spent=state.spent,
+        budget=rule.budget,
+        stop_at=rule.stop_at,
+        dependence=rule.dependence,
     )
-
-
-def _reaches(sure: Floats, stop_at: float) -> Any:
-    return sure >= stop_at - 1e-9  # the order in which evidence was added up must not decide
 
 
 def _affordable(study: Study | None, answers: int) -> int:
@@ -125,41 +164,3 @@ def _affordable(study: Study | None, answers: int) -> int:
     size, gold = (study.items_per_worker, study.gold_per_worker) if study else (1, 0)
     hits, rest = divmod(max(answers, 0), size)
     return hits * (size - gold) + max(rest - gold, 0)
-
-
-def _study_of(
-    design: Design | Study | StrPath | None, items: ItemSource | None, gold: "LabelSource | None"
-) -> Study | None:
-    is_study = isinstance(design, Study) or is_study_file(design)
-    if design is None and items is not None:
-        raise CrowdUIError("Items need the design that they are asked with. Give it too (--design).")
-    if design is None or (items is None and not is_study):
-        return None
-    return as_study(design, items, gold)
-
-
-def _state(
-    answers: Source | Iterable[Source] | None, source: Design | Study | StrPath | None, **reading: Any
-) -> tuple[Design, pd.DataFrame, int, float]:
-    """The design; each task's evidence and number of answers; the answers in all; the dependence that gold shows."""
-    study = source if isinstance(source, Study) else None
-    if study and len(study.arms) > 1:
-        raise CrowdUIError("Arms are compared on equal terms, so stopping takes a study with one design. Give one.")
-    design = source.design if isinstance(source, Study) else None if source is None else as_design(source)
-    if answers is None:
-        if study is None:
-            raise CrowdUIError("Give the answers so far, or for a first batch a study, or a design with its items.")
-        columns = [*range(len(study.design.labels)), "answers"]
-        return study.design, pd.DataFrame(0, index=list(study.work()), columns=columns), 0, 0.0
-    encoded = read_votes(answers, study or design, **reading)
-    votes = encoded.arms[0].votes
-    if votes.design is None or len(encoded.arms) > 1:
-        raise CrowdUIError("Stopping needs the one design that the answers were given under. Give --design or --study.")
-    state = pd.DataFrame(map_evidence(votes), index=encoded.tasks).assign(answers=votes.per_task)[votes.gold == NONE]
-    if study:
-        if strange := [task for task in state.index if task not in study.items]:
-            warn(
-                f"Left out {len(strange):,} answered task(s) that are not among the items: {listing(strange, most=3)}."
-            )
-        state = state.reindex(list(study.work()), fill_value=0)
-    return votes.design, state, len(votes.task), round(fit_dependence(votes), 2)

@@ -8,11 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from crowdui.base.errors import CrowdUIError
-from crowdui.base.files import StrPath
+from crowdui.base.files import is_database
 
 FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"CrUI")
-_SQLITE_MAGIC = b"SQLite format 3\0"
 _PATIENCE_SECONDS = 30
 
 _SCHEMA = (
@@ -61,24 +60,6 @@ _SCHEMA = (
 )
 
 
-def is_store(path: StrPath) -> bool:
-    """Whether a file is a SQLite database, whatever its name."""
-    if not Path(path).is_file():
-        return False
-    # Closing a file that we opened by hand would drop this process's SQLite locks on it, so SQLite has to look.
-    try:
-        db = sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro&immutable=1", uri=True)
-    except sqlite3.Error:
-        return False
-    try:
-        db.execute("PRAGMA schema_version")
-    except sqlite3.Error as error:
-        return error.sqlite_errorcode == sqlite3.SQLITE_CORRUPT
-    finally:
-        db.close()
-    return Path(path).stat().st_size >= len(_SQLITE_MAGIC)
-
-
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     """Turn a failure of the database or the disk into a refusal that names the file."""
@@ -110,7 +91,7 @@ def connect(path: Path, *, create: bool = False) -> sqlite3.Connection:
     if not create and not path.is_file():
         raise CrowdUIError(f"There is no database at {path}. Check the path.")
     with explained(path):
-        if path.exists() and (path.is_dir() or path.stat().st_size) and not is_store(path):
+        if path.exists() and (path.is_dir() or path.stat().st_size) and not is_database(path):
             raise _foreign(path)
         if create:
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.base.labels import listing
+from crowdui.base.text import listing
 from crowdui.study.items import Item
 from crowdui.study.study import Study
 
 PAY_SETTINGS = ("currency", "base_pay", "scored_gold", "seed")
 _SAMPLE_BYTES = 65536
-_AFRESH = "or start afresh with another database (--db)"
+_AFRESH = "or start afresh with another database (`db`)"
 
 
 def stored_settings(db: sqlite3.Connection) -> dict[str, Any]:
@@ -99,7 +99,7 @@ def _check_known(db: sqlite3.Connection, study: Study, path: Path, role: str, no
     if used := [task for task in now if task not in before and db.execute(given, (task,)).fetchone()]:
         raise CrowdUIError(
             f"{path}: {listing(used, most=3)} already went to workers as ordinary work, and cannot become {role} "
-            f"now. Leave them out of the {role} here (`crowdui aggregate --gold` can still use them), {_AFRESH}."
+            f"now. Leave them out of the {role} here (aggregation can still take them as gold), {_AFRESH}."
         )
 
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -11,13 +11,14 @@ import numpy as np
 import pandas as pd
 
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.base.files import StrPath
-from crowdui.base.labels import listing
-from crowdui.tables.formats import open_bytes, open_text
-from crowdui.tables.read import Table, read_table
+from crowdui.base.files import StrPath, as_path, is_path
+from crowdui.base.text import listing
+from crowdui.tables.cells import blank
+from crowdui.tables.columns import ITEM_NAMES, find, name_of, require, row_of, with_columns
+from crowdui.tables.read import read_table
+from crowdui.tables.text import read_text
 
-TASK_NAMES = ("task", "task_id", "item", "item_id", "id")
-CONTENT_NAMES = {
+CONTENT_COLUMNS = {
     "text": ("text",),
     "image": ("image_url", "image"),
     "audio": ("audio_url", "audio"),
@@ -76,7 +77,7 @@ class Items:
         """These items, then those of `more`, whose tasks must be new."""
         content = {
             kind: [cell for part in (self, more) for cell in part.content.get(kind, [""] * len(part))]
-            for kind in CONTENT_NAMES
+            for kind in CONTENT_COLUMNS
         }
         return Items([*self.tasks, *more.tasks], content)
 
@@ -88,75 +89,75 @@ class Items:
 ItemSource = Items | pd.DataFrame | StrPath
 
 
-def read_items(source: ItemSource) -> Items:
+def read_items(source: ItemSource, encoding: str | None = None) -> Items:
     """Read a table with a `task` column and content, or a folder of media, whose file names are the tasks."""
     if isinstance(source, Items):
         return source
     if not isinstance(source, pd.DataFrame | str | os.PathLike):
         raise CrowdUIError(f"Items must be a file, a folder or a DataFrame, not {type(source).__name__}.")
-    if not isinstance(source, pd.DataFrame) and Path(source).is_dir():
-        return _from_folder(Path(source))
-    expect = [*TASK_NAMES, *(name for names in CONTENT_NAMES.values() for name in names)]
-    table = read_table(source, expect=expect, name="the items")
+    if is_path(source) and as_path(source).is_dir():
+        return _from_folder(as_path(source), encoding)
+    expect = [*ITEM_NAMES, *(name for names in CONTENT_COLUMNS.values() for name in names)]
+    table = read_table(source, expect=expect, name="the items", encoding=encoding)
     if not has_content(table):
         raise CrowdUIError(
-            f"{table.name} has nothing to show. Name a column text, image_url, audio_url or video_url. "
+            f"{name_of(table)} has nothing to show. Name a column text, image_url, audio_url or video_url. "
             f"Its columns are {listing(table.columns, most=12)}."
         )
     if not len(table):
-        raise CrowdUIError(f"{table.name} has no items. Add a row for each, under the header.")
+        raise CrowdUIError(f"{name_of(table)} has no items. Add a row for each, under the header.")
     return items_in(table, source)
 
 
-def has_content(table: Table) -> bool:
-    return any(table.find(*names) for names in CONTENT_NAMES.values())
+def has_content(table: pd.DataFrame) -> bool:
+    return any(find(table, *names) for names in CONTENT_COLUMNS.values())
 
 
-def items_in(table: Table, source: object) -> Items:
+def items_in(table: pd.DataFrame, source: object) -> Items:
     """The items of a table. Local files are relative to the folder of `source`, if that is a file."""
-    task_column = table.require(*TASK_NAMES)
-    shown = {kind: table[name] for kind, names in CONTENT_NAMES.items() if (name := table.find(*names))}
-    if (blank := np.flatnonzero(table[task_column].equals(""))).size:
-        raise CrowdUIError(f"{table.where(blank[0])}: the task is empty. Give every item an id.")
-    if (blank := np.flatnonzero(np.all([column.equals("") for column in shown.values()], axis=0))).size:
-        task = table[task_column][blank[0]]
-        raise CrowdUIError(f"{table.where(blank[0])}: {task!r} has nothing to show. Fill it in, or remove the row.")
-    table = _without_repeats(replace(table, columns={"task": table[task_column], **shown}))
-    folder = Path(source).parent if isinstance(source, str | os.PathLike) else Path()
+    tasks = table[require(table, *ITEM_NAMES)]
+    shown = {kind: table[name] for kind, names in CONTENT_COLUMNS.items() if (name := find(table, *names))}
+    for at in np.flatnonzero(blank(tasks)):
+        raise CrowdUIError(f"{row_of(table, at)}: the task is empty. Give every item an id.")
+    for at in np.flatnonzero(np.all([blank(cells) for cells in shown.values()], axis=0)):
+        raise CrowdUIError(
+            f"{row_of(table, at)}: {tasks.iloc[at]!r} has nothing to show. Fill it in, or remove the row."
+        )
+    table = _without_repeats(with_columns(table, {"task": tasks, **shown}))
+    folder = as_path(source).parent if is_path(source) else Path()
     content = {kind: table[kind].tolist() if kind == "text" else _media(table, kind, folder) for kind in shown}
     return Items(table["task"].tolist(), content)
 
 
-def _without_repeats(table: Table) -> Table:
-    _, starts, groups = np.unique(table["task"].codes, return_index=True, return_inverse=True)
-    if len(starts) == len(table):
+def _without_repeats(table: pd.DataFrame) -> pd.DataFrame:
+    if not table["task"].duplicated().any():
         return table
-    first = starts[groups]
-    differs = np.flatnonzero(np.any([column.codes != column.codes[first] for column in table.columns.values()], axis=0))
-    if differs.size:
+    distinct = table.drop_duplicates()
+    for at in np.flatnonzero(distinct["task"].duplicated()):
+        task = distinct["task"].iloc[at]
         raise CrowdUIError(
-            f"{table.where(differs[0])}: the task {table['task'][differs[0]]!r} is also on row "
-            f"{table.rows[first[differs[0]]]}, with other content. Give each item an id of its own."
+            f"{row_of(distinct, at)}: the task {task!r} is also on row {(distinct['task'] == task).idxmax()}, with "
+            "other content. Give each item an id of its own."
         )
-    warn(f"{table.name}: left out {len(table) - len(starts):,} row(s) that repeat an earlier one.")
-    return table.take(np.sort(starts))
+    warn(f"{name_of(table)}: left out {len(table) - len(distinct):,} row(s) that repeat an earlier one.")
+    return distinct
 
 
-def _media(table: Table, kind: str, folder: Path) -> list[str]:
+def _media(table: pd.DataFrame, kind: str, folder: Path) -> list[str]:
     cells, folder = table[kind].tolist(), folder.resolve()
     for at, cell in enumerate(cells):
         if cell and not _ADDRESS.match(cell):
-            found = next(filter(os.path.isfile, (folder / cell, folder / cell.replace("\\", "/"))), None)
+            found = next(filter(os.path.isfile, (folder / as_path(cell), folder / cell.replace("\\", "/"))), None)
             if found is None:
                 raise CrowdUIError(
-                    f"{table.where(at)}: cannot find the {kind} {listing([cell])}. "
+                    f"{row_of(table, at)}: cannot find the {kind} {listing([cell])}. "
                     f"Give an address that starts with https://, or the path of a file from {folder}."
                 )
             cells[at] = str(found)
     return cells
 
 
-def _from_folder(folder: Path) -> Items:
+def _from_folder(folder: Path, encoding: str | None) -> Items:
     root = folder.resolve()
     files = {path.relative_to(root).as_posix(): path for path in root.rglob("*") if path.is_file()}
     names = sorted(name for name in files if not re.search(r"(^|/)(\.|__MACOSX/|Thumbs\.db$|desktop\.ini$)", name))
@@ -165,18 +166,9 @@ def _from_folder(folder: Path) -> Items:
         raise CrowdUIError(f"The folder {folder} holds nothing that a browser shows. Use {', '.join(SUFFIXES)} files.")
     if others := [name for name in names if name not in kinds]:
         warn(f"{folder}: left out {len(others):,} file(s) that a browser cannot show: {listing(others, most=3)}.")
-    content = {kind: [""] * len(kinds) for kind in CONTENT_NAMES}
+    content = {kind: [""] * len(kinds) for kind in CONTENT_COLUMNS}
     for at, (name, kind) in enumerate(kinds.items()):
-        content[kind][at] = read_text(files[name]).strip() if kind == "text" else str(files[name])
+        content[kind][at] = read_text(files[name], encoding).strip() if kind == "text" else str(files[name])
         if not content[kind][at]:
             raise CrowdUIError(f"{files[name]} is empty. Fill it in, or remove it.")
     return Items(list(kinds), content)
-
-
-def read_text(path: Path) -> str:
-    """A text file that a person saved, in whatever encoding and with whatever line ends."""
-    with open_bytes(path) as stream:
-        try:
-            return re.sub(r"\r\n?", "\n", open_text(stream, str(path)).read()).strip("\ufeff\x1a")
-        except UnicodeError as error:
-            raise CrowdUIError(f"{path} mixes text encodings. Save it again as UTF-8.") from error

@@ -1,17 +1,16 @@
 """Read and write `study.toml`."""
 
 import json
-import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from crowdui.base.errors import CrowdUIError
-from crowdui.base.files import protect_inputs, write_file
+from crowdui.base.files import as_path, protect_inputs, relative_path, write_file
 from crowdui.design.design import Design
-from crowdui.study.items import read_text
 from crowdui.study.settings import SETTINGS, Settings, refuse_unknown
+from crowdui.tables.text import read_text
 
 FORMAT = 1
 _FILES = {
@@ -29,10 +28,10 @@ _ARMS_EXAMPLE = """\
 """
 
 
-def read_study_file(path: Path) -> dict[str, Any]:
+def read_study_file(path: Path, encoding: str | None) -> dict[str, Any]:
     """The file's values as arguments for a study, with its paths made relative to its own folder."""
     try:
-        values = tomllib.loads(read_text(path))
+        values = tomllib.loads(read_text(path, encoding))
     except tomllib.TOMLDecodeError as error:
         if path.suffix.lower() != ".toml":
             raise CrowdUIError(f"{path} is not a study file. Give the study.toml that `crowdui init` wrote.") from error
@@ -74,29 +73,24 @@ def _with_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
 def _path(name: str, value: object, folder: Path) -> Path:
     if not isinstance(value, str) or not value.strip() or not value.isprintable():
         raise CrowdUIError(f"{name} must be a path in quotes, written with /, not {value!r}.")
-    return folder / os.path.expanduser(value.strip())  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+    return folder / as_path(value.strip())
 
 
-def start_study_file(path: Path, *, design: str, items: str, gold: str | None, replace: bool) -> list[str]:
+def start_study_file(path: Path, *, design: str, items: str, gold: str | None, force: bool) -> list[str]:
     """Write a new study file for these files, and return those of them that do not exist yet."""
     if path.suffix.lower() != ".toml":
         raise CrowdUIError(f"A study file's name must end in .toml, and {path} does not. Try {path / 'study.toml'}.")
-    if path.exists() and not replace:
-        raise CrowdUIError(f"{path} already exists. Choose another name with --out, or replace it with --force.")
-    if Path(design).exists():
+    if path.exists() and not force:
+        raise CrowdUIError(f"{path} already exists. Choose another name with `out`, or replace it with `force=True`.")
+    if as_path(design).exists():
         Design.load(design)  # catches files given in the wrong order
     files = {"design": design, "items": items}
     if gold is not None or Path("gold.csv").is_file():
         files["gold"] = gold or "gold.csv"
     protect_inputs([path], files.values())
-    folder = path.resolve().parent
-    paths = {name: Path(file).resolve() for name, file in files.items()}
-    values = {
-        name: Path(os.path.relpath(file, folder) if file.drive == folder.drive else file).as_posix()
-        for name, file in paths.items()
-    }
+    values = {name: relative_path(file, path.resolve().parent) for name, file in files.items()}
     write_file(path, study_file_text({**values, "title": Settings.title}))
-    return [file for file in files.values() if not Path(file).exists()]
+    return [file for file in files.values() if not as_path(file).exists()]
 
 
 def study_file_text(values: Mapping[str, Any]) -> str:

@@ -1,128 +1,108 @@
-"""A column of text that holds each distinct value once, so that ten million ids stay small and quick."""
+"""Find a table's columns by their usual names, and name its rows in messages.
 
-import datetime
-import json
-import math
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import count
-from typing import Any, Self
+A table is a DataFrame of text. Its index holds each row's number in the file, as a spreadsheet shows it, and
+`attrs["name"]` is what messages call it.
+"""
 
-import numpy as np
+import re
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import Any, SupportsInt
+
 import pandas as pd
-from numpy.typing import NDArray
 
-Mask = NDArray[np.bool_]
-
-
-def cell_text(value: object) -> str:
-    """A value from JSON, Excel or a frame, as a CSV file would hold it. A missing one is empty."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, (float, np.floating)):
-        return "" if math.isnan(value) else str(value).removesuffix(".0")
-    if value is None or value is pd.NA or value is pd.NaT:
-        return ""
-    if isinstance(value, bool | np.bool_):
-        return str(bool(value))
-    if isinstance(value, dict | list):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return str(value)
+from crowdui.base.errors import CrowdUIError
+from crowdui.base.text import listing
+from crowdui.tables.cells import Cells, cells_of
 
 
-class Coder:
-    """Numbers distinct texts in the order met."""
-
-    def __init__(self) -> None:
-        self._codes: dict[str, int] = defaultdict(count().__next__)
-
-    def encode(self, texts: Iterable[str]) -> NDArray[np.int32]:
-        return np.fromiter(map(self._codes.__getitem__, texts), np.int32)
-
-    def column(self, codes: Sequence[NDArray[np.int32]]) -> "Column":
-        return Column(np.concatenate([np.empty(0, np.int32), *codes]), list(self._codes))
+def _with_ids(*names: str) -> tuple[str, ...]:
+    return tuple(f"{name}{suffix}" for name in names for suffix in ("", "_id", "_name"))
 
 
-@dataclass(frozen=True, eq=False)
-class Column:
-    """Row i holds `values[codes[i]]`. The values are distinct, and some may be in no row."""
+TASK_NAMES = (
+    *_with_ids("task", "item", "question", "example", "instance", "sample", "stimulus"),
+    "object_id",
+    "unit_id",
+)
+WORKER_NAMES = (
+    *_with_ids("worker"),
+    "prolific_pid",
+    *_with_ids("annotator", "rater", "coder", "judge", "labeler", "labeller", "participant", "respondent"),
+    *_with_ids("prolific", "user", "reviewer", "contributor", "turker", "assessor", "performer", "person"),
+    *("pid", "email", "email_address"),
+)
+LABEL_NAMES = (
+    *("label", "answer", "response", "choice", "annotation", "rating", "vote", "judgment", "judgement"),
+    *("class", "category", "result", "output", "decision", "score", "value"),
+)
+CONTENT_NAMES = (
+    *_with_ids("image", "file", "document", "doc", "sentence", "tweet", "photo", "audio", "video", "text"),
+    *("image_url", "audio_url", "video_url", "url", "content"),
+)
+# Tables of items and of known labels take the same names, and try these first.
+ITEM_NAMES = ("task", "task_id", "item", "item_id", "id", *TASK_NAMES)
+TRUTH_NAMES = ("label", "gold", "truth", "true_label", "gold_label", "ground_truth", "answer", "class", *LABEL_NAMES)
 
-    codes: NDArray[np.int32]
-    values: list[str]
 
-    @classmethod
-    def of(cls, texts: Iterable[str]) -> "Column":
-        coder = Coder()
-        return coder.column([coder.encode(texts)])
+@lru_cache(maxsize=65_536)
+def column_key(name: str) -> str:
+    """A column's name without case, spaces, hyphens or underscores: `Worker ID` is `worker_id`."""
+    return re.sub(r"[\s_\-\ufeff\u200b]|^#\s*(?=\w)", "", name).casefold()
 
-    @classmethod
-    def filled(cls, text: str, length: int) -> Self:
-        return cls(np.zeros(length, np.int32), [text])
 
-    @classmethod
-    def from_series(cls, series: "pd.Series[Any]") -> "Column":
-        if series.dtype == object and pd.api.types.infer_dtype(series) != "string":
-            return cls.of(map(cell_text, series))  # factorize takes True for 1, and fails on a list
-        # Arrow text is factorized as it is, which spares making a Python string of every cell.
-        in_python = pd.api.types.is_string_dtype(series.dtype) and not isinstance(
-            series.array, pd.arrays.ArrowStringArray
+def named(names: Iterable[str], wanted: str) -> list[str]:
+    """The names that an option means: one name, or a comma-separated list in which * stands for anything."""
+    keys = {name: column_key(name) for name in names}
+    exact = [name for name, key in keys.items() if key == column_key(wanted)]
+    patterns = [column_key(part).replace("[", "[[]") for part in wanted.split(",")]
+    return exact or [name for name, key in keys.items() if any(fnmatchcase(key, pattern) for pattern in patterns)]
+
+
+def find(table: pd.DataFrame, *names: str) -> str | None:
+    """The header of the first of these columns that the table has, whatever its case or spacing."""
+    headers: dict[str, list[str]] = {}
+    for header in table.columns.tolist():
+        headers.setdefault(column_key(header), []).append(header)
+        if (twin := re.fullmatch(r"(.*) \(\d+\)", header)) and twin[1] in table:
+            headers.setdefault(column_key(twin[1]), []).append(header)
+    for name in names:
+        if found := headers.get(column_key(name)):
+            if not all(table[other].equals(table[found[0]]) for other in found[1:]):
+                raise CrowdUIError(f"{name_of(table)} has more than one column named {name!r}. Rename or remove one.")
+            return found[0]
+    return None
+
+
+def require(table: pd.DataFrame, *names: str) -> str:
+    """Like `find`, but refuses a table that has none of them."""
+    if (found := find(table, *names)) is None:
+        raise CrowdUIError(
+            f"{name_of(table)} has no column {names[0]!r}. Its columns are {listing(table.columns, most=12)}. "
+            "Check the name, and that the file starts with a header row."
         )
-        codes, values = pd.factorize(np.asarray(series) if in_python else series)
-        texts = list(map(cell_text, values.tolist()))
-        return cls._merged(codes, [*texts, ""])  # a missing value has the code -1
+    return found
 
-    @classmethod
-    def joined(cls, columns: Sequence["Column"]) -> "Column":
-        if len(columns) == 1:
-            return columns[0]
-        coder = Coder()
-        return coder.column([coder.encode(column.values)[column.codes] for column in columns])
 
-    @classmethod
-    def _merged(cls, codes: NDArray[Any], values: Iterable[str]) -> "Column":
-        coder = Coder()
-        return coder.column([coder.encode(values)[codes]])
+def column(table: pd.DataFrame, *names: str) -> Cells:
+    """The first of these columns that the table has, or else a column of empty cells."""
+    return cells_of("", table.index) if (found := find(table, *names)) is None else table[found]
 
-    def __len__(self) -> int:
-        return len(self.codes)
 
-    def __getitem__(self, position: int) -> str:
-        return self.values[int(self.codes[position])]
+def with_columns(table: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
+    """A table with the same name and rows, and these columns in place of its own."""
+    made = pd.DataFrame(
+        {name: getattr(cells, "array", cells) for name, cells in columns.items()}, table.index, copy=False
+    )
+    made.attrs["name"] = name_of(table)
+    return made
 
-    def take(self, rows: NDArray[Any]) -> "Column":
-        """The rows that a mask or an array of positions picks."""
-        return Column(self.codes[rows], self.values)
 
-    def map(self, change: Callable[[str], str]) -> "Column":
-        """Change every cell, with one call for each distinct value."""
-        values = list(map(change, self.values))
-        return self if values == self.values else self._merged(self.codes, values)
+def name_of(table: pd.DataFrame) -> str:
+    return str(table.attrs.get("name", "the table"))
 
-    def where(self, test: Callable[[str], object]) -> Mask:
-        """Which rows pass a test, with one call for each distinct value."""
-        return np.fromiter(map(test, self.values), bool, len(self.values))[self.codes]
 
-    def equals(self, text: str) -> Mask:
-        """Which rows hold this text."""
-        return np.equal(self.codes, self.values.index(text) if text in self.values else -1)
-
-    def counts(self) -> dict[str, int]:
-        """How many rows hold each value, leaving out empty cells."""
-        counts = np.bincount(self.codes, minlength=len(self.values)).tolist()
-        return {value: n for value, n in zip(self.values, counts, strict=True) if n and value}
-
-    def otherwise(self, fallback: "Column") -> "Column":
-        """This column, with its empty cells filled from another."""
-        return Column.joined([self, fallback]).take(np.arange(len(self)) + len(self) * self.equals(""))
-
-    def array(self) -> NDArray[np.object_]:
-        return np.array(self.values, dtype=object)[self.codes]
-
-    def tolist(self) -> list[str]:
-        return list(map(self.values.__getitem__, self.codes.tolist()))
-
-    def series(self) -> "pd.Series[str]":
-        return pd.Series(pd.Series(self.values, dtype=str).array.take(self.codes), copy=False)
+def row_of(table: pd.DataFrame, position: SupportsInt) -> str:
+    """A row's place, to start a message with: "gold.csv, row 7"."""
+    return f"{name_of(table)}, row {table.index[int(position)]}"

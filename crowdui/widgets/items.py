@@ -5,15 +5,18 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
 
 from crowdui.base.errors import CrowdUIError
-from crowdui.study.items import CONTENT_NAMES, SUFFIXES, TASK_NAMES, Item, Items, read_items, read_text
-from crowdui.tables.columns import cell_text
-from crowdui.tables.read import column_key, read_table
+from crowdui.base.files import as_path
+from crowdui.study.items import CONTENT_COLUMNS, SUFFIXES, Item, Items, read_items
+from crowdui.tables.cells import cell_text
+from crowdui.tables.columns import ITEM_NAMES, column_key
+from crowdui.tables.read import read_table
+from crowdui.tables.text import read_text
 from crowdui.widgets import content
 from crowdui.widgets.content import Content
 
@@ -67,10 +70,10 @@ def shelve(source: Any, display: Display | None = None) -> Shelf:
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, display)
     if isinstance(source, Items | str | os.PathLike):
-        if display is None or isinstance(source, Items) or Path(source).is_dir():
+        if display is None or isinstance(source, Items) or as_path(source).is_dir():
             items = read_items(source)
             return Shelf(items, lambda at: _own_content(items[at]), display)
-        return _from_frame(read_table(source, expect=TASK_NAMES).frame, display, file=source)
+        return _from_frame(read_table(source, expect=ITEM_NAMES).reset_index(drop=True), display, file=source)
     if isinstance(source, Mapping | pd.Series):
         return _from_values([key for key, _ in source.items()], [value for _, value in source.items()], display)
     if not isinstance(source, Iterable) and not hasattr(source, "__getitem__"):
@@ -86,8 +89,8 @@ def _own_content(item: Item) -> Any:
 
 def _from_frame(frame: pd.DataFrame, display: Display | None, file: Any = None) -> Shelf:
     columns = {column_key(str(name)): name for name in frame.columns}
-    task = next((columns[key] for key in map(column_key, TASK_NAMES) if key in columns), None)
-    shown = [columns[key] for names in CONTENT_NAMES.values() for key in map(column_key, names) if key in columns]
+    task = next((columns[key] for key in map(column_key, ITEM_NAMES) if key in columns), None)
+    shown = [columns[key] for names in CONTENT_COLUMNS.values() for key in map(column_key, names) if key in columns]
     keys = list(frame.index if task is None else frame[task])
     objects = [name for name in shown if pd.api.types.infer_dtype(frame[name]).startswith(("mixed", "unknown"))]
     if display is None and objects:
@@ -134,13 +137,13 @@ def _from_texts(tasks: list[str], values: Sequence[str | PurePath], *, strict: b
     kinds = [_kind(text) for text in texts]
     if all(map(_ADDRESS.match, texts)):  # addresses that do not say what they hold
         kinds = [kind or next(filter(None, kinds), "image") for kind in kinds]
-    cells = {kind: [""] * len(tasks) for kind in CONTENT_NAMES}
+    cells = {kind: [""] * len(tasks) for kind in CONTENT_COLUMNS}
     all_files = all(kinds)
     for at, (text, kind) in enumerate(zip(texts, kinds, strict=True)):
         if kind and kind != "text" and _ADDRESS.match(text):
             cells[kind][at] = text
-        elif kind and os.path.isfile(text):  # noqa: PTH113 (Path.is_file raises on a long text)
-            cells[kind][at] = read_text(Path(text)).strip() if kind == "text" else str(Path(text).absolute())
+        elif kind and os.path.isfile(file := as_path(text)):  # noqa: PTH113 (Path.is_file raises on a long text)
+            cells[kind][at] = read_text(file).strip() if kind == "text" else str(file.absolute())
         elif strict and (isinstance(values[at], PurePath) or all_files):
             why = "Check the path" if kind else "A browser cannot show such a file: open it, or give a display function"
             raise CrowdUIError(f"Cannot show the item {text!r}. {why}.")

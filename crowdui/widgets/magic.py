@@ -9,7 +9,7 @@ from IPython.core.error import UsageError
 
 import crowdui
 from crowdui.base.errors import CrowdUIError
-from crowdui.base.lists import parse_prior
+from crowdui.base.labels import parse_prior
 from crowdui.design.names import FAMILIES
 
 _OBJECTS = ("start", "design", "answers", "items", "gold", "display")  # may name a variable in place of a file
@@ -102,7 +102,7 @@ def _parser() -> argparse.ArgumentParser:
 
     add = command("results", "results", "Turn answers into labels, and review them.")
     add("answers", nargs="*", help="exports or a database; with none, upload them")
-    add("--design", "--study", help="the design or the study that the answers were collected with")
+    add("--design", "--study", action="append", help="the study, or the design of each arm, that workers saw")
     add("--items", help="the items, to show beside their labels")
     add("--method")
     add("--order", metavar="LOW,MID,HIGH")

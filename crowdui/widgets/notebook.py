@@ -8,9 +8,9 @@ from typing import Any
 from nbformat import v4, writes
 
 from crowdui.base.errors import CrowdUIError
-from crowdui.base.files import StrPath, protect_inputs, write_file
-from crowdui.design.design import Design, as_design
-from crowdui.study.study import as_study, is_study_file
+from crowdui.base.files import StrPath, as_path, is_path, protect_inputs, relative_path, write_file
+from crowdui.design.design import Design
+from crowdui.study.sources import as_design, as_study, is_study
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 Step = tuple[str, str]  # Markdown, and the code under it. The user's own text goes only into code, as a literal.
@@ -25,32 +25,40 @@ def write_notebook(
     out: StrPath = "pilot.ipynb",
     force: bool = False,
 ) -> Path:
-    """Write a notebook that designs, annotates, reviews and reports, for a study.toml or a design.json with its items.
+    """Write a notebook that designs, annotates, reviews and reports.
 
-    `answers` are exports or a database to review, in place of the annotator's. Only `force` replaces a file.
+    Args:
+        source: A study.toml, or a design.json.
+        items, gold: With a design: the files of its items and its known labels.
+        answers: Exports or a database to review, in place of the annotator's.
+        out, force: The notebook to write, and whether to replace one that exists.
+
+    Returns:
+        The notebook's path.
+
+    >>> crowdui.write_notebook("study.toml").name
+    'pilot.ipynb'
     """
-    out, files = Path(out), [answers] if isinstance(answers, str | os.PathLike) else list(answers)
-    if not all(isinstance(one, str | os.PathLike) for one in (source, items, gold, *files) if one is not None):
+    out, files = as_path(out), [answers] if isinstance(answers, str | os.PathLike) else list(answers)
+    if not all(is_path(one) for one in (source, items, gold, *files) if one is not None):
         raise CrowdUIError(
             "A notebook reads its design, items and answers from files. Save them, and give their paths."
         )
     if out.suffix.lower() != ".ipynb":
         raise CrowdUIError(f"A notebook's name must end in .ipynb, and {out} does not. Try pilot.ipynb.")
     if out.exists() and not force:
-        raise CrowdUIError(f"{out} already exists. Choose another name with --out, or replace it with --force.")
-    if missing := [file for file in files if not Path(file).exists()]:
+        raise CrowdUIError(f"{out} already exists. Choose another name with `out`, or replace it with `force=True`.")
+    if missing := [file for file in files if not as_path(file).exists()]:
         raise CrowdUIError(f"There are no answers at {missing[0]}. Check the path.")
     protect_inputs([out], [source, items, gold, *files])
-    is_study = is_study_file(source)
-    has_items = is_study or items is not None or gold is not None
+    has_items = is_study(source) or items is not None or gold is not None
     designs = list(as_study(source, items, gold).arms.values()) if has_items else [as_design(source)]
 
     def literal(path: StrPath) -> str:
         """A kernel starts in its notebook's folder."""
-        place, folder = Path(path).resolve(), out.resolve().parent
-        return repr(Path(os.path.relpath(place, folder) if place.drive == folder.drive else place).as_posix())
+        return repr(relative_path(path, out.resolve().parent))
 
-    if is_study:
+    if is_study(source):
         load = f"study = crowdui.Study.load({literal(source)})"
     elif items is not None:
         known = "" if gold is None else f", gold={literal(gold)}"

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from crowdui.base.errors import CrowdUIError
+from crowdui.base.files import as_path
 
 
 def typed_path(text: str) -> Path:
@@ -13,7 +14,7 @@ def typed_path(text: str) -> Path:
     name = text.strip().strip("\"'")
     if not name or not name.isprintable():
         raise CrowdUIError("Type a name in the box first.")
-    return Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+    return as_path(name)
 
 
 class Overwrites:

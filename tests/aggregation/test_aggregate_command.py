@@ -10,8 +10,8 @@ from server_studies import design, known, study
 
 import crowdui
 from crowdui import CrowdUIError, CrowdUIWarning, aggregate
-from crowdui.aggregation import summary as display
 from crowdui.aggregation.methods import registry as methods
+from crowdui.base import arrays
 from crowdui.cli.aggregate import METHODS
 from crowdui.store.store import Store, save_correction
 
@@ -31,10 +31,15 @@ def test_it_writes_labels_and_workers_and_scores_them(cli, monkeypatch):
     expected = aggregate(answers)
     pd.testing.assert_frame_equal(pd.read_csv("labels.csv"), expected.labels)
     assert pd.read_csv("w.csv")["accuracy"].tolist() == pytest.approx(expected.workers["accuracy"].tolist())
-    for words in (f"accuracy {expected.score(truth).accuracy:.2%}", "Method: skill. ", "recall precision", "Agreement"):
+    for words in (
+        f"accuracy {expected.score(truth).accuracy:.2%}",
+        "Method: skill. ",
+        "recall    precision",
+        "Agreement",
+    ):
         assert words in said.stdout
 
-    monkeypatch.setattr(display, "ROWS_AT_ONCE", 7)
+    monkeypatch.setattr(arrays, "CHUNK_CELLS", 400)
     piped = cli("aggregate", "shuffled.csv")
     assert piped.stdout == Path("labels.csv").read_text()
     assert "Method: skill" in piped.stderr
@@ -176,4 +181,4 @@ def test_another_file_is_not_taken_for_a_broken_design(cli):
     Path("answers.csv").write_text("task,worker,label\n3,ann,carpet\n")
     Path("study.toml").write_text("format = 1\n")
     assert "is not a design" in cli("aggregate", "answers.csv", "--design", "answers.csv", ok=False).output
-    assert "--study" in cli("aggregate", "answers.csv", "--design", "study.toml", ok=False).output
+    assert "study.toml: Give either" in cli("aggregate", "answers.csv", "--design", "study.toml", ok=False).output

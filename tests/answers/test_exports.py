@@ -100,7 +100,7 @@ def test_several_items_to_a_hit(inputs, options, tasks):
 
 def test_several_questions_are_named_and_an_option_or_the_design_settles_it():
     batch_results("r.csv", [("A1", "X1", {"task": "t"}, {"q1": "carpet", "q2": "dark"})])
-    with pytest.raises(CrowdUIError, match=r"several questions: 'q1', 'q2'.*--label-column"):
+    with pytest.raises(CrowdUIError, match=r"several questions: 'q1', 'q2'.*`label_column"):
         read_answers("r.csv")
     assert triples("r.csv", label_column="Answer.q2") == [("t", "A1", "dark")]
     assert triples("r.csv", optimize(PRIOR, noise=0.7, family="plain")) == [("t", "A1", "carpet")]
@@ -224,7 +224,7 @@ def test_legacy_qualtrics(numbered):
 def test_a_survey_with_other_questions_names_them():
     rows = [["1/2/2026 10:00", "25", "carpet", "granite"], ["1/2/2026 10:05", "40", "granite", "granite"]]
     saved("g.csv", quoted(["Horodateur", "Age", "Floor?", "Floor?"], rows))
-    with pytest.raises(CrowdUIError, match=r"several questions: 'Age'.*'Floor\?'.*--label-column"):
+    with pytest.raises(CrowdUIError, match=r"several questions: 'Age'.*'Floor\?'.*`label_column"):
         read_answers("g.csv")
     by_design = triples("g.csv", optimize(PRIOR, noise=0.7, family="plain"))
     assert by_design == triples("g.csv", label_column="Floor*")

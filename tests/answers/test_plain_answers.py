@@ -49,11 +49,11 @@ def test_long_and_wide_tables_give_the_same_answers(read, text, options):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("task,label\nt1,carpet\n", "no worker column.*--worker-column"),
-        ("what,who,said\n" + BODY, "Cannot tell.*--task-column"),
+        ("task,label\nt1,carpet\n", "no worker column.*`worker_column`"),
+        ("what,who,said\n" + BODY, "Cannot tell.*`task_column`"),
         ("task,who,said\n" + BODY, "Cannot tell"),
-        ("name,x,y\nann,a,b\nbob,b,a\n", "--rows tasks or --rows workers"),
-        ("task,worker,tone,topic\nt1,w1,sad,food\n", "several questions: 'tone', 'topic'.*--label-column 'tone'"),
+        ("name,x,y\nann,a,b\nbob,b,a\n", "`rows='tasks'` or `rows='workers'`"),
+        ("task,worker,tone,topic\nt1,w1,sad,food\n", "several questions: 'tone', 'topic'.*`label_column='tone'`"),
         ("task,worker,label\n", "no answers"),
         ("task,worker,label\nt1,w1,\n", "no answers.*1 blank"),
         (LONG + "t3,w1,carp", "cut short"),

@@ -24,7 +24,7 @@ def test_the_command_writes_a_whole_bundle(cli):
     Path("gold.csv").write_text("task,label\n" + "".join(f"{n},{('carpet', 'granite')[n % 2]}\n" for n in range(8)))
     result = cli("build", "design.json", "items.csv", "--gold", "gold.csv", "--platform", "mturk", "--out", "hit")
     assert "2 HITs of 20 items, each for 3 workers" in result.stdout
-    assert "Base pay comes to $3.60, and bonuses to at most $1.92" in result.stdout
+    assert "Base pay comes to $3.60, and bonuses to at most 84¢" in result.stdout  # 6 × (3 × 2¢ + 8¢)
     assert not result.stderr
     settings = json.loads(Path("hit/settings.json").read_text())
     assert (settings["Reward"], settings["MaxAssignments"]) == ("0.60", 3)
@@ -105,7 +105,7 @@ def test_local_media_is_copied_under_names_that_say_nothing(tmp_path):
     names = [f"{label}/{label}{n}.png" for label in ("carpet", "granite") for n in range(3)]
     pictures = {name: write_image(tmp_path / "in" / name, seed).read_bytes() for seed, name in enumerate(names)}
     out = tmp_path / "out"
-    with pytest.warns(CrowdUIWarning, match="--media-url"):
+    with pytest.warns(CrowdUIWarning, match="`media_url`"):
         build(design_of("threshold"), tmp_path / "in", out=out)
     build(design_of("threshold"), tmp_path / "in", out=out, media_url="https://example.org/m")
     (row,) = input_rows(out)

@@ -130,11 +130,9 @@ def test_the_round_trip_gives_the_labels_clicked_and_the_bonus_promised(turkle, 
     Path("results.csv").write_bytes(api(page, f"batches/{batch}/results").body())
 
     cli("ingest", "results.csv", "--out", "answers.csv")
-    assert (
-        set(read_table("answers.csv").frame[["task", "worker", "label"]].itertuples(index=False, name=None)) == clicked
-    )
+    assert set(read_table("answers.csv")[["task", "worker", "label"]].itertuples(index=False, name=None)) == clicked
     cli("aggregate", "results.csv", "--design", "design.json", "--method", "majority", "--out", "labels.csv")
-    labels = read_table("labels.csv").frame.set_index("task").label
+    labels = read_table("labels.csv").set_index("task").label
     assert [labels[tasks[text]] for text in AWKWARD[:6]] == [design.labels[truth[text]] for text in AWKWARD[:6]]
     cli("pay", "results.csv", "--study", "study.toml", "--platform", "prolific", "--out", "bonuses.csv")
     assert Path("bonuses.csv").read_text().split() == [f"{worker},{pence / 100:.2f}" for worker, pence in owed.items()]

@@ -84,7 +84,7 @@ def test_rewording_keeps_the_fingerprint_and_new_pay_does_not(cli):
     [
         ({"format": 2}, "Upgrade crowdui"),
         ({"bonus_cents": [[1, 0], [0, 1]]}, "does not pay for the thresholds"),
-        ({"bonus_cents": [[1.5, 0], [0, 1]]}, "whole number"),
+        ({"bonus_cents": [[1.5, 0], [0, 1]]}, "bonus_cents.0.0 .*valid integer"),
         ({"bonus_cents": [[1, 0]]}, "a row for each choice"),
         ({"prior": [0.5, 0.3, 0.2]}, "prior has 3 shares"),
         ({"choices": [1, 2]}, "wrong shape"),

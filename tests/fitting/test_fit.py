@@ -3,12 +3,12 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from encoded import read_votes
 
 from crowdui import CrowdUIError, CrowdUIWarning, Design, fit, optimize, simulate
-from crowdui.aggregation.inputs import read_votes
 from crowdui.design.accuracy import Setting
 from crowdui.design.worker_model import WorkerModel
-from crowdui.fitting import worker_samples as own_samples
+from crowdui.fitting import worker_samples
 from crowdui.fitting.fit import round_prior
 from crowdui.fitting.tallies import PSEUDO_ITEMS, Tallies, cell_likelihoods
 
@@ -50,13 +50,13 @@ def test_cell_likelihoods_are_the_designs_own():
 
 def test_the_likelihood_with_own_samples_matches_a_brute_force_sum(monkeypatch):
     """With no loop among workers and items, belief propagation is exact."""
-    monkeypatch.setattr(own_samples, "_STRAYS", (1e-12,))
+    monkeypatch.setattr(worker_samples, "_MISFIT_SHARES", (1e-12,))
     design, shares = guess(family="plain"), np.array([0.3, 0.7])
     rows = [(0, 0, 0), (0, 1, 1), (1, 1, 1), (1, 2, 1), (2, 1, 0), (3, 2, 0)]
     answers = pd.DataFrame([(item, who, "ab"[said]) for item, who, said in rows], columns=["task", "worker", "label"])
     likelihoods = cell_likelihoods(design, TRUE_WORKERS, [2, 5])
     tallies = Tallies.of(read_votes(answers, design).arms[0].votes, design)
-    prior, found = own_samples.OwnSamples(tallies).fit(likelihoods, shares, np.array([0.5, 0.5]))
+    prior, found = worker_samples.WorkerSamples(tallies).fit(likelihoods, shares, np.array([0.5, 0.5]))
     total = sum(
         shares[list(n)].prod() * prior[list(true)].prod() * np.prod([likelihoods[n[w], c, true[i]] for i, w, c in rows])
         for n in product(range(2), repeat=3)

@@ -14,7 +14,9 @@ from page_studies import AWKWARD, design_of, filled, input_rows, serving, study_
 from playwright.sync_api import expect
 
 from crowdui import Study, build
-from crowdui.pages.render import preview_page
+from crowdui.pages.page import Page, shown
+from crowdui.pages.render import hit_page
+from crowdui.study.items import read_items
 
 pytestmark = pytest.mark.filterwarnings("ignore::crowdui.CrowdUIWarning")
 KINDS = ["threshold", "multiplicative", "priced", "many", "rating", "slider", "awkward"]
@@ -220,7 +222,9 @@ def test_the_preview_opens_from_disk_and_sends_nothing(page, tmp_path):
 @pytest.mark.parametrize("kind", KINDS)
 def test_no_axe_violations_and_no_sideways_scrolling(page, tmp_path, kind):
     items = pd.DataFrame({"task": ["a"], "text": ["x" * 200], "image_url": [str(write_image(tmp_path / "a.png"))]})
-    page.set_content(preview_page(design_of(kind), items, instructions="Look closely."))
+    page.set_content(
+        hit_page(Page(design_of(kind), instructions="Look closely.", scored=1), map(shown, read_items(items)))
+    )
     page.locator(".cui-choice").first.click()
     for width in (1200, 320):
         page.set_viewport_size({"width": width, "height": 2400})

@@ -107,7 +107,7 @@ def test_a_list_stays_the_same_until_it_is_marked_and_only_it_is_marked(cli):
 def test_an_open_list_is_never_silently_replaced(change):
     call = {"answers": frame(("c0", ANN, CARPET)), "design": PAPER, "gold": GOLD, "out": "bonuses.csv"}
     pay(**call)
-    with pytest.raises(CrowdUIError, match=r"--mark-paid.*--discard"):
+    with pytest.raises(CrowdUIError, match=r"`mark_paid=True`.*`discard=True`"):
         pay(**call | change)
     assert due(pay(**call | {"design": PAPER.scaled(3)}, discard=True)) == {ANN: 6}
 
@@ -187,7 +187,7 @@ def everyone_says(answer, tasks=GOLD, workers=50):
 
 
 def test_enriched_gold_is_all_scored_by_default_with_a_warning_in_figures():
-    message = r"50% granite \(prior 20%\).*cut at 80.0% in effect lies at 94.1%.*--scored-gold"
+    message = r"50% granite \(prior 20%\).*cut at 80.0% in effect lies at 94.1%.*`scored_gold`"
     with pytest.warns(CrowdUIWarning, match=message):
         assert set(due(pay(everyone_says(GRANITE), PAPER, gold=GOLD)).values()) == {80}
 

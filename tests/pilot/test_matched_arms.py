@@ -54,7 +54,7 @@ def test_a_table_that_cannot_be_scaled_is_topped_up_by_label():
 
 
 def test_a_mismatch_that_stays_is_stated():
-    with pytest.warns(CrowdUIWarning, match=r"still differ by \d+%.*--max-bonus"):
+    with pytest.warns(CrowdUIWarning, match=r"still differ by \d+%.*`max_bonus`"):
         matched = crowdui.match_bonuses([plain(max_bonus=1), threshold(thresholds=0.55)])
     assert f"({matched.mismatch:.1%})" in matched.summary() and matched.mismatch > 0.8
 

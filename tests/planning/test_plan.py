@@ -79,7 +79,7 @@ def test_gold_is_the_least_that_makes_looking_pay(design):
 
 def test_pay_under_the_minimum_draws_a_warning_with_the_remedy(design):
     terms = {"items": 100, "accuracy": 0.9, "keep_question": True, "currency": "GBP"}
-    with pytest.warns(CrowdUIWarning, match="under the minimum of £6.00.*--base-pay to 40 "):
+    with pytest.warns(CrowdUIWarning, match="under the minimum of £6.00.*`base_pay` to 40 "):
         plan(design, base_pay=39, **terms)
     assert not list(plan(design, base_pay=40, **terms).cautions())
 
@@ -98,7 +98,7 @@ def test_any_kind_of_design_can_be_kept(options):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "--budget"),
+        ({}, "`budget`"),
         ({"budget": 1}, "over the budget"),
         ({"budget": 200, "accuracy": 0.99}, "No question reaches 99% with this budget"),
         ({"accuracy": 95}, "accuracy"),

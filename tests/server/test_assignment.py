@@ -7,8 +7,9 @@ from server_studies import design, items, known, study
 
 import crowdui
 from crowdui import CrowdUIWarning
-from crowdui.stopping.next_batch import is_settled
-from crowdui.store.store import Store, read_store
+from crowdui.stopping.rule import is_settled
+from crowdui.store.snapshot import read_store
+from crowdui.store.store import Store, save_correction
 
 
 def counts(db, by="task"):
@@ -93,6 +94,13 @@ def test_each_item_stops_as_soon_as_it_is_settled(host, db):
         assert settled[-1] or len(answers) == 7
     assert len(given) == 12
     assert min(map(len, given)) < 7
+
+
+def test_an_item_that_a_reviewer_corrected_is_settled(host, db):
+    server = host(study(4, answers_per_item=5, stop_at=0.999))
+    Worker(server.url, "ann").finish()
+    save_correction(db, "t2", "granite")
+    assert sorted(Worker(server.url, "bob").finish()) == ["t0", "t1", "t3"]
 
 
 def test_a_worker_whose_items_settle_under_her_finishes_early_with_her_code(host):

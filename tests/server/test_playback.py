@@ -6,7 +6,7 @@ from server_client import Worker
 from server_studies import design
 
 import crowdui
-from crowdui.store.store import read_store
+from crowdui.store.snapshot import read_store
 
 pytestmark = pytest.mark.filterwarnings("ignore::crowdui.CrowdUIWarning")
 expect.set_options(timeout=30_000)

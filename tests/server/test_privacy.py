@@ -10,7 +10,7 @@ from server_studies import items, known, study
 
 import crowdui
 from crowdui.base.money import format_money
-from crowdui.store.store import read_store
+from crowdui.store.snapshot import read_store
 
 
 def test_her_id_alone_shows_nothing_of_what_she_answered(host):

@@ -14,8 +14,9 @@ from server_studies import design, items, study
 
 import crowdui
 from crowdui import CrowdUIError, CrowdUIWarning
-from crowdui.server.group_commit import Batches
-from crowdui.store.store import Store, read_store
+from crowdui.server.group_commit import GroupCommit
+from crowdui.store.snapshot import read_store
+from crowdui.store.store import Store
 
 
 @pytest.fixture
@@ -34,6 +35,7 @@ def command(tmp_path):
         yield start
 
 
+@pytest.mark.slow
 def test_a_kill_under_load_loses_and_doubles_nothing(command, db):
     process, url = command()
     acknowledged = set()
@@ -144,7 +146,7 @@ def test_a_failed_write_is_not_acknowledged_and_the_retry_counts(host, db, monke
 
 def test_one_failure_in_a_batch_spares_the_rest_and_none_returns_before_the_commit(db):
     with Store(db, study(family="plain")) as store:
-        batches = Batches(store)
+        batches = GroupCommit(store)
 
         async def answer(task, label):
             await batches.run(lambda: store.record(f"w-{task}", task, label))

@@ -13,7 +13,7 @@ from server_studies import design, known, study
 import crowdui
 from crowdui.pages.page import Page
 from crowdui.pages.render import hit_page
-from crowdui.store.store import read_store
+from crowdui.store.snapshot import read_store
 
 AWKWARD = ["<script>alert(1)</script> &amp; <b>", "${x} costs $5 {{ 1 + 1 }}", '"it\'s"  😀\nnext line', "שלום עולם"]
 expect.set_options(timeout=30_000)

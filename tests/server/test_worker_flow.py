@@ -2,7 +2,7 @@ import pytest
 from server_client import Worker
 from server_studies import design, known, study
 
-from crowdui.store.store import read_store
+from crowdui.store.snapshot import read_store
 
 OVER, UP_TO = (choice.id for choice in design().choices)
 

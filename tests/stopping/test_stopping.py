@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from crowdui import CrowdUIError, Study, aggregate, next_batch, optimize, simulate
-from crowdui.stopping.next_batch import is_settled
+from crowdui.stopping.rule import is_settled
 
 PRIOR = {"ok": 0.8, "defect": 0.2}
 
@@ -103,14 +103,14 @@ def test_a_batch_builds_with_its_gold_and_stays_within_the_budget(cli, coin, tmp
     coin.save("d.json")
     texts(60).to_csv("items.csv", index=False)
     pd.DataFrame({"task": texts(4)["task"], "label": ["ok", "defect"] * 2}).to_csv("gold.csv", index=False)
-    (tmp_path / "study.toml").write_text('design="d.json"\nitems="items.csv"\ngold="gold.csv"\ntitle="Parts"\n')
+    (tmp_path / "study.toml").write_text('design="d.json"\nitems="items.csv"\ngold="gold.csv"\ntitle="ArmFiles"\n')
     cli("next", "--study", "study.toml", "--step", 2, "--budget", 90, "--out", "one")
     cli("build", "one/study.toml", "--out", "one/task")
     slots = pd.read_csv("one/task/input.csv").filter(regex=r"^task_\d").stack().dropna()
     assert json.loads((tmp_path / "one/task/settings.json").read_text())["MaxAssignments"] == 2
     assert 2 * len(slots) == 90
     study = Study.load("one/study.toml")
-    assert (study.title, len(study.gold), study.items["t004"].text) == ("Parts", 4, "=4, é")
+    assert (study.title, len(study.gold), study.items["t004"].text) == ("ArmFiles", 4, "=4, é")
     assert "replace" in cli("next", "--study", "study.toml", "--out", ".", ok=False).stderr
 
 

@@ -9,8 +9,9 @@ from server_studies import design, items, known, study
 
 import crowdui
 from crowdui import CrowdUIError, CrowdUIWarning
-from crowdui.store.database import is_store
-from crowdui.store.store import Store, read_store, save_correction
+from crowdui.base.files import is_database
+from crowdui.store.snapshot import read_store
+from crowdui.store.store import Store, save_correction
 
 
 @pytest.fixture
@@ -35,8 +36,8 @@ def test_answers_can_be_changed_skipped_and_retracted_and_survive_reopening(db):
         store.skip("007", "t1")
         store.retract("007", "t2")
     with Store(db, plain()) as store:
-        assert list(store.responses("007").items()) == [("t3", "carpet"), ("t0", "granite"), ("t1", None)]
-        assert store.responses("7") == {}
+        assert list(store.answers_of("007").items()) == [("t3", "carpet"), ("t0", "granite"), ("t1", None)]
+        assert store.answers_of("7") == {}
     mark = design("plain").fingerprint
     (sitting,) = read_store(db).workers["assignment"]
     assert read_store(db).answers.to_numpy().tolist() == [
@@ -62,7 +63,7 @@ def test_only_a_slider_arm_has_beliefs(db):
         store.join("bob", arm="b")
         store.record("ann", "t0", "carpet")
         store.record("bob", "t0", [30, 70])
-        assert store.responses("bob") == {"t0": (30, 70)}
+        assert store.answers_of("bob") == {"t0": (30, 70)}
         with pytest.raises(CrowdUIError, match="already in the arm 'b'"):
             store.join("bob", arm="a")
     answers = read_store(db).answers
@@ -95,7 +96,7 @@ def test_a_correction_is_known_for_labels_but_is_not_gold_for_pay(db):
     save_correction(db, "t1", None)
     Store(db, plain(gold=known("g", 1, 1))).close()
     stored = read_store(db)
-    assert stored.known == {"g0": "carpet", "g1": "granite", "t0": "granite"}
+    assert stored.gold | stored.corrections == {"g0": "carpet", "g1": "granite", "t0": "granite"}
     assert "t0" not in stored.gold
     with pytest.raises(CrowdUIError, match="'marble' is not a label"):
         save_correction(db, "t0", "marble")
@@ -194,7 +195,7 @@ def test_other_files_are_refused_untouched(tmp_path):
         with pytest.raises(CrowdUIError, match=name):
             Store(tmp_path / name, plain())
         assert (tmp_path / name).read_bytes() == before
-        assert is_store(tmp_path / name) == (name == "other.db")
+        assert is_database(tmp_path / name) == (name == "other.db")
     with pytest.raises(CrowdUIError, match="no database"):
         read_store(tmp_path / "missing.db")
     assert not (tmp_path / "missing.db").exists()

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from page_studies import design_of, study_of
 
 from crowdui import CrowdUIError, CrowdUIWarning, Study, optimize
-from crowdui.study.gold import GoldDealer, draw_scored, read_labels
+from crowdui.study.dealing import GoldDealer, draw_scored
+from crowdui.study.gold import read_labels
 
 LABELS = ("carpet", "granite")
 
@@ -76,13 +77,13 @@ def test_a_full_hand_has_no_item_twice_and_each_label_within_one_of_its_share(co
 
 def test_a_product_of_bonuses_gets_independent_labels():
     gold = pool(carpet=5, granite=5)
-    hands = islice(GoldDealer(design_of("multiplicative"), gold).hands(2), 5000)
+    hands = islice(GoldDealer(design_of("multiplicative"), gold).deals(2), 5000)
     granites = Counter(sum(gold[task] == "granite" for task in hand) for hand in hands)
     assert [granites[n] / 5000 for n in range(3)] == pytest.approx([0.64, 0.32, 0.04], abs=0.02)
 
 
 def test_all_gold_is_used_before_any_comes_round_again():
-    hands = islice(GoldDealer(design_of("threshold"), pool(carpet=16, granite=4)).hands(5), 4)
+    hands = islice(GoldDealer(design_of("threshold"), pool(carpet=16, granite=4)).deals(5), 4)
     assert len({task for hand in hands for task in hand}) == 20
 
 

@@ -6,7 +6,7 @@ from page_studies import design_of
 
 from crowdui import CrowdUIError, CrowdUIWarning, Study
 from crowdui.study.settings import SETTINGS
-from crowdui.study.study import as_study
+from crowdui.study.sources import as_study
 
 FILES = 'design = "design.json"\nitems = "items.csv"\n'
 

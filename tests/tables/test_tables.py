@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 
 from crowdui import CrowdUIError, CrowdUIWarning
 from crowdui.base.labels import label_matcher
-from crowdui.tables.read import csv_text, read_table
+from crowdui.tables.columns import column, row_of
+from crowdui.tables.read import read_table
+from crowdui.tables.write import csv_text
 
 CLEAN = "task,label\n007,crème\n7,None\nNA,b\n"
 CELLS = [["007", "crème"], ["7", "None"], ["NA", "b"]]
@@ -28,7 +30,7 @@ def read(tmp_path):
 
 
 def cells(table):
-    return [list(row) for row in zip(table["task"].tolist(), table["label"].tolist(), strict=True)]
+    return [list(row) for row in zip(column(table, "task"), column(table, "label"), strict=True)]
 
 
 SAVED = {
@@ -40,6 +42,7 @@ SAVED = {
     "windows": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "old mac": CLEAN.replace("\n", "\r"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "unmarked utf-16": CLEAN.encode("utf-16-le"),
     "gzip": gzip.compress(CLEAN.encode()),
     "no last line end": CLEAN.rstrip(),
     "title": "Pilot, second round\n\n" + CLEAN,
@@ -67,17 +70,43 @@ def test_a_file_as_people_save_it_gives_the_clean_cells(read, how):
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("crème brûlée", "cp1252"), ("Это мягкий ковёр, а не гранитная плита", "cp1251"), ("crème", "utf-16-le")],
+    [("crème brûlée", "cp1252"), ("Это мягкий ковёр, а не гранитная плита", "cp1251"), ("żółw i wąż", "cp1250")],
 )
 def test_an_unmarked_encoding_is_guessed_with_a_warning(read, text, encoding):
     with pytest.warns(CrowdUIWarning, match="not UTF-8"):
         assert cells(read(f"task;label\n1;{text}\n".encode(encoding))) == [["1", text]]
 
 
+def test_a_polish_file_keeps_its_letters(read):
+    rows = "".join(f"t{n},{name}\n" for n, name in enumerate(["żółw", "kot"] * 3))
+    with pytest.warns(CrowdUIWarning, match="1250.*`encoding`"):
+        assert set(read(f"task,label\n{rows}".encode("cp1250"))["label"]) == {"żółw", "kot"}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("saved", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+def test_a_given_encoding_replaces_the_guess_and_leaves_unicode_alone(tmp_path, saved):
+    (tmp_path / "t.csv").write_bytes("task,label\n1,niño\n".encode(saved))
+    assert cells(read_table(tmp_path / "t.csv", encoding="cp1252")) == [["1", "niño"]]
+
+
+@pytest.mark.parametrize(("encoding", "message"), [("klingon", "no encoding 'klingon'"), ("ascii", "text in ascii")])
+def test_an_encoding_that_cannot_be_right_is_refused(tmp_path, encoding, message):
+    (tmp_path / "t.csv").write_bytes("task,label\n1,niño\n".encode("cp1252"))
+    with pytest.raises(CrowdUIError, match=message):
+        read_table(tmp_path / "t.csv", encoding=encoding)
+
+
+@pytest.mark.parametrize("separator", ";\t|")
+def test_with_no_known_name_a_decimal_comma_is_no_separator(read, separator):
+    table = read("Round 2\n\nx;ann;bob\n1;0,5;0,7\n2;0,1;0,2\n3;0,4;0,9\n".replace(";", separator), expect=())
+    assert table["bob"].tolist() == ["0,7", "0,2", "0,9"]
+
+
 def test_rows_are_numbered_as_a_spreadsheet_shows_them(read):
     table = read('Title\n\ntask,label\na,"two\nlines"\n\n' + "".join(f"t{n},x\n" for n in range(2000)))
-    assert table.rows[[0, 1, -1]].tolist() == [4, 6, 2005]
-    assert table.where(1).endswith("t.csv, row 6")
+    assert table.index[[0, 1, -1]].tolist() == [4, 6, 2005]
+    assert row_of(table, 1).endswith("t.csv, row 6")
 
 
 def test_a_title_is_skipped_without_knowing_any_column(read):
@@ -107,12 +136,12 @@ def test_a_workbook_gives_ids_as_they_are_shown(tmp_path):
     book.save(tmp_path / "t.xlsx")
     with pytest.warns(CrowdUIWarning, match="read the sheet 'Data'"):
         table = read_table(tmp_path / "t.xlsx", expect=["task", "label"])
-    assert (cells(table), table.rows.tolist()) == ([["007", "1"], ["8", "True"]], [4, 5])
+    assert (cells(table), table.index.tolist()) == ([["007", "1"], ["8", "True"]], [4, 5])
 
 
 def test_a_frame_becomes_text():
     frame = pd.DataFrame({"task": [1, 2, 3], "label": [1.0, np.nan, 0.5], "any": [True, 1, None]}).set_index("task")
-    assert read_table(frame).frame.to_numpy().tolist() == [["1", "1", "True"], ["2", "", "1"], ["3", "0.5", ""]]
+    assert read_table(frame).to_numpy().tolist() == [["1", "1", "True"], ["2", "", "1"], ["3", "0.5", ""]]
 
 
 REFUSED = {
@@ -120,7 +149,7 @@ REFUSED = {
     'task,label\n"a","b"\n"c","d': "cut short: a quotation mark in row 3",
     "task,label\na,b\nc,d\ne": r"cut short: its last row \(4\)",
     '"task","label"\n"a","b"\n"c",': "cut short",
-    "task,label\na,é".encode()[:-1]: "middle of a character",
+    "task,label\né,é".encode()[:-1]: "middle of a character",
     '[{"task": "a"}, {"ta': "cut short",
     '{"task": "a"}\n{"task": "b': "cut short.*line 2",
     '{"task": "a"}\n{"task" "b"}\n{"task": "c"}\n': "line 2: the JSON is broken",
@@ -144,7 +173,7 @@ def test_two_different_columns_with_one_name_are_refused_only_when_used(read):
     table = read("task,label,Label\na,b,c\n")
     assert table["task"].tolist() == ["a"]
     with pytest.raises(CrowdUIError, match="more than one column named 'label'"):
-        table["label"]
+        column(table, "label")
 
 
 def test_no_written_cell_starts_a_formula_but_numbers_stay_numbers():

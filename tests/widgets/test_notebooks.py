@@ -8,6 +8,7 @@ from nbclient import NotebookClient
 
 import crowdui
 
+pytestmark = pytest.mark.slow
 NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
 
 

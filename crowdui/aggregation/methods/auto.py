@@ -1,9 +1,14 @@
-"""Pick a method from what there is to go on, and say why. Nothing here is tuned to a data set."""
+"""Pick a method from what there is to go on, and say why.
+
+Every data set gets the same rule. The constants of the methods that it picks were chosen on the twelve public
+crowds of docs/benchmarks.md and on simulations, so expect a smaller lead on other data.
+"""
 
 import numpy as np
 
 from crowdui.aggregation.contradiction import contradicts_design, ignores_order
 from crowdui.aggregation.votes import Votes
+from crowdui.design.kinds import kind_of
 
 ENOUGH_FOR_A_WORKER = 15  # answers that can be checked against gold or another worker's
 ENOUGH_FOR_THE_CROWD = 200
@@ -27,16 +32,16 @@ def pick(votes: Votes) -> tuple[str, str]:
         return "skill", _without_design(votes)
     checked = np.bincount(votes.worker[votes.checkable[votes.task]])
     if checked.sum() >= ENOUGH_FOR_THE_CROWD:
-        if design.kind == "choices" and checked[checked >= ENOUGH_FOR_A_WORKER].sum() >= checked.sum() / 2:
+        if kind_of(design).searched and checked[checked >= ENOUGH_FOR_A_WORKER].sum() >= checked.sum() / 2:
             return "skill", "There are answers enough to learn each worker, starting from the design's model."
         if contradicts_design(votes):
             return "skill", "The answers contradict the design's model, and there are enough to learn the crowd's own."
-    if design.kind == "slider":
+    if votes.from_slider:
         return "full", (
             f"The sliders are taken at their word: calibrating them takes {ENOUGH_GOLD} gold tasks, "
             "and the answers do not yet show the design's model to be wrong."
         )
-    return "map", "There are too few answers from each worker to learn her skill, so the design's model is used."
+    return "map", "There are too few answers to learn each worker, so the design's model is used."
 
 
 def _without_design(votes: Votes) -> str:

@@ -6,24 +6,27 @@ They are the ordinal model, the skill model, and the Bayesian weighted average (
 
 import numpy as np
 
+from crowdui.aggregation.em import Rounds, converge
 from crowdui.aggregation.methods.majority import majority
 from crowdui.aggregation.methods.ordinal import ordinal, ordinal_fits
 from crowdui.aggregation.methods.skill import skill
-from crowdui.aggregation.votes import Estimate, Floats, Votes, sum_by
-from crowdui.base.progress import progress
+from crowdui.aggregation.posterior import Estimate
+from crowdui.aggregation.votes import Votes, sum_by
+from crowdui.base.arrays import Floats
 
 ROUNDS = 30
-SETTLED = 1e-3
-WEIGHT = 15.0  # of the crowd's error rate in a worker's, in answers
+TOLERANCE = 1e-3
+CROWD_PRIOR_ANSWERS = 15.0  # the pseudo-count that pulls a worker's error rate to the crowd's
 
 
 def blend(votes: Votes) -> Estimate:
     """The mean of the models' posteriors. Past its size limit, the ordinal model is left out."""
-    parts = [skill(votes), votes.from_ratings(weighted_average(votes.as_ratings()))]
+    parts = [skill(votes), weighted_average(votes.as_ratings()).from_ratings(votes)]
     if ordinal_fits(votes):
         parts.append(ordinal(votes))
-    posterior = sum(part.posterior for part in parts) / np.float64(len(parts))
-    return Estimate(np.asarray(posterior), np.mean([part.prior for part in parts], axis=0), median=True)
+    posterior = np.asarray(sum(part.posterior for part in parts) / np.float64(len(parts)))
+    prior = np.mean([part.prior for part in parts], axis=0)
+    return Estimate(posterior, prior, median=True, converged=all(part.converged for part in parts))
 
 
 def weighted_average(votes: Votes) -> Estimate:
@@ -39,13 +42,16 @@ def weighted_average(votes: Votes) -> Estimate:
     def over_answers(values: Floats) -> Floats:
         return np.asarray(pairs.by_task.T @ values)
 
-    for _ in progress(range(ROUNDS), "Weighing the workers"):
-        truth = votes.clamp(scores)
-        errors = over_answers(truth**2) + said * (given - 2 * over_answers(truth))
-        weights = (WEIGHT + answers) / (WEIGHT * usual_error + sum_by(pairs.worker, errors, votes.n_workers))
-        weights = weights[pairs.worker]
-        before = scores
-        scores = (truth.mean(axis=0) + pairs.by_task @ (weights * said)) / (1 + pairs.by_task @ weights)
-        if np.abs(scores - before).max() < SETTLED:
-            break
-    return Estimate(scores / scores.sum(axis=1, keepdims=True), vote.prior)
+    def rounds(scores: Floats) -> Rounds[Floats]:
+        while True:
+            truth = votes.clamp(scores)
+            errors = sum_by(
+                pairs.worker, over_answers(truth**2) + said * (given - 2 * over_answers(truth)), votes.n_workers
+            )
+            weights = ((CROWD_PRIOR_ANSWERS + answers) / (CROWD_PRIOR_ANSWERS * usual_error + errors))[pairs.worker]
+            before = scores
+            scores = (truth.mean(axis=0) + pairs.by_task @ (weights * said)) / (1 + pairs.by_task @ weights)
+            yield scores, np.abs(scores - before).max()
+
+    scores, converged = converge(rounds(scores), most=ROUNDS, tolerance=TOLERANCE, what="Weighing the workers")
+    return Estimate(scores / scores.sum(axis=1, keepdims=True), vote.prior, converged=converged)

@@ -1,7 +1,7 @@
 """Stated probabilities, from people who overstate, lean one way and differ in skill.
 
-A worker's stated log odds are modelled as her own lean, plus her own signal toward the true label, plus her own
-noise. Learning those three puts every worker on one scale. A logistic regression on the gold then says how far
+A worker's stated log odds are modelled as a lean, plus a signal toward the true label, plus noise. Learning those
+three for each worker puts every worker on one scale. A logistic regression on the gold then says how far
 to trust the sum, and which way the whole crowd leans.
 """
 
@@ -11,15 +11,17 @@ import numpy as np
 from scipy.optimize import minimize
 
 from crowdui.aggregation.contradiction import contradicts_design
+from crowdui.aggregation.em import Rounds, converge
 from crowdui.aggregation.evidence import map_evidence, stated_evidence
-from crowdui.aggregation.tempering import REAL_CROWD, Tempering, divisor
-from crowdui.aggregation.votes import Estimate, Floats, Votes, softmax, sum_by
-from crowdui.base.progress import progress
-from crowdui.design.numbers import log
+from crowdui.aggregation.posterior import Estimate, Tempering, divisor, learned_prior, log_joint, posterior_of
+from crowdui.aggregation.tempering import REAL_CROWD
+from crowdui.aggregation.votes import Votes, sum_by
+from crowdui.base.arrays import Floats, log, softmax
 
 ROUNDS = 12
-LEAN_WEIGHT = 3.0  # of the crowd in a worker's lean, in answers
-WEIGHT = 20.0  # of the crowd in her signal and noise, and of the prior in the labels' shares
+TOLERANCE = 1e-6  # the mean change in a task's posterior at which to stop
+LEAN_PRIOR_ANSWERS = 3.0  # the pseudo-count that pulls a worker's lean to the crowd's
+CROWD_PRIOR_ANSWERS = 20.0  # the same for a worker's signal and noise, and for the labels' shares
 AFTER_CALIBRATION = Tempering(0, 0.01)
 
 
@@ -42,31 +44,31 @@ def calibrated(votes: Votes) -> Estimate:
 
     Sliders that bear out their design are on one scale already, and only their sum is calibrated.
     """
-    if votes.design and votes.design.kind == "slider" and not contradicts_design(votes):
-        evidence = _calibrate(votes, map_evidence(votes), AS_DESIGNED)
-        return Estimate(softmax(evidence + log(votes.told_prior)), votes.told_prior)
-    logs, prior = _pool(votes)
+    if votes.from_slider and not contradicts_design(votes):
+        return Estimate.of(_calibrate(votes, map_evidence(votes), AS_DESIGNED), votes.told_prior)
+    (logs, prior), converged = converge(_rounds(votes), most=ROUNDS, tolerance=TOLERANCE, what="Learning the workers")
     tempering = AFTER_CALIBRATION if len(votes.known) else REAL_CROWD
-    return Estimate(tempering.apply(logs, votes.per_task, prior), prior)
+    return Estimate(tempering.apply(logs, votes.per_task, prior), prior, converged=converged)
 
 
-def _pool(votes: Votes) -> tuple[Floats, Floats]:
-    """Log scores and the class prior, by learning the workers and the labels in turn."""
+def _rounds(votes: Votes) -> Rounds[tuple[Floats, Floats]]:
+    """The log joint and the class prior, by learning the workers and the labels in turn."""
     stated = stated_evidence(votes)
     stated -= stated.mean(axis=1, keepdims=True)
     prior = votes.told_prior if votes.design else _gold_mix(votes)
-    made_up, answered = WEIGHT * prior, votes.per_task > 0
+    pseudo_counts, answered = CROWD_PRIOR_ANSWERS * prior, votes.per_task > 0
     evidence = _calibrate(votes, sum_by(votes.task, stated, votes.n_tasks), RAW)
-    for _ in progress(range(ROUNDS), "Learning the workers"):
-        posterior = votes.clamp(softmax(evidence + log(prior)))
-        prior = (posterior[answered].sum(axis=0) + made_up) / (answered.sum() + WEIGHT)
-        if votes.checkable[answered].mean() > 0.5:  # or else each answer would only vouch for itself
+    posterior = votes.clamp(posterior_of(evidence, prior))
+    while True:
+        prior = learned_prior(posterior, answered.astype(float), pseudo_counts)
+        if votes.checkable[answered].mean() > 0.5:  # or else each answer would only confirm itself
             evidence = _calibrate(votes, _weigh(votes, stated, posterior), WEIGHED)
-    return evidence + log(prior), prior
+        before, posterior = posterior, votes.clamp(posterior_of(evidence, prior))
+        yield (log_joint(evidence, prior), prior), np.abs(posterior - before).sum() / answered.sum()
 
 
 def _weigh(votes: Votes, stated: Floats, posterior: Floats) -> Floats:
-    """[task, label]: the Gaussian log likelihood, after regressing each worker's reports on the posterior."""
+    """[task, label]: the Gaussian log likelihood, after regressing each worker's stated log odds on the posterior."""
     answers = np.bincount(votes.worker, minlength=votes.n_workers)[:, None]
 
     def mean(values: Floats, weight: float) -> Floats:
@@ -79,13 +81,13 @@ def _weigh(votes: Votes, stated: Floats, posterior: Floats) -> Floats:
 
     truth = posterior[votes.task]
     unknown = 1 - dot(truth, truth)  # the true label's variance about the posterior
-    mean_truth = mean(truth, LEAN_WEIGHT)[votes.worker]
+    mean_truth = mean(truth, LEAN_PRIOR_ANSWERS)[votes.worker]
     truth -= mean_truth
-    said = stated - mean(stated, LEAN_WEIGHT)[votes.worker]
-    covariance = mean(dot(said, truth), WEIGHT)
-    signal = covariance / (mean(dot(truth, truth) + unknown, WEIGHT) + 1e-6)
-    noise = (mean(dot(said, said), WEIGHT) - signal * covariance) / (votes.n_labels - 1) + 0.01
-    said += signal[votes.worker] * (mean_truth - 1 / votes.n_labels)  # now her lean is all that has been taken out
+    said = stated - mean(stated, LEAN_PRIOR_ANSWERS)[votes.worker]
+    covariance = mean(dot(said, truth), CROWD_PRIOR_ANSWERS)
+    signal = covariance / (mean(dot(truth, truth) + unknown, CROWD_PRIOR_ANSWERS) + 1e-6)
+    noise = (mean(dot(said, said), CROWD_PRIOR_ANSWERS) - signal * covariance) / (votes.n_labels - 1) + 0.01
+    said += signal[votes.worker] * (mean_truth - 1 / votes.n_labels)  # now the lean is all that has been taken out
     return sum_by(votes.task, (signal / noise)[votes.worker] * said, votes.n_tasks)
 
 

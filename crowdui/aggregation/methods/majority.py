@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from crowdui.aggregation.votes import Estimate, Votes
+from crowdui.aggregation.posterior import Estimate
+from crowdui.aggregation.votes import Votes
 
 
 def majority(votes: Votes) -> Estimate:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from crowdui.aggregation.votes import Estimate, Votes
+from crowdui.aggregation.posterior import Estimate
+from crowdui.aggregation.votes import Votes
 
 
 def olympic(votes: Votes) -> Estimate:
@@ -14,4 +15,4 @@ def olympic(votes: Votes) -> Estimate:
     mean = (rated.counts @ levels - trimmed * extremes) / np.maximum(answers - 2 * trimmed, 1)
     even = np.full(votes.n_labels, 1 / votes.n_labels)
     shares = np.where(answers[:, None] > 0, np.maximum(1 - np.abs(mean[:, None] - levels), 0), even)
-    return votes.from_ratings(Estimate(shares, even, median=True))
+    return Estimate(shares, even, median=True).from_ratings(votes)

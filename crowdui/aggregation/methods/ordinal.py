@@ -2,31 +2,33 @@
 
 For worker i, item j with true level Z, and levels 0 … K−1:
 
-    γ_k ~ N(k − ½, 1)    τ_ik ~ N(γ_k, 1)       the crowd's thresholds, and hers
+    γ_k ~ N(k − ½, 1)    τ_ik ~ N(γ_k, 1)       the crowd's thresholds, and the worker's
     κ ~ N(1, 1)          log α_j ~ N(κ, 1)      how clear the item is
-    ρ ~ N(0, 1)          log λ_i ~ N(ρ, 1)      how consistent she is
+    ρ ~ N(0, 1)          log λ_i ~ N(ρ, 1)      how consistent the worker is
     P(rating l | Z) ∝ exp(Σ_{k=1..l} α_j λ_i (Z − τ_ik))
 
 EM sums out Z, and also α, on a grid: a few ratings cannot pin it down, and the M step then sees only counts.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import log_softmax, logsumexp
 
-from crowdui.aggregation.tempering import Tempering, temper
-from crowdui.aggregation.votes import NONE, Estimate, Floats, Votes, chunks, softmax
+from crowdui.aggregation.em import Rounds, converge
+from crowdui.aggregation.posterior import Estimate, Tempering
+from crowdui.aggregation.tempering import temper
+from crowdui.aggregation.votes import NONE, Votes
+from crowdui.base.arrays import Floats, chunks, log, softmax
 from crowdui.base.errors import CrowdUIError
-from crowdui.base.progress import progress
-from crowdui.design.numbers import log
 
 CLARITY = np.linspace(-2.4, 2.4, 7)  # the grid for log α − κ
-CLARITY_LOG_WEIGHT = -(CLARITY**2) / 2 - np.log(np.exp(-(CLARITY**2) / 2).sum())
+CLARITY_LOG_WEIGHT = log_softmax(-(CLARITY**2) / 2)
 ROUNDS, STEPS = 40, 8  # of EM, and of the search within each M step
-SETTLED = 1e-3  # the gain in log likelihood, for each answer, below which the scale only drifts
+TOLERANCE = 1e-3  # the gain in log likelihood, for each answer, below which the scale only drifts
 MAX_CELLS = 20_000_000  # workers × levels² × grid points
-GOLD_PRIOR_WEIGHT = 5.0  # made-up gold tasks at each level
+LEVEL_PSEUDO_COUNT = 5.0  # added to the gold tasks at each level
 USUAL_TEMPERING = Tempering(0.1, 0.03)  # summing out α already allows for part of the dependence
 
 
@@ -71,6 +73,7 @@ class OrdinalFit:
     logs: Floats  # [task, level]
     log_alpha: Floats  # [task]: its posterior mean
     objective: tuple[float, ...]  # the log posterior after each round, which never falls
+    converged: bool = False
 
 
 def ordinal(votes: Votes, *, with_lambda: bool = True) -> Estimate:
@@ -81,8 +84,8 @@ def ordinal(votes: Votes, *, with_lambda: bool = True) -> Estimate:
             f"{votes.n_workers:,} workers and {votes.n_labels} levels. Use the method auto, or fewer levels."
         )
     rated, prior = votes.as_ratings(), _level_prior(votes)
-    logs = fit_ordinal(rated, prior, with_lambda=with_lambda).logs
-    return votes.from_ratings(Estimate(temper(rated, logs, prior, USUAL_TEMPERING), prior))
+    fit = fit_ordinal(rated, prior, with_lambda=with_lambda)
+    return Estimate(temper(rated, fit.logs, prior, USUAL_TEMPERING), prior, converged=fit.converged).from_ratings(votes)
 
 
 def ordinal_fits(votes: Votes) -> bool:
@@ -93,13 +96,15 @@ def ordinal_fits(votes: Votes) -> bool:
 def fit_ordinal(rated: Votes, prior: Floats, *, with_lambda: bool = True) -> OrdinalFit:
     """EM on `Votes.as_ratings`. The prior over levels stays fixed: when it is learned, the scale drifts."""
     thresholds = np.tile(np.arange(rated.n_labels - 1) + 0.5, (rated.n_workers, 1))
-    raters = Raters(thresholds, np.zeros(rated.n_workers), 1.0)
-    counts, fit = _expect(rated, prior, raters, ())
-    for _ in progress(range(ROUNDS), "Fitting the rating scale"):
-        counts, fit = _expect(rated, prior, _maximise(fit.raters, counts, with_lambda), fit.objective)
-        if abs(fit.objective[-1] - fit.objective[-2]) <= SETTLED * len(rated.task):
-            break
-    return fit
+
+    def rounds() -> Rounds[OrdinalFit]:
+        counts, fit = _expect(rated, prior, Raters(thresholds, np.zeros(rated.n_workers), 1.0), ())
+        while True:
+            counts, fit = _expect(rated, prior, _maximise(fit.raters, counts, with_lambda), fit.objective)
+            yield fit, (fit.objective[-1] - fit.objective[-2]) / max(len(rated.task), 1)
+
+    fit, converged = converge(rounds(), most=ROUNDS, tolerance=TOLERANCE, what="Fitting the rating scale")
+    return replace(fit, converged=converged)
 
 
 def _level_prior(votes: Votes) -> Floats:
@@ -107,13 +112,13 @@ def _level_prior(votes: Votes) -> Floats:
     assert votes.order is not None
     if votes.design:
         return votes.told_prior[votes.order]
-    counts = np.bincount(votes.gold[votes.known], minlength=votes.n_labels)[votes.order] + GOLD_PRIOR_WEIGHT
+    counts = np.bincount(votes.gold[votes.known], minlength=votes.n_labels)[votes.order] + LEVEL_PSEUDO_COUNT
     return np.asarray(counts / counts.sum())
 
 
 def _expect(rated: Votes, prior: Floats, raters: Raters, history: tuple[float, ...]) -> tuple[Floats, OrdinalFit]:
     """The E step: expected counts shaped like the logits, and each task's posterior."""
-    pairs, levels, table = rated.pairs, rated.n_labels, _log_chances(raters.logits())
+    pairs, levels, table = rated.pairs, rated.n_labels, log_softmax(raters.logits(), axis=0)
     width = len(CLARITY) * levels
     by_pair = table[pairs.choice, pairs.worker].reshape(-1, width)
     before = (CLARITY_LOG_WEIGHT[:, None] + log(prior)).ravel()
@@ -122,7 +127,7 @@ def _expect(rated: Votes, prior: Floats, raters: Raters, history: tuple[float, .
     for rows in chunks(rated.n_tasks, width):
         answers, gold = pairs.by_task[rows], rated.gold[rows]
         joint = (answers @ by_pair + before).reshape(-1, len(CLARITY), levels)
-        logs[rows] = _log_sum(joint.transpose(1, 0, 2))
+        logs[rows] = logsumexp(joint, axis=1)
         known = np.flatnonzero(gold != NONE)
         joint[known] += np.where(np.arange(levels) == gold[known, None], 0, -np.inf)[:, None, :]
         flat = joint.reshape(-1, width)
@@ -148,7 +153,7 @@ def _maximise(start: Raters, counts: Floats, with_lambda: bool) -> Raters:
     def loss(point: Floats) -> tuple[float, Floats]:
         raters = moved(point)
         logits = raters.logits()
-        logs = _log_chances(logits)
+        logs = log_softmax(logits, axis=0)
         miss = counts - totals * np.exp(logs)
         sharper = np.einsum("lwgz,lwgz->w", miss, logits)
         passed = np.einsum("lwgz,wg->wl", miss, raters.sharpness)
@@ -160,12 +165,3 @@ def _maximise(start: Raters, counts: Floats, with_lambda: bool) -> Raters:
 
     origin = np.zeros(1 + len(unit) * len(counts))
     return moved(minimize(loss, origin, jac=True, method="L-BFGS-B", options={"maxiter": STEPS}).x)
-
-
-def _log_chances(logits: Floats) -> Floats:
-    return logits - _log_sum(logits)
-
-
-def _log_sum(logs: Floats) -> Floats:
-    top = logs.max(axis=0)
-    return np.asarray(top + np.log(np.exp(logs - top).sum(axis=0)))

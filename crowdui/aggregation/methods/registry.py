@@ -5,17 +5,22 @@ from functools import partial
 
 import numpy as np
 
-from crowdui.aggregation.evidence import full, heuristic, maximum_a_posteriori
 from crowdui.aggregation.methods.blend import blend
 from crowdui.aggregation.methods.calibrated import calibrated
+from crowdui.aggregation.methods.full import full
+from crowdui.aggregation.methods.heuristic import heuristic
 from crowdui.aggregation.methods.majority import majority
+from crowdui.aggregation.methods.map import maximum_a_posteriori
 from crowdui.aggregation.methods.olympic import olympic
 from crowdui.aggregation.methods.ordinal import ordinal
 from crowdui.aggregation.methods.skill import skill
-from crowdui.aggregation.votes import Estimate, Floats, Ints, Votes
+from crowdui.aggregation.posterior import Estimate, choose
+from crowdui.aggregation.votes import Votes
+from crowdui.base.arrays import Ints
 from crowdui.base.errors import CrowdUIError
 from crowdui.design.design import Design
-from crowdui.design.mistake_costs import Matrix, decide
+from crowdui.design.kinds import kind_of
+from crowdui.design.mistake_costs import Matrix
 
 METHODS: dict[str, Callable[[Votes], Estimate]] = {
     "map": maximum_a_posteriori,
@@ -33,6 +38,13 @@ FOR_RATINGS = ("blend", "ordinal", "ordinal-no-lambda", "olympic")
 COUNTING = ("majority", "olympic")  # baselines, whose shares are not probabilities
 
 
+def method_name(method: str) -> str:
+    name = str(method).strip().lower().replace("_", "-")
+    if name != "auto" and name not in METHODS:
+        raise CrowdUIError(f"There is no method {method!r}. Use auto, {', '.join(METHODS)}.")
+    return name
+
+
 def methods_for(
     design: Design | None, *, ordered: bool = False, stated: bool = False, gold: bool = False
 ) -> tuple[str, ...]:
@@ -41,7 +53,7 @@ def methods_for(
     The options say whether there is an order, stated probabilities or gold besides.
     """
     with_gold = ("calibrated",) if gold else ()
-    if design and design.kind == "slider":
+    if design and kind_of(design).stated:
         return ("full", *with_gold, "skill")
     if design and design.ordered:
         return (*FOR_RATINGS, "skill", "majority")
@@ -54,8 +66,8 @@ def methods_for(
 def obstacle(votes: Votes, method: str) -> str | None:
     """Why a method cannot run on these answers at all, with the remedy."""
     if method in ("map", "heuristic") and votes.design is None:
-        return "needs the design that the answers were collected with. Give it (--design), or use the method auto"
-    if method == "heuristic" and votes.design and votes.design.kind == "slider":
+        return "needs the design that the answers were collected with. Give `design`, or use the method auto"
+    if method == "heuristic" and votes.from_slider:
         return "is for multiple choice, and this design is a slider. Use the method full"
     if method in ("full", "calibrated") and votes.beliefs is None:
         return (
@@ -63,9 +75,9 @@ def obstacle(votes: Votes, method: str) -> str | None:
             "Use the method auto"
         )
     if method == "calibrated" and len(votes.known) == 0:
-        return "needs gold for some of the answered tasks. Give it (--gold), or use the method auto"
+        return "needs gold for some of the answered tasks. Give `gold`, or use the method auto"
     if method in FOR_RATINGS and votes.order is None:
-        return "needs the order of the labels. Give it from lowest to highest (--order low,mid,high)"
+        return "needs the order of the labels. Give `order`, from lowest to highest"
     return None
 
 
@@ -77,7 +89,7 @@ def cautions(votes: Votes, method: str) -> Iterator[str]:
     if method == "full" and method not in fitting:
         yield (
             "The method full takes stated probabilities at their word, and people overstate them. "
-            "Give gold (--gold) and use the method calibrated."
+            "Give `gold` and use the method calibrated."
         )
     elif design and method not in fitting and not (method == "map" and "full" in fitting):
         yield (
@@ -85,7 +97,7 @@ def cautions(votes: Votes, method: str) -> Iterator[str]:
             f"Use auto, or one of: {', '.join(fitting)}."
         )
     if votes.n_labels == 1:
-        yield "Every answer is the same label, so the confidence says nothing. A design or --order names the others."
+        yield "Every answer is the same label, so the confidence says nothing. A design or `order` names the others."
     if method == "olympic" and (few := ((votes.per_task > 0) & (votes.per_task < 3)).sum()):
         yield f"{few:,} of the tasks have fewer than three ratings, so the Olympic judge took their plain mean."
 
@@ -102,15 +114,6 @@ def estimate(votes: Votes, method: str) -> Estimate:
 def default_costs(design: Design | None, method: str) -> Matrix | None:
     """The design's costs steer every method but the baselines."""
     return design.costs if design and method not in COUNTING else None
-
-
-def choose(votes: Votes, found: Estimate, costs: Matrix | None) -> tuple[Ints, Floats]:
-    """Each task's label and posterior, with gold overruling the estimate."""
-    posterior = votes.clamp(found.posterior)
-    if found.median and costs is None and votes.order is not None:
-        middle = (posterior[:, votes.order].cumsum(axis=1) > 0.5 + 1e-9).argmax(axis=1)
-        return votes.order[middle], posterior
-    return decide(posterior, found.prior, costs), posterior
 
 
 def predict(votes: Votes, method: str) -> Ints:

@@ -1,85 +1,89 @@
-"""The skill model under a design: each worker is near one of a few kinds, which the design itself supplies.
+"""The skill model under a design: each worker is near one of a few types, which the design itself supplies.
 
-The kinds are the design's own workers, one for each number of samples, then those who lean, guess or contradict,
-and last the crowd as it is seen to be. How common each kind is, is learned. A worker's own counts then move her
-away from her kind, as far as that predicts her other answers better. So the design's own workers cost nothing.
+The types are the design's own workers, one for each number of samples, then those who lean, guess or contradict,
+and last the crowd as it is seen to be. How common each type is, is learned. A worker's own counts then move that
+worker away from the type, as far as this predicts the worker's other answers better.
 
-Designs are for items on which one answer says little, and there plain EM lets a worker vouch for herself. This is
-belief propagation: what a task tells a worker, and what she tells it, each leave that one answer out.
+Designs are for items on which one answer says little, and there plain EM lets an answer confirm itself. So this is
+belief propagation: the message from a task to a worker, and the one back, each leave that one answer out.
 """
 
 from collections.abc import Iterator
 
 import numpy as np
 
+from crowdui.aggregation.em import Rounds, converge
 from crowdui.aggregation.evidence import map_evidence
-from crowdui.aggregation.votes import Floats, Ints, Votes, chunks, softmax, sum_by
-from crowdui.base.progress import progress
+from crowdui.aggregation.posterior import Fitted, learned_prior, log_joint
+from crowdui.aggregation.votes import Votes, sum_by
+from crowdui.base.arrays import Floats, Ints, chunks, softmax
 from crowdui.design.design import Design
-from crowdui.design.numbers import log
 from crowdui.design.worker_model import WorkerModel
 
 ROUNDS = 12
-SETTLED = 2e-3  # the mean change in a task's posterior at which to stop
-MOST_OWN_KINDS = 5
+TOLERANCE = 2e-3  # the mean change in a task's posterior at which to stop
+MOST_OWN_TYPES = 5
 LEANS = (3.0, 12.0)  # factors on the odds of voting for one label
-SLIP = 0.002  # any kind gives any answer now and then
-OWN_WORKERS, OTHER_WORKERS = 5.0, 1.0  # made-up workers of the design's kinds, and of all the others together
-WEIGHTS = (10.0, 30.0, 100.0, 300.0, 3000.0)  # of her kind in a worker's matrix, in answers
-CROWD_WEIGHT = 10.0  # of the design's likelihood in the crowd's matrix
+SLIP = 0.002  # any type gives any answer now and then
+OWN_WORKERS, OTHER_WORKERS = 5.0, 1.0  # pseudo-counts of the design's types, and of all the others together
+WEIGHTS = (10.0, 30.0, 100.0, 300.0, 3000.0)  # the pseudo-counts tried for a worker's type, in answers
+DESIGN_PRIOR_ANSWERS = 10.0  # the pseudo-count that pulls the crowd's matrix to the design's
 LEAST_GAIN = 10.0  # in log likelihood, over MAP, for which it is worth telling workers apart
 TRUSTED_PRIOR, DOUBTED_PRIOR = 1000.0, 20.0  # the weight of the design's prior, in tasks
 
 
-def fit_kinds(votes: Votes, start: Floats, *, trusted: bool) -> tuple[Floats, Floats]:
-    """From a first guess at each task's label to log scores, in which gold is not clamped, and the class prior."""
+def fit_worker_types(votes: Votes, start: Floats, *, trusted: bool) -> Fitted:
+    """Fit from a first guess at each task's label. If the design is `trusted`, MAP stands unless this does better."""
     assert votes.design
-    fixed, made_up = _kinds(votes, votes.design)
-    answered, told = votes.per_task > 0, votes.told_prior * (TRUSTED_PRIOR if trusted else DOUBTED_PRIOR)
-    posterior = votes.clamp(start)
-    said = _crowd(votes, posterior)[votes.choice]  # [answer, label]: the chance of the answer, as its task was told
-    for _ in progress(range(ROUNDS), "Learning the workers"):
-        kinds = np.concatenate([fixed, _crowd(votes, posterior)[None]])
-        kinds = (1 - SLIP) * kinds + SLIP / votes.n_choices
-        others = posterior[votes.task] / said
-        others /= others.sum(axis=1, keepdims=True)
-        said = _by_kind(votes, kinds, others, _memberships(votes, kinds, others, made_up))
-        _add_own_counts(votes, said, others)
-        fit = np.log(np.einsum("ij,ij->i", others, said)).sum()
-        del others
-        counts = posterior[answered].sum(axis=0) + told
-        prior = counts / counts.sum()
-        logs = sum_by(votes.task, np.log(said), votes.n_tasks) + log(prior)
-        before, posterior = posterior, votes.clamp(softmax(logs))
-        if np.abs(posterior - before).sum() < SETTLED * answered.sum():
-            break
+    fixed, pseudo_counts = _types(votes, votes.design)
+    answered = (votes.per_task > 0).astype(float)
+    told = votes.told_prior * (TRUSTED_PRIOR if trusted else DOUBTED_PRIOR)
+
+    def rounds(posterior: Floats) -> Rounds[tuple[Floats, Floats, float]]:
+        said = _crowd(votes, posterior)[votes.choice]  # [answer, label]: the answer's chance, as its task was told
+        while True:
+            types = np.concatenate([fixed, _crowd(votes, posterior)[None]])
+            types = (1 - SLIP) * types + SLIP / votes.n_choices
+            others = posterior[votes.task] / said
+            others /= others.sum(axis=1, keepdims=True)
+            said = _by_type(votes, types, others, _memberships(votes, types, others, pseudo_counts))
+            _add_own_counts(votes, said, others)
+            fit = np.log(np.einsum("ij,ij->i", others, said)).sum()
+            del others
+            prior = learned_prior(posterior, answered, told)
+            logs = log_joint(sum_by(votes.task, np.log(said), votes.n_tasks), prior)
+            before, posterior = posterior, votes.clamp(softmax(logs))
+            yield (logs, prior, fit), np.abs(posterior - before).sum() / answered.sum()
+
+    fitting = rounds(votes.clamp(start))
+    (logs, prior, fit), converged = converge(fitting, most=ROUNDS, tolerance=TOLERANCE, what="Learning the workers")
     if trusted:
         as_designed, its_fit = _as_designed(votes, votes.design)
         if fit < its_fit + LEAST_GAIN:
-            return as_designed, votes.told_prior
-    return logs, prior
+            return Fitted(as_designed, votes.told_prior, True)
+    return Fitted(logs, prior, converged)
 
 
 def _as_designed(votes: Votes, design: Design) -> tuple[Floats, float]:
     """MAP's log scores, and how well it predicts each answer from its task's others."""
-    logs = map_evidence(votes) + log(votes.told_prior)
+    logs = log_joint(map_evidence(votes), votes.told_prior)
     likelihood = (1 - SLIP) * design.likelihood() + SLIP / votes.n_choices
     chances = 1 / (votes.clamp(softmax(logs)) @ (1 / likelihood).T)
     return logs, float((votes.counts * np.log(chances)).sum())
 
 
-def own_kinds(design: Design) -> tuple[list[Floats], list[float]]:
+def own_types(design: Design) -> tuple[list[Floats], list[float]]:
     """The likelihoods of the design's own workers, from the fewest samples to the most, and their shares."""
     sizes, shares = map(np.array, zip(*design.model.samples, strict=True))
-    groups = np.array_split(np.arange(len(sizes)), min(len(sizes), MOST_OWN_KINDS))
+    groups = np.array_split(np.arange(len(sizes)), min(len(sizes), MOST_OWN_TYPES))
     samples = [dict(zip(sizes[at].tolist(), shares[at] / shares[at].sum(), strict=True)) for at in groups]
     likelihoods = [design.likelihood(WorkerModel(design.model.noise, one)) for one in samples]
     return likelihoods, [shares[at].sum() for at in groups]
 
 
-def _kinds(votes: Votes, design: Design) -> tuple[Floats, Floats]:
-    """[kind, choice, label] for every kind but the last, and the made-up workers of every kind."""
-    own, shares = own_kinds(design)
+def _types(votes: Votes, design: Design) -> tuple[Floats, Floats]:
+    """[type, choice, label] for every type but the last, and the pseudo-count of every type."""
+    own, shares = own_types(design)
     usual = design.likelihood() + SLIP
     keener = [usual * 4**votes.ballots, usual * 16**votes.ballots]
     leaning = [
@@ -91,42 +95,44 @@ def _kinds(votes: Votes, design: Design) -> tuple[Floats, Floats]:
     habits = [np.ones_like(usual) / len(usual), *(np.tile(row[:, None], votes.n_labels) for row in np.eye(len(usual)))]
     contrary = usual.sum(axis=1, keepdims=True) - usual
     other = [*keener, *leaning, *habits, *(habit + usual for habit in habits), contrary]
-    kinds = np.array([*own, *other])
-    made_up = [OWN_WORKERS * share for share in shares] + [OTHER_WORKERS / (len(other) + 1)] * (len(other) + 1)
-    return kinds / kinds.sum(axis=1, keepdims=True), np.array(made_up)
+    types = np.array([*own, *other])
+    pseudo_counts = [OWN_WORKERS * share for share in shares] + [OTHER_WORKERS / (len(other) + 1)] * (len(other) + 1)
+    return types / types.sum(axis=1, keepdims=True), np.array(pseudo_counts)
 
 
 def _crowd(votes: Votes, posterior: Floats) -> Floats:
     assert votes.design
-    counts = votes.counts.T @ votes.where_checkable(posterior) + CROWD_WEIGHT * (votes.design.likelihood() + SLIP)
+    counts = votes.counts.T @ votes.where_checkable(posterior) + DESIGN_PRIOR_ANSWERS * (
+        votes.design.likelihood() + SLIP
+    )
     return np.asarray(counts / counts.sum(axis=0))
 
 
-def _by_choice(votes: Votes, kinds: Floats) -> Iterator[tuple[Ints, Floats]]:
-    """Runs of answers that share a choice, with that choice's chance as [kind, label]."""
+def _by_choice(votes: Votes, types: Floats) -> Iterator[tuple[Ints, Floats]]:
+    """Runs of answers that share a choice, with that choice's chance as [type, label]."""
     for choice in range(votes.n_choices):
         rows = np.flatnonzero(votes.choice == choice)
-        for part in chunks(len(rows), len(kinds)):
-            yield rows[part], kinds[:, choice]
+        for part in chunks(len(rows), len(types)):
+            yield rows[part], types[:, choice]
 
 
-def _memberships(votes: Votes, kinds: Floats, others: Floats, made_up: Floats) -> Floats:
-    """[worker, kind]: the chance that she is of that kind, with the kinds' shares of the crowd fitted by EM."""
-    fit = np.zeros((votes.n_workers, len(kinds)))
-    for rows, chances in _by_choice(votes, kinds):
+def _memberships(votes: Votes, types: Floats, others: Floats, pseudo_counts: Floats) -> Floats:
+    """[worker, type]: the chance of being of that type, with the types' shares of the crowd fitted by EM."""
+    fit = np.zeros((votes.n_workers, len(types)))
+    for rows, chances in _by_choice(votes, types):
         workers, place = np.unique(votes.worker[rows], return_inverse=True)
         fit[workers] += sum_by(place, np.log(others[rows] @ chances.T), len(workers))
-    fit, shares = softmax(fit), made_up
+    fit, shares = softmax(fit), pseudo_counts
     present = fit[np.bincount(votes.worker, minlength=votes.n_workers) > 0]
     for _ in range(30):
-        shares = shares * (1 / (present @ shares) @ present) + made_up
+        shares = shares * (1 / (present @ shares) @ present) + pseudo_counts
     return np.asarray(fit * shares)
 
 
-def _by_kind(votes: Votes, kinds: Floats, others: Floats, memberships: Floats) -> Floats:
-    """[answer, label]: its chance under its worker's kind, as her other answers show that to be."""
+def _by_type(votes: Votes, types: Floats, others: Floats, memberships: Floats) -> Floats:
+    """[answer, label]: its chance under its worker's type, as the worker's other answers show that to be."""
     said = np.empty_like(others)
-    for rows, chances in _by_choice(votes, kinds):
+    for rows, chances in _by_choice(votes, types):
         weights = memberships[votes.worker[rows]] / (others[rows] @ chances.T)
         said[rows] = weights @ chances / weights.sum(axis=1, keepdims=True)
     return said

@@ -8,76 +8,73 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from crowdui.answers.exports.questions import Hints, anonymous, by_row, choose_question, named, several_questions
+from crowdui.answers.exports.questions import choose_question, several_questions
+from crowdui.answers.exports.rows import anonymous, by_row
+from crowdui.answers.options import ReadOptions
 from crowdui.base.errors import CrowdUIError
-from crowdui.base.labels import listing
-from crowdui.tables.columns import Column, cell_text
-from crowdui.tables.read import Table, column_key
+from crowdui.base.text import listing
+from crowdui.tables.cells import Cells, blank, cell_text, cells_of, mapped, otherwise, passing, tally
+from crowdui.tables.columns import column, column_key, find, name_of, named, row_of, with_columns
 
 _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)")
 _TICKS = {"true": True, "false": False, "": False}
-Fields = dict[str, Column]
+Fields = dict[str, Cells]
 
 
 @dataclass(frozen=True)
 class Forms:
     """Submitted forms, one to each row of `table`."""
 
-    table: Table
+    table: pd.DataFrame
     inputs: Fields  # what the worker was shown
     fields: Fields  # what she filled in
-    unit: Column  # the platform's id for the task
-    worker: Column
-    assignment: Column
-    seconds: Column
-    left_out: Column
+    unit: Cells  # the platform's id for the task
+    worker: Cells
+    assignment: Cells
+    seconds: Cells
+    left_out: Cells
 
 
-def read_forms(forms: Forms, hints: Hints) -> Table:
-    table = forms.table
-    inputs = Table(table.name, forms.inputs, table.rows)
-    slots = _question(forms, _join_options(forms.fields), hints)
-    tasks = _tasks(forms, list(slots), hints)
-    shown = np.maximum(sum(~task.equals("") for task in tasks), 1)
-    worker = forms.worker
-    if hints.worker_column:
-        worker = _pick({**table.columns, **forms.inputs, **forms.fields}, hints.worker_column, table.name)
-    numbers = Column.of(map(str, range(1, len(table) + 1)))
-    counted = forms.left_out.equals("")
-    anonymous_id = forms.assignment.otherwise(numbers)
+def read_forms(forms: Forms, options: ReadOptions) -> pd.DataFrame:
+    table, inputs = forms.table, with_columns(forms.table, forms.inputs)
+    slots = _question(forms, _join_options(forms.fields), options)
+    tasks = _tasks(forms, list(slots), options)
+    shown = np.maximum(sum(~blank(task) for task in tasks), 1)
+    worker = _pick(table, forms.inputs | forms.fields, options.worker_column) if options.worker_column else forms.worker
+    worker = worker.mask(blank(worker) & ~blank(forms.left_out), "?")
+    stand_in = otherwise(forms.assignment, cells_of(map(str, range(1, len(table) + 1))))
     common = {
-        "worker": anonymous(table.name, worker.otherwise(Column(counted.astype(np.int32), ["?", ""])), anonymous_id),
+        "worker": anonymous(name_of(table), worker, stand_in),
         "assignment": forms.assignment,
-        "seconds": Column.of(map(_seconds_each, forms.seconds.tolist(), np.broadcast_to(shown, len(table)))),
+        "seconds": cells_of(map(_seconds_each, forms.seconds.tolist(), np.broadcast_to(shown, len(table)))),
         "left_out": forms.left_out,
-        **{name: inputs.get(name) for name in ("arm", "design", "labels")},
+        **{name: column(inputs, name) for name in ("arm", "design", "labels")},
     }
-    ours = inputs.find("design") is not None and inputs.find("task_1") is not None  # its input file is HTML-escaped
+    ours = bool(find(inputs, "design") and find(inputs, "task_1"))  # its input file is HTML-escaped
     parts = []
     for task, label in zip(tasks, slots.values(), strict=True):
         columns = {"task": task, "label": label, **common}
         if ours:
-            columns |= {name: columns[name].map(html.unescape) for name in ("task", "arm", "labels")}
-        unused = task.equals("") & (label.equals("") | ours) & (len(slots) > 1)
-        parts.append(Table(table.name, columns, table.rows).take(~unused))
+            columns |= {name: mapped(columns[name], html.unescape) for name in ("task", "arm", "labels")}
+        unused = blank(task) & (blank(label) | ours) & (len(slots) > 1)
+        parts.append(with_columns(table, columns)[~unused])
     answers = by_row(parts)
-    _refuse_several_values(answers, hints)
+    _refuse_several_values(answers, options)
     return answers
 
 
-def prefixed(table: Table, prefix: str) -> Fields:
+def prefixed(table: pd.DataFrame, prefix: str) -> Fields:
     """The columns whose names start with a prefix such as "Input.", by the rest of their names."""
     return {
-        name[len(prefix) :].strip(): column
-        for name, column in table.columns.items()
-        if name.lower().startswith(prefix.lower())
+        name[len(prefix) :].strip(): table[name] for name in table.columns if name.lower().startswith(prefix.lower())
     }
 
 
-def parsed(table: Table, name: str, kind: type) -> Iterator[Any]:
+def parsed(table: pd.DataFrame, name: str, kind: type) -> Iterator[Any]:
     """Each cell of a column as the JSON list or object that it must hold. An empty cell is an empty one."""
-    for position, text in enumerate(table.get(name).tolist()):
+    for position, text in enumerate(column(table, name).tolist()):
         try:
             value = json.loads(text, parse_int=str, parse_float=str) if text else kind()
         except ValueError:
@@ -85,7 +82,7 @@ def parsed(table: Table, name: str, kind: type) -> Iterator[Any]:
         value = [value] if kind is list and isinstance(value, dict) else value
         parts = value if isinstance(value, list) else [value]
         if not isinstance(value, kind) or not all(isinstance(part, dict) for part in parts):
-            raise CrowdUIError(f"{table.where(position)}: {name} is damaged or cut short. Export the file again.")
+            raise CrowdUIError(f"{row_of(table, position)}: {name} is damaged or cut short. Export the file again.")
         yield value
 
 
@@ -99,43 +96,43 @@ def flatten(value: Any, path: str = "") -> dict[str, str]:
 
 def columns_of(records: list[dict[str, str]]) -> Fields:
     names = dict.fromkeys(name for record in records for name in record)
-    return {name: Column.of(record.get(name, "") for record in records) for name in names}
+    return {name: cells_of(record.get(name, "") for record in records) for name in names}
 
 
-def merge(fields: Fields, name: str, column: Column) -> None:
+def merge(fields: Fields, name: str, cells: Cells) -> None:
     """Add a field. One batch can hold it in two shapes, each filled in its own rows."""
-    fields[name] = fields[name].otherwise(column) if name in fields else column
+    fields[name] = otherwise(fields[name], cells) if name in fields else cells
 
 
 def _join_options(fields: Fields) -> Fields:
     """One field for each question, where a form gives `name.label`, or true or false for each option."""
-    fields = {name: column.map(lambda text: "" if text == "{}" else text) for name, column in fields.items()}
+    fields = {name: cells.replace("{}", "") for name, cells in fields.items()}
     ticks = {
-        name: column
-        for name, column in fields.items()
-        if not name.endswith(".label") and (used := column.counts()) and all(text.lower() in _TICKS for text in used)
+        name: cells
+        for name, cells in fields.items()
+        if not name.endswith(".label") and (used := tally(cells)) and all(text.lower() in _TICKS for text in used)
     }
     joined: Fields = {}
     for name in fields:
         if name not in ticks:
             merge(joined, name.removesuffix(".label"), fields[name])
     lone: Fields = {}
-    for name, options in _group(ticks):
-        if len(options) > 1 or not set(options) <= {"", "on", name}:
-            merge(joined, name, _ticked(options))
-        elif "" in options and _NUMBERED.fullmatch(name):  # one of several items, whose labels are true and false
-            merge(joined, name, options[""])
+    for name, boxes in _group(ticks):
+        if len(boxes) > 1 or not set(boxes) <= {"", "on", name}:
+            merge(joined, name, _ticked(boxes))
+        elif "" in boxes and _NUMBERED.fullmatch(name):  # one of several items, whose labels are true and false
+            merge(joined, name, boxes[""])
         else:
-            lone[name] = next(iter(options.values()))
-    for name, column in _join_radios(lone).items():
-        merge(joined, name, column)
+            lone[name] = next(iter(boxes.values()))
+    for name, cells in _join_radios(lone).items():
+        merge(joined, name, cells)
     return joined
 
 
 def _join_radios(lone: Fields) -> Fields:
     """Radio buttons that each have a name of their own are one question: nearly every row ticks one, and none two."""
     ticked = _ticked(lone)
-    counts = ticked.counts()
+    counts = tally(ticked)
     if len(lone) > 1 and counts.keys() <= lone.keys() and sum(counts.values()) >= 0.75 * len(ticked):
         return {"/".join(lone): ticked}
     return lone
@@ -144,40 +141,40 @@ def _join_radios(lone: Fields) -> Fields:
 def _group(ticks: Fields, path: str = "") -> Iterator[tuple[str, Fields]]:
     """Options by question. Both names can hold dots, so a question ends where its options exclude each other."""
     groups: dict[str, Fields] = {}
-    for name, column in ticks.items():
+    for name, cells in ticks.items():
         head, _, rest = name.partition(".")
-        groups.setdefault(head, {})[rest] = column
-    for head, options in groups.items():
-        next_parts = {option.partition(".")[0] for option in options}
-        exclusive = all(text in options for text in _ticked(options).counts())
+        groups.setdefault(head, {})[rest] = cells
+    for head, boxes in groups.items():
+        next_parts = {option.partition(".")[0] for option in boxes}
+        exclusive = all(text in boxes for text in tally(_ticked(boxes)))
         shared = len(next_parts) == 1 and not next_parts.pop().isdigit()
-        if all("." in option for option in options) and (shared or not exclusive):
-            yield from _group(options, f"{path}{head}.")
+        if all("." in option for option in boxes) and (shared or not exclusive):
+            yield from _group(boxes, f"{path}{head}.")
         else:
-            yield path + head, options
+            yield path + head, boxes
 
 
-def _ticked(options: Fields) -> Column:
-    ticks = zip(*(column.where(lambda text: _TICKS.get(text.lower())) for column in options.values()), strict=True)
-    return Column.of("|".join(name for name, ticked in zip(options, row, strict=True) if ticked) for row in ticks)
+def _ticked(boxes: Fields) -> Cells:
+    ticks = zip(*(passing(cells, lambda text: _TICKS.get(text.lower())) for cells in boxes.values()), strict=True)
+    return cells_of("|".join(name for name, ticked in zip(boxes, row, strict=True) if ticked) for row in ticks)
 
 
-def _families(fields: Mapping[str, Column]) -> dict[str, dict[str, Column]]:
+def _families(fields: Mapping[str, Cells]) -> dict[str, dict[str, Cells]]:
     """Numbered fields by pattern, in order: `answer_*` is {"1": answer_1, "2": answer_2}."""
     families: dict[str, Fields] = {}
-    for name, column in fields.items():
+    for name, cells in fields.items():
         if match := _NUMBERED.fullmatch(name):
-            families.setdefault(f"{match[1]}*{match[3]}", {})[str(int(match[2]))] = column
+            families.setdefault(f"{match[1]}*{match[3]}", {})[str(int(match[2]))] = cells
     return {name: dict(sorted(slots.items(), key=lambda slot: int(slot[0]))) for name, slots in families.items()}
 
 
-def _question(forms: Forms, fields: Fields, hints: Hints) -> Fields:
+def _question(forms: Forms, fields: Fields, options: ReadOptions) -> Fields:
     """The answers' columns by slot, where a form with one item has the one slot ""."""
-    source, shown = forms.table.name, _families(forms.inputs)
+    source, shown = name_of(forms.table), _families(forms.inputs)
     families = _families(fields)
-    questions = {name: {"": column} for name, column in fields.items()}
-    if hints.label_column:
-        wanted = re.sub(r"^(answer\.|output:)|\.label$", "", hints.label_column, flags=re.IGNORECASE)
+    questions = {name: {"": cells} for name, cells in fields.items()}
+    if options.label_column:
+        wanted = re.sub(r"^(answer\.|output:)|\.label$", "", options.label_column, flags=re.IGNORECASE)
         everything = {**questions, **families}
         found = [name for name in everything if column_key(name) == column_key(wanted)]
         found = found or named(families, wanted + "*") or named(fields, wanted)
@@ -186,43 +183,45 @@ def _question(forms: Forms, fields: Fields, hints: Hints) -> Fields:
         if found:
             raise several_questions(source, found)
         raise CrowdUIError(
-            f"{source} has no answer field {wanted!r}. Give --label-column one of {listing(everything)}."
+            f"{source} has no answer field {wanted!r}. Give `label_column` one of {listing(everything)}."
         )
     has_ids = any(column_key(name) == "task*" for name in shown)
     for name, slots in families.items():
         as_many_items = len(slots) > 1 and (not forms.inputs or len(slots) in map(len, shown.values()))
         if has_ids or as_many_items:
-            questions = {key: q for key, q in questions.items() if q.get("") not in slots.values()} | {name: slots}
+            members = set(map(id, slots.values()))
+            questions = {key: q for key, q in questions.items() if id(q.get("")) not in members} | {name: slots}
     if has_ids and "answer_*" in questions and "design" in forms.inputs:
         return questions["answer_*"]
-    return questions[choose_question(source, {name: list(q.values()) for name, q in questions.items()}, hints)]
+    return questions[choose_question(source, {name: list(q.values()) for name, q in questions.items()}, options)]
 
 
-def _tasks(forms: Forms, slots: list[str], hints: Hints) -> list[Column]:
+def _tasks(forms: Forms, slots: list[str], options: ReadOptions) -> list[Cells]:
     """The item in each slot: the input named `task`, or else the platform's id."""
-    wanted = re.sub(r"^input[.:]", "", hints.task_column or "task", flags=re.IGNORECASE)
+    wanted = re.sub(r"^input[.:]", "", options.task_column or "task", flags=re.IGNORECASE)
     for name, ids in _families(forms.inputs).items():
         if slots != [""] and column_key(name).replace("*", "") == column_key(wanted).replace("*", ""):
             if set(slots) <= set(ids):
                 return [ids[slot] for slot in slots]
             if len(ids) == len(slots):  # one is numbered from 0 and the other from 1
                 return list(ids.values())
-            raise CrowdUIError(f"{forms.table.name}: the answers' numbers do not match {name!r}. Export it again.")
-    if hints.task_column or named(forms.inputs, wanted):
-        task = _pick({**forms.table.columns, **forms.inputs}, wanted, forms.table.name)
-    elif forms.unit.counts():
+            raise CrowdUIError(f"{name_of(forms.table)}: the answers' numbers do not match {name!r}. Export it again.")
+    if options.task_column or named(forms.inputs, wanted):
+        task = _pick(forms.table, forms.inputs, wanted)
+    elif tally(forms.unit):
         task = forms.unit
     elif forms.inputs:
-        task = Column.of(map(" | ".join, zip(*(column.tolist() for column in forms.inputs.values()), strict=True)))
+        task = cells_of(map(" | ".join, zip(*(cells.tolist() for cells in forms.inputs.values()), strict=True)))
     else:
-        raise CrowdUIError(f"{forms.table.name} does not say which item each answer is to. Give --task-column.")
-    return [task.map(f"{{}}-{slot}".format) if slot else task for slot in slots]
+        raise CrowdUIError(f"{name_of(forms.table)} does not say which item each answer is to. Give `task_column`.")
+    return [task + f"-{slot}" if slot else task for slot in slots]
 
 
-def _pick(columns: Fields, wanted: str, source: str) -> Column:
-    found = named(columns, wanted)
-    if not found:
-        raise CrowdUIError(f"{source} has no column {wanted!r}. Choose from {listing(reversed(columns), most=12)}.")
+def _pick(table: pd.DataFrame, fields: Fields, wanted: str) -> Cells:
+    columns = prefixed(table, "") | fields
+    if not (found := named(columns, wanted)):
+        choices = listing(reversed(columns), most=12)
+        raise CrowdUIError(f"{name_of(table)} has no column {wanted!r}. Choose from {choices}.")
     return columns[found[0]]
 
 
@@ -233,13 +232,13 @@ def _seconds_each(total: str, items: int) -> str:
         return ""
 
 
-def _refuse_several_values(answers: Table, hints: Hints) -> None:
-    if hints.is_choice or answers["design"].counts():  # the design decides, and may have a choice spelt so
+def _refuse_several_values(answers: pd.DataFrame, options: ReadOptions) -> None:
+    if options.is_choice or tally(answers["design"]):  # the design decides, and may have a choice spelt so
         return
-    several = answers["label"].where(re.compile(r"\S\|\S|^\['.*', '.*'\]$").search) & answers["left_out"].equals("")
+    several = passing(answers["label"], re.compile(r"\S\|\S|^\['.*', '.*'\]$").search) & blank(answers["left_out"])
     if several.any():
         at = int(several.argmax())
         raise CrowdUIError(
-            f"{answers.where(at)}: {answers['label'][at]!r} is several answers in one, and crowdui takes one for each "
-            "item. Mend the row, or choose another question with --label-column."
+            f"{row_of(answers, at)}: {answers['label'].iloc[at]!r} is several answers in one, and crowdui takes "
+            "one for each item. Mend the row, or choose another question with `label_column`."
         )

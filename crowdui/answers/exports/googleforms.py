@@ -2,27 +2,38 @@
 
 import re
 
-from crowdui.answers.exports.questions import TASK_NAMES, WORKER_NAMES, Hints
+import pandas as pd
+
 from crowdui.answers.exports.wide import read_survey, respondents
-from crowdui.tables.read import Table, column_key
+from crowdui.answers.options import ReadOptions
+from crowdui.tables.columns import (
+    TASK_NAMES,
+    WORKER_NAMES,
+    column,
+    column_key,
+    find,
+    require,
+)
 
 COLUMNS = ("Timestamp", "Username", "Email Address")
 _ASKS_WHO = re.compile(r"\b(prolific|worker|participant|mturk|connect) ?p?id\b|\byour (name|e-?mail)\b|^name$", re.I)
 _DATE_AND_TIME = re.compile(r"\d+[/.-] ?\d+[/.-] ?\d+.*\d[:.]\d\d")
 
 
-def matches(table: Table) -> bool:
-    first, times = next(iter(table.columns.items()))
-    if table.find(*TASK_NAMES) or (table.find("label") and len(table.columns) > 3):
+def matches(table: pd.DataFrame) -> bool:
+    first = table.columns[0]
+    if find(table, *TASK_NAMES) or (find(table, "label") and len(table.columns) > 3):
         return False
-    return column_key(first) == "timestamp" or bool(len(table) and _DATE_AND_TIME.match(times[0]))  # in any language
+    return column_key(first) == "timestamp" or bool(
+        len(table) and _DATE_AND_TIME.match(table[first].iloc[0])
+    )  # in any language
 
 
-def read(table: Table, hints: Hints) -> Table:
+def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     time, *rest = table.columns
     asks_who = [name for name in rest if _ASKS_WHO.search(name)]
-    who = table.require(hints.worker_column) if hints.worker_column else table.find(*asks_who, *WORKER_NAMES)
-    own = {who, *asks_who, *map(table.find, (*COLUMNS, "Score", "Total score"))}
+    who = require(table, options.worker_column) if options.worker_column else find(table, *asks_who, *WORKER_NAMES)
+    own = {who, *asks_who, *(find(table, name) for name in (*COLUMNS, "Score", "Total score"))}
     questions = [name for name in rest if name not in own and not name.endswith(("[Score]", "[Feedback]"))]
-    workers = respondents(table, table.get(who or ""), table.columns[time])
-    return read_survey(table, questions, hints, {"worker": workers})
+    workers = respondents(table, column(table, who or ""), table[time])
+    return read_survey(table, questions, options, {"worker": workers})

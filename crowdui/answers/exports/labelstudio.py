@@ -5,34 +5,43 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from crowdui.answers.exports.forms import Fields, Forms, columns_of, flatten, parsed, read_forms
-from crowdui.answers.exports.questions import CONTENT_NAMES, Hints, named, reasons
-from crowdui.tables.columns import Column, cell_text
-from crowdui.tables.read import Table, column_key
+from crowdui.answers.exports.rows import reasons
+from crowdui.answers.options import ReadOptions
+from crowdui.tables.cells import blank, cell_text, cells_of, mapped, passing
+from crowdui.tables.columns import (
+    CONTENT_NAMES,
+    column,
+    column_key,
+    find,
+    named,
+    require,
+)
 
 COLUMNS = ("annotator", "annotation_id", "lead_time")
 _OWN = {*COLUMNS, "id", "created_at", "updated_at", "agreement", "was_cancelled"}
 _VALUES = ("choices", "number", "rating", "taxonomy", "text")
 
 
-def matches(table: Table) -> bool:
-    flat = table.find("annotator") and table.find("id") and table.find("annotation_id", "lead_time")
-    return bool(flat or (table.find("annotations") and table.find("data")))
+def matches(table: pd.DataFrame) -> bool:
+    flat = find(table, "annotator") and find(table, "id") and find(table, "annotation_id", "lead_time")
+    return bool(flat or (find(table, "annotations") and find(table, "data")))
 
 
-def read(table: Table, hints: Hints) -> Table:
-    forms = _full(table) if table.find("annotations") and table.find("data") else _flat(table, hints)
-    if "design" in forms.inputs and not hints.label_column:
+def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
+    forms = _full(table) if find(table, "annotations") and find(table, "data") else _flat(table, options)
+    if "design" in forms.inputs and not options.label_column:
         forms = replace(forms, fields=_own_question(forms.fields))
     if "design" in forms.inputs and "bundle" in forms.inputs:  # a project that crowdui built is one sitting
         forms = replace(forms, assignment=forms.inputs["bundle"])
-    return read_forms(forms, hints)
+    return read_forms(forms, options)
 
 
-def _full(tasks: Table) -> Forms:
+def _full(tasks: pd.DataFrame) -> Forms:
     found = [(at, one) for at, each in enumerate(parsed(tasks, "annotations", list)) for one in each]
-    table = tasks.take(np.array([at for at, _ in found], int))
+    table = tasks.iloc[[at for at, _ in found]]
     about = [flatten({key: value for key, value in one.items() if key != "result"}) for _, one in found]
     skipped = np.array([one.get("was_cancelled", "").lower() == "true" for one in about], bool)
     who = ("completed_by.email", "completed_by.id", "completed_by")
@@ -40,11 +49,11 @@ def _full(tasks: Table) -> Forms:
         table,
         inputs=columns_of([{k: cell_text(v).strip() for k, v in data.items()} for data in parsed(table, "data", dict)]),
         fields=columns_of([_results(one.get("result")) for _, one in found]),
-        unit=table.get("id"),
-        worker=Column.of(next(filter(None, map(one.get, who)), "") for one in about),
-        assignment=Column.filled("", len(table)),
-        seconds=Column.of(one.get("lead_time", "") for one in about),
-        left_out=reasons(len(table), {"skipped": skipped}),
+        unit=column(table, "id"),
+        worker=cells_of(next(filter(None, map(one.get, who)), "") for one in about),
+        assignment=cells_of("", table.index),
+        seconds=cells_of(one.get("lead_time", "") for one in about),
+        left_out=reasons({"skipped": skipped}),
     )
 
 
@@ -69,32 +78,32 @@ def _flat_value(text: str) -> str:
         return text
 
 
-def _flat(table: Table, hints: Hints) -> Forms:
-    table = table.take(~table["annotator"].equals("") | ~table.get("annotation_id").equals(""))  # not yet labelled
+def _flat(table: pd.DataFrame, options: ReadOptions) -> Forms:
+    table = table[~blank(column(table, "annotator")) | ~blank(column(table, "annotation_id"))]  # not yet labelled
     own = set(map(column_key, _OWN))
-    rest = {name: column for name, column in table.columns.items() if column_key(name) not in own}
-    answers = list(rest) if hints.label_column else _answer_fields(table, rest)
+    rest = {name: table[name] for name in table.columns if column_key(name) not in own}
+    answers = list(rest) if options.label_column else _answer_fields(table, rest)
     return Forms(
         table,
-        inputs={name: column for name, column in rest.items() if hints.label_column or name not in answers},
-        fields={name: rest[name].map(_flat_value) for name in answers},
-        unit=table["id"],
-        worker=table["annotator"],
-        assignment=Column.filled("", len(table)),
-        seconds=table.get("lead_time"),
-        left_out=reasons(len(table), {"skipped": table.get("was_cancelled").map(str.lower).equals("true")}),
+        inputs={name: cells for name, cells in rest.items() if options.label_column or name not in answers},
+        fields={name: mapped(rest[name], _flat_value) for name in answers},
+        unit=column(table, "id"),
+        worker=column(table, "annotator"),
+        assignment=cells_of("", table.index),
+        seconds=column(table, "lead_time"),
+        left_out=reasons({"skipped": passing(column(table, "was_cancelled").str.lower(), "true".__eq__)}),
     )
 
 
-def _answer_fields(table: Table, fields: Fields) -> list[str]:
+def _answer_fields(table: pd.DataFrame, fields: Fields) -> list[str]:
     """Nothing marks the answers among a task's data, but only they can differ between two annotations of it."""
     if "design" in fields:
         return list(_own_question(fields, joined=False))
-    ids, names = table["id"].tolist(), list(table.columns)
+    ids, names = column(table, "id").tolist(), list(table.columns)
     shown = named(fields, ",".join(("task", "task_id", *CONTENT_NAMES, "*url")))
-    rest = {name: column.tolist() for name, column in fields.items() if name not in shown}
+    rest = {name: cells.tolist() for name, cells in fields.items() if name not in shown}
     differ = [name for name, cells in rest.items() if len(set(zip(ids, cells, strict=True))) > len(set(ids))]
-    placed = names[names.index(table.require("id")) + 1 : names.index(table.require("annotator"))]  # in JSON-MIN
+    placed = names[names.index(require(table, "id")) + 1 : names.index(require(table, "annotator"))]  # in JSON-MIN
     return [name for name in rest if name in differ or name in placed] or list(rest)
 
 
@@ -102,6 +111,6 @@ def _own_question(fields: Fields, *, joined: bool = True) -> Fields:
     """The controls of a project that crowdui built: `choice`, or a slider's `p_1`, `p_2`, ... joined as "70/30"."""
     numbers = {name: fields[name] for n in range(1, len(fields) + 1) if (name := f"p_{n}") in fields}
     if numbers and joined:
-        rows = zip(*(column.tolist() for column in numbers.values()), strict=True)
-        return {"choice": Column.of("/".join(cell or "0" for cell in row) if any(row) else "" for row in rows)}
+        rows = zip(*(cells.tolist() for cells in numbers.values()), strict=True)
+        return {"choice": cells_of("/".join(cell or "0" for cell in row) if any(row) else "" for row in rows)}
     return numbers or ({"choice": fields["choice"]} if "choice" in fields else fields)

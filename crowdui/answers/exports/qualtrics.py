@@ -2,11 +2,13 @@
 
 import re
 
-import numpy as np
+import pandas as pd
 
-from crowdui.answers.exports.questions import Hints, reasons
+from crowdui.answers.exports.rows import reasons
 from crowdui.answers.exports.wide import read_survey
-from crowdui.tables.read import Table, column_key
+from crowdui.answers.options import ReadOptions
+from crowdui.tables.cells import otherwise
+from crowdui.tables.columns import column, column_key, find, require
 
 COLUMNS = ("StartDate", "EndDate", "ResponseId", "V1", "V2", "V3", "V4", "V5")
 _PANEL_IDS = ("PROLIFIC_PID", "participantId", "workerId")
@@ -19,38 +21,39 @@ _NOT_A_QUESTION = re.compile(
 _OLDEST = {"V1": "ResponseId", "V7": "Status", "V8": "StartDate"}  # its first ten columns are only numbered
 
 
-def matches(table: Table) -> bool:
-    if table.find("V1"):
-        return len(table) > 0 and column_key(table["V1"][0]) == "responseid"
-    return bool(table.find("ResponseId") and table.find("StartDate", "RecordedDate")) or _import_row(table) is not None
+def matches(table: pd.DataFrame) -> bool:
+    if find(table, "V1"):
+        return len(table) > 0 and column_key(column(table, "V1").iloc[0]) == "responseid"
+    return (
+        bool(find(table, "ResponseId") and find(table, "StartDate", "RecordedDate")) or _import_row(table) is not None
+    )
 
 
-def read(table: Table, hints: Hints) -> Table:
-    if table.find("V1"):
-        kept = {_OLDEST.get(n, n): c for n, c in table.columns.items() if n in _OLDEST or not re.fullmatch(r"V\d+", n)}
-        table = Table(table.name, kept, table.rows, table.unfinished)
+def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
+    if find(table, "V1"):
+        kept = [name for name in table.columns if name in _OLDEST or not re.fullmatch(r"V\d+", name)]
+        table = table[kept].rename(columns=_OLDEST)
     import_row = _import_row(table)
     questions = [
         name
-        for name, column in table.columns.items()
+        for name in table.columns
         if not _NOT_A_QUESTION.fullmatch(column_key(name))
         and not re.search(r"_TEXT$|_DO(_|$)|^DO-", name)
-        and (import_row is None or re.search(r"QID(?!.*(_TEXT|_DO))", column[import_row]))
+        and (import_row is None or re.search(r"QID(?!.*(_TEXT|_DO))", table[name].iloc[import_row]))
     ]
-    has_wording = len(table) > 0 and not re.search(r"\d", table.get("StartDate", "RecordedDate")[0])
-    table = table.take(np.arange(len(table)) > (has_wording - 1 if import_row is None else import_row))
-    status = table.get("Status").map(str.lower)
-    trial = status.where({"1", "2", "9", "17", "survey preview", "survey test", "preview spam"}.__contains__)
+    has_wording = len(table) > 0 and not re.search(r"\d", column(table, "StartDate", "RecordedDate").iloc[0])
+    table = table.iloc[int(has_wording) if import_row is None else import_row + 1 :]
+    status = column(table, "Status").str.lower()
+    trial = status.isin({"1", "2", "9", "17", "survey preview", "survey test", "preview spam"})
     why = {
-        "previewed": trial | table.get("DistributionChannel").where({"preview", "test"}.__contains__),
-        "marked as spam": status.where({"8", "12", "spam", "imported spam"}.__contains__),
+        "previewed": (trial | column(table, "DistributionChannel").isin({"preview", "test"})).to_numpy(),
+        "marked as spam": status.isin({"8", "12", "spam", "imported spam"}).to_numpy(),
     }
-    worker = table[hints.worker_column] if hints.worker_column else table.get(*_PANEL_IDS)
-    worker = worker.map(lambda text: "" if text.startswith("{{%") else text)  # the link's placeholder, not filled in
-    each_row = {"worker": worker.otherwise(table.get("ResponseId")), "left_out": reasons(len(table), why)}
-    return read_survey(table, questions, hints, each_row)
+    worker = table[require(table, options.worker_column)] if options.worker_column else column(table, *_PANEL_IDS)
+    worker = worker.mask(worker.str.startswith("{{%"), "")  # the link's placeholder, not filled in
+    each_row = {"worker": otherwise(worker, column(table, "ResponseId")), "left_out": reasons(why)}
+    return read_survey(table, questions, options, each_row)
 
 
-def _import_row(table: Table) -> int | None:
-    first = next(iter(table.columns.values()))
-    return next((at for at in range(min(2, len(table))) if re.match(r"\{\s*['\"]ImportId", first[at])), None)
+def _import_row(table: pd.DataFrame) -> int | None:
+    return next((at for at, text in enumerate(table.iloc[:2, 0]) if re.match(r"\{\s*['\"]ImportId", text)), None)

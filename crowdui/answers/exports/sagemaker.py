@@ -2,46 +2,44 @@
 
 from pathlib import Path
 
-import numpy as np
+import pandas as pd
 
 from crowdui.answers.exports.forms import Forms, columns_of, flatten, parsed, read_forms
-from crowdui.answers.exports.questions import Hints
-from crowdui.tables.columns import Column
-from crowdui.tables.read import Table
+from crowdui.answers.options import ReadOptions
+from crowdui.tables.cells import cells_of
+from crowdui.tables.columns import column, find, name_of
 
 COLUMNS = ("datasetObjectId", "answerContent")
 
 
-def matches(table: Table) -> bool:
-    return bool(table.find("answerContent") or (table.find("datasetObjectId") and table.find("annotations")))
+def matches(table: pd.DataFrame) -> bool:
+    return bool(find(table, "answerContent") or (find(table, "datasetObjectId") and find(table, "annotations")))
 
 
-def read(table: Table, hints: Hints) -> Table:
-    if table.find("answerContent"):
-        task = Column.filled(Path(table.name).resolve().parent.name, len(table))
+def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
+    if find(table, "answerContent"):
+        task = cells_of(Path(name_of(table)).resolve().parent.name, table.index)
     else:
         table = _annotations(table)
-        task = table["datasetObjectId"]
-    nothing = Column.filled("", len(table))
+        task = column(table, "datasetObjectId")
+    nothing = cells_of("", table.index)
     submitted = Forms(
         table,
         inputs=columns_of([flatten(shown) for shown in parsed(table, "dataObject", dict)]),
         fields=columns_of([flatten(form) for form in parsed(table, "answerContent", dict)]),
         unit=task,
-        worker=table.get("workerId"),
+        worker=column(table, "workerId"),
         assignment=nothing,
-        seconds=table.get("timeSpentInSeconds"),
+        seconds=column(table, "timeSpentInSeconds"),
         left_out=nothing,
     )
-    return read_forms(submitted, hints)
+    return read_forms(submitted, options)
 
 
-def _annotations(request: Table) -> Table:
+def _annotations(request: pd.DataFrame) -> pd.DataFrame:
     """A row for each annotation, with the columns of a worker-response file."""
     found = [(at, flatten(one)) for at, each in enumerate(parsed(request, "annotations", list)) for one in each]
-    table = request.take(np.array([at for at, _ in found], int))
-    added = {
-        "workerId": Column.of(one.get("workerId", "") for _, one in found),
-        "answerContent": Column.of(one.get("annotationData.content", "") for _, one in found),
-    }
-    return Table(table.name, table.columns | added, table.rows)
+    return request.iloc[[at for at, _ in found]].assign(
+        workerId=[one.get("workerId", "") for _, one in found],
+        answerContent=[one.get("annotationData.content", "") for _, one in found],
+    )

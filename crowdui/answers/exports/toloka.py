@@ -1,34 +1,37 @@
 """Toloka's assignments file: a row for each task on a worker's page."""
 
+import pandas as pd
+
 from crowdui.answers.exports.forms import Forms, prefixed, read_forms
-from crowdui.answers.exports.questions import Hints, bad_status
+from crowdui.answers.exports.rows import bad_status
+from crowdui.answers.options import ReadOptions
 from crowdui.base.errors import warn
-from crowdui.tables.columns import Column
-from crowdui.tables.read import Table
+from crowdui.tables.cells import cells_of, tally
+from crowdui.tables.columns import column, find, name_of
 
 COLUMNS = ("ASSIGNMENT:worker_id", "ASSIGNMENT:assignment_id", "ASSIGNMENT:status")
 
 
-def matches(table: Table) -> bool:
+def matches(table: pd.DataFrame) -> bool:
     return bool(prefixed(table, "OUTPUT:"))
 
 
-def read(table: Table, hints: Hints) -> Table:
-    inputs, ids = prefixed(table, "INPUT:"), table.get("ASSIGNMENT:task_id")
-    contents = set(zip(*(column.tolist() for column in inputs.values()), strict=True))
-    if not hints.task_column and not table.find("INPUT:task") and 0 < len(contents) < len(ids.counts()):
+def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
+    inputs, ids = prefixed(table, "INPUT:"), column(table, "ASSIGNMENT:task_id")
+    contents = set(zip(*(cells.tolist() for cells in inputs.values()), strict=True))
+    if not options.task_column and not find(table, "INPUT:task") and 0 < len(contents) < len(tally(ids)):
         warn(
-            f"{table.name}: some items have several task ids, and so count as several tasks. "
-            f"To join them, give --task-column {next(iter(inputs))!r}."
+            f"{name_of(table)}: some items have several task ids, and so count as several tasks. "
+            f"To join them, give `task_column={next(iter(inputs))!r}`."
         )
     submitted = Forms(
         table,
         inputs=inputs,
         fields=prefixed(table, "OUTPUT:"),
         unit=ids,
-        worker=table.get("ASSIGNMENT:worker_id"),
-        assignment=table.get("ASSIGNMENT:assignment_id"),
-        seconds=Column.filled("", len(table)),
-        left_out=bad_status(table.get("ASSIGNMENT:status")),
+        worker=column(table, "ASSIGNMENT:worker_id"),
+        assignment=column(table, "ASSIGNMENT:assignment_id"),
+        seconds=cells_of("", table.index),
+        left_out=bad_status(column(table, "ASSIGNMENT:status")),
     )
-    return read_forms(submitted, hints)
+    return read_forms(submitted, options)

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from crowdui.base.arrays import Floats, Ints, Mask
 from crowdui.base.progress import progress
-from crowdui.design.numbers import Floats, Ints
-from crowdui.design.partition import CLOSE, Mask
+from crowdui.design.partition import CLOSE
 from crowdui.design.questions import Question
 from crowdui.design.search.families import Family
 from crowdui.design.search.objective import Objective
@@ -22,7 +22,7 @@ MAX_WORK = 700_000_000  # array entries for the guide, several seconds
 EXACT_WORK = 12_000_000
 FINALISTS = 6
 
-Cost = Callable[[Floats], Floats]
+Measure = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class _Search:
         faults = np.where(tied, 1 + np.log1p(tied), 0) + self.every_choice * (~reached[:, labels:]).sum(1) / choices
         return shares[:, None] @ self.objective.mass, np.where(allowed, faults, np.inf), reached
 
-    def judge(self, points: Ints, cost: Cost) -> Floats:
+    def judge(self, points: Ints, cost: Measure) -> Floats:
         """[point, (faults, log cost)]."""
         likelihoods, faults, _ = self.look(points)
         return np.column_stack([faults, np.log(cost(likelihoods))])
@@ -73,7 +73,7 @@ class _Search:
         scale = np.where(rng.random((count, 1)) < 0.1, rng.lognormal(0, 0.15, (count, 1)), 1)
         return np.asarray(np.maximum(1, np.rint(points * scale + chosen * (steps + 0.51 * np.sign(steps)))), np.int64)
 
-    def anneal(self, points: Ints, cost: Cost, steps: int, heat: float, keep: int) -> Ints:
+    def anneal(self, points: Ints, cost: Measure, steps: int, heat: float, keep: int) -> Ints:
         """The best points seen. Faults cost more as it cools, so that chains can cross ties but not end on one."""
         marks = self.judge(points, cost)
         seen = [(points, marks)]
@@ -98,7 +98,7 @@ class _Search:
 def best_in(family: Family, objective: Objective, *, every_choice: bool, effort: float) -> Question | None:
     """The best question found, free of ties if any is. None when no table of the family fits the limit."""
     search = _Search(family, objective.thinned(MAX_BELIEFS), every_choice, np.random.default_rng(0))
-    starts = np.maximum(1, np.rint(family.starts(search.rng, 256))).astype(np.int64)
+    starts: Ints = np.maximum(1, np.rint(family.starts(search.rng, 256))).astype(np.int64)
     size, choices = starts.shape[1], family.tables(starts[:1])[0].shape[1]
     work = len(search.objective.beliefs) * (choices + 8) * len(objective.mass)
     looks = effort * min(300 * max(size, 5) ** 2, MAX_WORK / work)

@@ -4,12 +4,12 @@ from dataclasses import replace
 from statistics import fmean
 
 from crowdui.base.errors import CrowdUIError
+from crowdui.base.numbers import whole
 from crowdui.design import questions
 from crowdui.design.accuracy import Setting
+from crowdui.design.base_design import BaseDesign, D
 from crowdui.design.checks import MAX_CHOICES
-from crowdui.design.design import Design
-from crowdui.design.forecast import plain_design
-from crowdui.design.numbers import whole
+from crowdui.design.forecast import forecast_of, plain_design
 from crowdui.design.search.annealing import best_in
 from crowdui.design.search.cuts import best_cuts
 from crowdui.design.search.families import Family, Priced, Shadow
@@ -23,7 +23,7 @@ QUICK = 0.25  # the effort of a quick look
 SIMPLER_WITHIN, SIMPLER_WITHIN_SHARE = 0.0005, 0.02
 
 
-def search(base: Design, family: str, choices: int | None, rule: str = "table", effort: float = 1.0) -> Design:
+def search(base: D, family: str, choices: int | None, rule: str = "table", effort: float = 1.0) -> D:
     """The best design for `base`'s items, workers and bonus limit. `effort` under 1 is a quick look."""
     labels = len(base.labels)
     size = _size(family, labels, choices)
@@ -41,7 +41,7 @@ def search(base: Design, family: str, choices: int | None, rule: str = "table", 
     if family != "best":
         found = _annealed(base, families[family], effort, every_choice=True)
         if found is None:
-            raise CrowdUIError(f"No {family} table for {labels} labels fits {base.max_bonus} cents. Raise --max-bonus.")
+            raise CrowdUIError(f"No {family} table for {labels} labels fits {base.max_bonus} cents. Raise `max_bonus`.")
         return found
     if effort < 1 and extra:  # a quick look tries only the richest family
         return _best_of(base, [families["cant-tell" if extra == 1 else "sure-or-not"]], effort)
@@ -57,14 +57,14 @@ def _size(family: str, labels: int, choices: int | None) -> int:
         return fixed.get(family, 2 * labels + 1 if family == "confidence" else labels + 1 if by_levels else labels)
     size = whole(choices, "The number of choices", labels, MAX_CHOICES if labels > 2 else MAX_CUT_CHOICES)
     if fixed.get(family, size) != size:
-        raise CrowdUIError(f"With {labels} labels, {family} has {fixed[family]} choices. Drop --choices {size}.")
+        raise CrowdUIError(f"With {labels} labels, {family} has {fixed[family]} choices. Drop `choices={size}`.")
     if by_levels and (size % labels != 1 or size > 5 * labels + 1):
         sizes = ", ".join(str(levels * labels + 1) for levels in range(1, 6))
-        raise CrowdUIError(f"This question has each label at each level, and a skip. Set --choices to one of {sizes}.")
+        raise CrowdUIError(f"This question has each label at each level, and a skip. Set `choices` to one of {sizes}.")
     return size
 
 
-def _two_labels(base: Design, family: str, size: int, effort: float) -> Design:
+def _two_labels(base: D, family: str, size: int, effort: float) -> D:
     found = best_cuts(base, range(1 if family == "best" else size - 1, size), effort**5)
     cuts = found.cuts
     if not cuts:
@@ -86,16 +86,16 @@ def _two_labels(base: Design, family: str, size: int, effort: float) -> Design:
     return replace(design, notes=tuple(notes))
 
 
-def _same_answers(design: Design, other: Design) -> bool:
+def _same_answers(design: BaseDesign, other: BaseDesign) -> bool:
     return all((design.responses(model) == other.responses(model)).all() for model in models_of(design))
 
 
-def _annealed(base: Design, family: Family, effort: float, *, every_choice: bool) -> Design | None:
+def _annealed(base: D, family: Family, effort: float, *, every_choice: bool) -> D | None:
     question = best_in(family, Objective.of(base), every_choice=every_choice, effort=effort)
     return None if question is None else question.applied_to(base)
 
 
-def _best_of(base: Design, families: list[Family], effort: float) -> Design:
+def _best_of(base: D, families: list[Family], effort: float) -> D:
     """The simplest question that is about as good as the best. Families come simplest first."""
     plain = plain_design(base)
     # A family with several choices fewer seldom rivals the richest, so it gets a quick look.
@@ -103,18 +103,18 @@ def _best_of(base: Design, families: list[Family], effort: float) -> Design:
     efforts = [effort * (1 if family.extra >= most / 2 else QUICK) for family in families]
     found = [_annealed(base, one, share, every_choice=False) for one, share in zip(families, efforts, strict=True)]
     designs = sorted([plain, *filter(None, found)], key=lambda design: len(design.choices))
-    strict = [design for design in designs if not design.forecast.ties]
-    worst_case = plain.forecast.ties.worst_error if plain.forecast.ties else 1
+    strict = [design for design in designs if not forecast_of(design).ties]
+    worst_case = ties.worst_error if (ties := forecast_of(plain).ties) else 1
     # Ties stay only where avoiding them does worse than the plain question does when they all go wrong.
-    if any(design.forecast.performance.error <= worst_case * (1 + 1e-9) for design in strict):
+    if any(forecast_of(design).performance.error <= worst_case * (1 + 1e-9) for design in strict):
         designs = strict
     costs = [_mean_cost(design) for design in designs]
     margin = min(SIMPLER_WITHIN, SIMPLER_WITHIN_SHARE * min(costs))
     return next(design for design, cost in zip(designs, costs, strict=True) if cost <= min(costs) + margin)
 
 
-def _mean_cost(design: Design) -> float:
+def _mean_cost(design: BaseDesign) -> float:
     if design.noise_range is None:
-        return design.forecast.performance.cost
+        return forecast_of(design).performance.cost
     setting = Setting(design.prior, design.workers, design.costs)
     return fmean(setting.of_choices(design.likelihood(model)).cost for model in models_of(design))

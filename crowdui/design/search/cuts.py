@@ -12,9 +12,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from crowdui.base.arrays import Floats, Ints
+from crowdui.base.numbers import exact
 from crowdui.base.progress import progress
-from crowdui.design.design import Design
-from crowdui.design.numbers import Floats, Ints, exact
+from crowdui.design.base_design import BaseDesign
 from crowdui.design.search.objective import Objective, models_of
 from crowdui.design.wording import is_percent
 from crowdui.design.worker_model import reachable
@@ -42,7 +43,7 @@ class Cuts:
     round_limit: int | None = None  # a bonus limit at which whole percentages would get the same answers
 
 
-def best_cuts(base: Design, sizes: range, effort: float = 1.0) -> Cuts:
+def best_cuts(base: BaseDesign, sizes: range, effort: float = 1.0) -> Cuts:
     """The best cuts, as few as `sizes` and the optimum allow."""
     objective = Objective.of(base)
     gaps, order = _gaps(base)
@@ -83,7 +84,7 @@ def best_cuts(base: Design, sizes: range, effort: float = 1.0) -> Cuts:
     return Cuts(cuts, proven, _round_limit(options[best]))
 
 
-def _gaps(base: Design) -> tuple[list[Gap], list[int]]:
+def _gaps(base: BaseDesign) -> tuple[list[Gap], list[int]]:
     """The gaps that the limit can pay for, and the order of the beliefs from least to most sure of the first label."""
     prior_odds = exact(base.prior[0]) / exact(base.prior[1])
     reaches = [reachable(base.prior, model) for model in models_of(base)]

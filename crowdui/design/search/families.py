@@ -5,10 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
+from crowdui.base.arrays import Floats, Ints, Mask
 from crowdui.design import questions
-from crowdui.design.design import Design
-from crowdui.design.numbers import Floats, Ints
-from crowdui.design.partition import Mask
+from crowdui.design.base_design import BaseDesign
 from crowdui.design.questions import Question
 
 
@@ -29,7 +28,7 @@ class Family(Protocol):
         """The question, less any extra choice that no reachable belief picks."""
 
 
-def _tilts(base: Design, rng: np.random.Generator, count: int) -> Floats:
+def _tilts(base: BaseDesign, rng: np.random.Generator, count: int) -> Floats:
     """Each label's weight, from nearly even to the prior's, with a little jitter."""
     power = rng.uniform(0.2, 1.05, (count, 1))
     return np.asarray(np.array(base.prior) ** power * rng.lognormal(0, 0.08, (count, len(base.prior))))
@@ -39,7 +38,7 @@ def _tilts(base: Design, rng: np.random.Generator, count: int) -> Floats:
 class Shadow:
     """A point is the reference point's weights, each plus 1: a rare label's best mark can be 0."""
 
-    base: Design
+    base: BaseDesign
     extra = 0
 
     def starts(self, rng: np.random.Generator, count: int) -> Floats:
@@ -64,7 +63,7 @@ class Priced:
     The `split` commonest labels may have a "not sure". One whose pays are out of order is not offered.
     """
 
-    base: Design
+    base: BaseDesign
     split: int = 0
     flat: bool = False
 

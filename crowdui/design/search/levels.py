@@ -7,7 +7,7 @@ import numpy as np
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.progress import progress
-from crowdui.design.design import Design
+from crowdui.design.base_design import BaseDesign
 from crowdui.design.partition import CLOSE
 from crowdui.design.search.objective import Objective
 from crowdui.design.wording import is_percent
@@ -15,7 +15,7 @@ from crowdui.design.wording import is_percent
 EXACT_ENTRIES = 200_000
 
 
-def best_levels(base: Design, count: int, *, capped: bool) -> tuple[Fraction, ...]:
+def best_levels(base: BaseDesign, count: int, *, capped: bool) -> tuple[Fraction, ...]:
     """`count` rising levels: each is added where it helps most, and then each is moved until none gains.
 
     A level b/(a + b) adds a + b cents to the top pay. The multiplicative rule has no such limit.
@@ -44,7 +44,7 @@ def best_levels(base: Design, count: int, *, capped: bool) -> tuple[Fraction, ..
         grown = [tuple(sorted((*levels, new))) for new in options if new not in levels and new.denominator <= room]
         if not grown:
             raise CrowdUIError(
-                f"No {count} levels fit a limit of {cap} cents. Raise --max-bonus, or use fewer choices."
+                f"No {count} levels fit a limit of {cap} cents. Raise `max_bonus`, or use fewer choices."
             )
         return min(grown, key=cost)
 

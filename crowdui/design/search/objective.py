@@ -8,16 +8,17 @@ from functools import cached_property
 
 import numpy as np
 
+from crowdui.base.arrays import Floats, Ints, log
 from crowdui.design.accuracy import Setting
-from crowdui.design.design import Design
-from crowdui.design.numbers import Floats, Ints, count_histograms, histograms, log
+from crowdui.design.base_design import BaseDesign
+from crowdui.design.histograms import count_histograms, histograms
 from crowdui.design.worker_model import WorkerModel, reachable
 
 RANGE_POINTS = 5
 CHUNK = 60_000  # array entries worked on at a time
 
 
-def models_of(design: Design, points: int = RANGE_POINTS) -> list[WorkerModel]:
+def models_of(design: BaseDesign, points: int = RANGE_POINTS) -> list[WorkerModel]:
     if design.noise_range is None:
         return [design.model]
     return [WorkerModel(round(noise, 6), design.model.samples) for noise in np.linspace(*design.noise_range, points)]
@@ -32,7 +33,7 @@ class Objective:
     mass: Floats  # [noise, belief, label]
 
     @classmethod
-    def of(cls, design: Design) -> "Objective":
+    def of(cls, design: BaseDesign) -> "Objective":
         reaches = [reachable(design.prior, model) for model in models_of(design)]
         alone = np.eye(len(reaches))[:, :, None, None]  # each noise has beliefs of its own
         mass = np.concatenate([alone[i] * reach.mass for i, reach in enumerate(reaches)], axis=1)
@@ -73,12 +74,14 @@ class Objective:
 
     def rough(self, likelihoods: Floats) -> Floats:
         """A quick guide: the sum over pairs of labels of the cost of confusing the two, with normal log odds."""
+        from scipy.special import ndtr  # slow to import, and two labels do without it
+
         first, second, one, other = self._pairs
         roots = np.sqrt(likelihoods)
         overlap = (roots.swapaxes(-1, -2) @ roots)[..., first, second]  # the Bhattacharyya coefficient
         apart = np.sqrt(-8 * self.setting.workers * np.log(np.clip(overlap, 1e-30, 1 - 1e-12)))
         lean = np.log(one / other) / apart
-        risk = one * _normal_tail(apart / 2 + lean) + other * _normal_tail(apart / 2 - lean)
+        risk = one * ndtr(-apart / 2 - lean) + other * ndtr(lean - apart / 2)
         return np.asarray(risk.sum(axis=-1).mean(axis=-1) + 1e-300)
 
     @cached_property
@@ -91,9 +94,3 @@ class Objective:
     def measured(self, likelihood: Floats, draws: int) -> float:
         """One candidate's cost: exact if that is cheap, and otherwise a seeded estimate."""
         return float(np.mean([self.setting.of_choices(one, draws=draws).cost for one in likelihood]))
-
-
-def _normal_tail(x: Floats) -> Floats:
-    """P(Z > x) to 0.3%, by Börjesson and Sundberg (1979). Importing scipy's would take longer than a small search."""
-    tail = np.exp(-np.minimum(x**2 / 2, 700)) / np.sqrt(2 * np.pi) / (0.661 * np.abs(x) + 0.339 * np.sqrt(x**2 + 5.51))
-    return np.asarray(np.where(x > 0, tail, 1 - tail))

@@ -2,10 +2,11 @@
 
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath
-from crowdui.design.design import Answer
+from crowdui.design.base_design import Answer
 from crowdui.pages.page import Page
 from crowdui.store.store import Store
-from crowdui.study.gold import seeded
+from crowdui.study.cost import scored_count
+from crowdui.study.dealing import seeded
 from crowdui.study.items import Item
 from crowdui.study.study import Study
 
@@ -17,18 +18,17 @@ class Session:
         self.study, self.worker = study, worker
         self.store = Store(db, study)
         try:
-            self.arm = self.store.join(worker, arm=arm)
+            self.arm = self.store.join(worker, arm=arm).arm
         except BaseException:
             self.store.close()
             raise
-        # People copy or download the file while the kernel lives, so leave no answer only in the log beside it.
-        self.store.db.execute("PRAGMA wal_autocheckpoint = 1")
+        self.store.keep_in_one_file()
         gold, scored = self._deal_gold()
         self.page = Page.of(study, self.arm, where="in this study", scored=scored)
         self.tasks = [*study.work(), *gold]
         if shuffle or gold:
             seeded(study.seed, "annotator", worker).shuffle(self.tasks)
-        given = self.store.responses(worker)
+        given = self.store.answers_of(worker)
         self.answers = {task: answer for task in self.tasks if (answer := given.get(task)) is not None}
         self.skipped = {task for task in self.tasks if task in given and task not in self.answers}
         self.at = self._next_open(0)
@@ -89,4 +89,4 @@ class Session:
                 "dealt in the prior's proportions."
             )
         gold = dealer.deal(dealer.capacity, self.worker) if study.gold else []
-        return gold, min(len(gold), study.scored_gold or len(gold))
+        return gold, scored_count(len(gold), study.scored_gold)

@@ -8,11 +8,14 @@ from typing import Any
 
 import pandas as pd
 
-from crowdui.base.files import StrPath
+from crowdui.base.files import StrPath, as_path, is_path
+from crowdui.design.design import Design
+from crowdui.design.kinds import kind_of
 from crowdui.design.optimize import optimize
-from crowdui.store.store import read_store
+from crowdui.store.snapshot import read_store
 from crowdui.study.gold import LabelSource
-from crowdui.study.study import DesignSource, Study, as_study
+from crowdui.study.sources import DesignSource, as_study
+from crowdui.study.study import Study
 from crowdui.widgets import content
 from crowdui.widgets.annotator.state import Session
 from crowdui.widgets.items import Display, Shelf, shelve
@@ -68,8 +71,7 @@ class Annotator(View):
             move(**values)
 
     def _answer(self, value: str, seconds: float) -> None:
-        slider = self._session.page.design.kind == "slider"
-        self._session.answer(tuple(map(int, value.split("/"))) if slider else value, seconds=seconds)
+        self._session.answer(kind_of(self._session.page.design).parse(value), seconds=seconds)
 
     def _context(self) -> dict[str, Any]:
         session, item = self._session, self._session.item
@@ -90,7 +92,7 @@ class Annotator(View):
 
 
 def annotate(
-    design: Study | DesignSource | Sequence[str],
+    design: DesignSource | Sequence[str],
     items: Any = None,
     *,
     gold: "LabelSource | None" = None,
@@ -109,17 +111,29 @@ def annotate(
         gold: Known labels. They are mixed in unmarked, and the bonus is then shown.
         db: The database, in the server's format. Several annotators can share it.
         worker: Who is answering. By default, your login name.
-        arm: Her arm, where there are several. By default, one of those with the fewest annotators.
+        arm: The annotator's arm, where there are several. By default, one of those with the fewest annotators.
         display: Your own function to show one item, or one row of a table.
-        shuffle: Give each annotator the items in an order of her own. With gold, they always are.
+        shuffle: Give each annotator the items in an order of their own. With gold, they always are.
+
+    Returns:
+        A widget to display.
+
+    >>> crowdui.annotate(["fine", "spam"], ["See you at three.", "You have WON!"], db="spam.db", worker="me")
+    <Annotator 'me': 0 of 2 answered>
     """
     name = getpass.getuser() if worker is None else str(worker).strip()
     return Annotator(design, items, gold, display, db=db, worker=name, arm=arm, shuffle=shuffle)
 
 
 def _study(source: Any, items: Any, gold: Any, display: Display | None) -> tuple[Study, Shelf]:
-    if isinstance(source, list | tuple):
+    if isinstance(source, list | tuple) and not any(map(_is_design, source)):
         source = optimize(source, family="plain")
     shelf = None if items is None else shelve(items, display)
     study = as_study(source, None if shelf is None else shelf.items, gold)
     return study, shelf or shelve(study.items, display)
+
+
+def _is_design(value: Any) -> bool:
+    return isinstance(value, Design) or (
+        is_path(value) and as_path(value).suffix == ".json" and as_path(value).exists()
+    )

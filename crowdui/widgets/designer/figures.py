@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from crowdui.base.arrays import Floats
 from crowdui.design.accuracy import DRAWS
 from crowdui.design.checks import MAX_WORKERS
 from crowdui.design.design import Design
 from crowdui.design.forecast import performance, plain_design
-from crowdui.design.numbers import Floats
 from crowdui.design.worker_model import reachable
 
 Point = tuple[float, float]

@@ -1,23 +1,25 @@
 """The designer's state: the settings, and the design and the study that they give. It knows nothing of widgets."""
 
 import math
-import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.base.lists import split_list
+from crowdui.base.files import is_path, paths_in
+from crowdui.base.numbers import number, whole
+from crowdui.base.text import split_list
 from crowdui.bundles.build import Bundle, build
 from crowdui.design.checks import check_labels
-from crowdui.design.design import Design, as_design
-from crowdui.design.numbers import number, whole
+from crowdui.design.design import Design
 from crowdui.design.optimize import optimize
+from crowdui.study.cost import Cost, gold_count, scored_count, sitting_count
 from crowdui.study.settings import SETTINGS
-from crowdui.study.study import MAIN_ARM, Study, is_study_file
+from crowdui.study.sources import as_design, is_study, resolved
+from crowdui.study.study import MAIN_ARM, Study
 from crowdui.widgets.items import Shelf, shelve
 from crowdui.widgets.saving import Overwrites, typed_path
 
@@ -26,20 +28,6 @@ SIZED = ("best", "threshold", "confidence")  # the families that leave the numbe
 _PLACEHOLDER = ["Your item appears here."]
 _OWN_QUESTION = ("thresholds", "at_least", "confidence", "shadow", "table", "wording")
 _KEPT_FAMILIES = ("plain", "skip", "confidence", "full")  # a search for the best would not give these back
-
-
-@dataclass(frozen=True)
-class Cost:
-    """What the built task would cost, in cents."""
-
-    answers: int
-    base: float
-    bonus: float
-    fee: float
-
-    @property
-    def total(self) -> float:
-        return self.base + self.bonus + self.fee
 
 
 class Draft:
@@ -53,8 +41,8 @@ class Draft:
         self._overwrites = Overwrites()
         self._terms: dict[str, Any] = {}
         self._sources: tuple[Path, ...] = ()
-        if isinstance(start, str | os.PathLike):
-            start = Study.load(start) if is_study_file(start) else as_design(start)
+        if is_path(start):
+            start = resolved(start) if is_study(start) else as_design(start)
         if isinstance(start, Study):
             start = self._take_study(start)
         self._start = start if isinstance(start, Design) else None
@@ -80,19 +68,19 @@ class Draft:
     def gold_per_worker(self) -> int:
         """Until there are items, the page and the cost assume that gold will come with them."""
         study = self.study
-        return round(study.gold_share * study.items_per_worker) if self.items is None else study.gold_per_worker
+        return gold_count(study.items_per_worker, study.gold_share) if self.items is None else study.gold_per_worker
 
     @property
     def scored(self) -> int:
-        return min(self.gold_per_worker, self.study.scored_gold or self.gold_per_worker)
+        return scored_count(self.gold_per_worker, self.study.scored_gold)
 
     @property
     def cost(self) -> Cost:
+        """Of the task that Build would write."""
         study, gold = self.study, self.gold_per_worker
-        hits = self.count / (study.items_per_worker - gold) if self.count else len(study.gold) / gold
-        turns = math.ceil(hits) * self.design.workers
-        base, bonus = turns * study.base_pay, turns * self.design.forecast.expected_total(self.scored)
-        return Cost(self.count * self.design.workers, base, bonus, self.fee * (base + bonus))
+        items, each = (self.count, study.items_per_worker - gold) if self.count else (len(study.gold), gold)
+        sittings = sitting_count(items, each, self.design.workers)
+        return Cost(self.design, sittings, study.base_pay, gold, self.scored, self.fee)
 
     def change(self, name: str, value: Any) -> None:
         """Apply a control's value, as text or as a number. Shares and the workers' accuracy are in percent."""
@@ -185,8 +173,7 @@ class Draft:
     def _make_study(self) -> None:
         known = {"gold": self.gold} if self.items is not None else {"practice": None}
         study = Study.create(self.design, self.shelf.items, **self._terms | known)
-        files = [Path(self.items)] if isinstance(self.items, str | os.PathLike) else []
-        self.study = replace(study, sources=(*study.sources, *self._sources, *files))
+        self.study = replace(study, sources=(*study.sources, *self._sources, *paths_in(self.items)))
         self.study.gold_per_worker  # noqa: B018 (refuses gold that cannot be dealt, while the change can be undone)
 
     def _take_study(self, study: Study) -> Design:

@@ -9,11 +9,13 @@ from typing import Any
 
 import traitlets
 
+from crowdui.base.files import is_path
 from crowdui.base.money import format_money
 from crowdui.design.design import Design
 from crowdui.design.explain import explain
 from crowdui.pages.page import Page
 from crowdui.pages.render import hit_page
+from crowdui.platforms import BUNDLES, PLATFORMS
 from crowdui.study.gold import LabelSource
 from crowdui.study.study import MAIN_ARM, Study
 from crowdui.widgets.designer import figures
@@ -33,7 +35,6 @@ _FAMILIES = {
     "full": "Slider of chances",
     "rating": "Rating on a scale",
 }
-_PLATFORMS = {"mturk": "Mechanical Turk", "turkle": "Turkle", "labelstudio": "Label Studio"}
 _PREVIEW_ITEMS = 2
 
 
@@ -86,12 +87,10 @@ class Designer(View):
 
     def _context(self) -> dict[str, Any]:
         draft = self._draft
-        files = {
-            name: os.fspath(value) if _is_path(value := getattr(draft, name)) else "" for name in ("items", "gold")
-        }
+        files = {name: os.fspath(value) if is_path(value := getattr(draft, name)) else "" for name in ("items", "gold")}
         return self._static_context() | {
             "families": _FAMILIES,
-            "platforms": _PLATFORMS,
+            "platforms": {name: PLATFORMS[name].title for name in BUNDLES},
             "files": files,
             "page": self._page(),
         }
@@ -126,9 +125,11 @@ def designer(start: Any = None, items: Any = None, *, gold: "LabelSource | None"
         items: Whatever `annotate` takes. They appear on the worker's page, and set the cost.
         gold: Known labels, which the bonus is paid on.
         options: Those of `optimize`, such as `worker_accuracy=0.8` or `costs={"defect": 10}`.
+
+    Returns:
+        A widget to display.
+
+    >>> crowdui.designer({"ok": 0.9, "defect": 0.1}, worker_accuracy=0.8).design.labels
+    ('ok', 'defect')
     """
     return Designer(start, items, gold, options)
-
-
-def _is_path(value: Any) -> bool:
-    return isinstance(value, str | os.PathLike)

@@ -1,7 +1,6 @@
 """The results widget's state: what was opened, the labels that it gives, and the reviewer's corrections."""
 
 import hashlib
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,18 +10,18 @@ import numpy as np
 import pandas as pd
 
 from crowdui.aggregation.aggregate import label_tasks
-from crowdui.aggregation.encode import Encoded
-from crowdui.aggregation.inputs import read_votes
+from crowdui.aggregation.encode import Encoded, as_order, encode_inputs
 from crowdui.aggregation.methods.registry import methods_for, obstacle
-from crowdui.aggregation.result import Result
-from crowdui.aggregation.summary import csv_bytes
+from crowdui.aggregation.result import DECIMALS, Result
+from crowdui.answers.collected import collect
+from crowdui.answers.options import ReadOptions
 from crowdui.answers.read import Source
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.base.files import protect_inputs, read_bytes, write_files
-from crowdui.base.labels import listing
-from crowdui.store.database import is_store
-from crowdui.store.store import read_store, save_correction
-from crowdui.study.gold import read_labels
+from crowdui.base.files import as_path, is_database, is_path, protect_inputs, read_bytes, write_files
+from crowdui.base.text import listing
+from crowdui.store.snapshot import read_store
+from crowdui.store.store import save_correction
+from crowdui.tables.write import csv_text
 from crowdui.widgets.saving import Overwrites, typed_path
 
 
@@ -37,7 +36,7 @@ class Inputs:
     arm: str | None = None
     method: str = "auto"
     costs: Any = None
-    reading: Mapping[str, Any] = field(default_factory=dict)
+    reading: ReadOptions = field(default_factory=ReadOptions)
 
 
 class Review:
@@ -58,8 +57,7 @@ class Review:
         """Start on other answers. Corrections belong to a set of files, and come back when it is opened again."""
         earlier = {} if self.database else self.corrections
         only = answers[0] if len(answers) == 1 else None
-        stored = writable and isinstance(only, str | os.PathLike) and is_store(only)
-        self.database = Path(str(only)) if stored else None
+        self.database = as_path(str(only)) if writable and is_database(only) else None
         self.corrections = self._set_aside.setdefault(tuple(map(_identity, answers)), {})
         if earlier and earlier is not self.corrections:
             warn(f"Your {len(earlier):,} correction(s) stay with the earlier answers. Open those again to export them.")
@@ -112,10 +110,9 @@ class Review:
         if result.gold:
             gold = pd.DataFrame(result.gold.items(), columns=["task", "label"])
             tables[target.with_stem(f"{target.stem}-gold")] = gold
-        inputs = (*self.inputs.answers, self.inputs.design, self.inputs.gold, *protected)
-        protect_inputs(tables, [one for one in inputs if isinstance(one, str | os.PathLike)])
+        protect_inputs(tables, [*self.inputs.answers, *self._files, *protected])
         with self._overwrites.writing(tables):
-            write_files({place: csv_bytes(table) for place, table in tables.items()})
+            write_files({place: csv_text(table, decimals=DECIMALS) for place, table in tables.items()})
         return list(tables)
 
     def _result(self) -> Result:
@@ -134,12 +131,11 @@ class Review:
                 return
         if not inputs.answers:
             return
-        gold = inputs.gold
-        if self.corrections:
-            gold = ({} if gold is None else read_labels(gold)) | self.corrections
-        encoded = read_votes(
-            inputs.answers, inputs.design, gold=gold, order=inputs.order, arm=inputs.arm, **inputs.reading
-        )
+        order = as_order(inputs.order)
+        collected = collect(inputs.answers, inputs.design, inputs.gold, inputs.reading, labels=order)
+        collected = replace(collected, known={**collected.known, **self.corrections})
+        self.arms, self._files = tuple(collected.arms) if len(collected.arms) > 1 else (), collected.files
+        encoded = encode_inputs(collected, order=order, arm=inputs.arm)
         self._encoded, self.methods = encoded, _fitting(encoded)
         if not keep_method and inputs.method not in self.methods:
             self.inputs = replace(inputs, method="auto")
@@ -147,14 +143,14 @@ class Review:
 
 
 def source_name(source: object) -> str:
-    return Path(source).name if isinstance(source, str | os.PathLike) else "from the notebook"
+    return Path(source).name if is_path(source) else "from the notebook"
 
 
 def _identity(source: Source) -> str:
     """A file is known by its content, since every upload may be called results.csv."""
     if isinstance(source, pd.DataFrame):
         return str(id(source))
-    is_export = Path(source).is_file() and not is_store(source)
+    is_export = as_path(source).is_file() and not is_database(source)
     return hashlib.sha256(read_bytes(source)).hexdigest() if is_export else str(source)
 
 

@@ -6,12 +6,14 @@ import re
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import pandas as pd
 
+from crowdui.answers.options import ReadOptions
 from crowdui.answers.read import Source
 from crowdui.base.errors import CrowdUIError
-from crowdui.study.items import CONTENT_NAMES, TASK_NAMES, Item
+from crowdui.study.items import CONTENT_COLUMNS, Item
+from crowdui.tables.cells import mapped
+from crowdui.tables.columns import ITEM_NAMES, column, find
 from crowdui.tables.read import read_table
 
 MAX_UPLOAD_BYTES = 200_000_000
@@ -50,22 +52,20 @@ class Uploads:
         return re.sub(re.escape(self._folder.name) + r"[/\\]\d+[/\\]", "", message)
 
 
-def items_in_export(source: Source, task_column: str | None = None) -> dict[str, Item]:
+def items_in_export(source: Source, options: ReadOptions) -> dict[str, Item]:
     """What a table of answers shows of its tasks: `text` or `image_url` beside `task`, also as `Input.text_3`."""
-    table, found = read_table(source, expect=TASK_NAMES), {}
-    if table.find("annotations") and table.find("data") and table.find("id"):  # Label Studio nests the content
-        records = zip(table["id"].tolist(), table["data"].tolist(), strict=True)
+    table, found = read_table(source, expect=ITEM_NAMES, encoding=options.encoding), {}
+    if all(find(table, name) for name in ("annotations", "data", "id")):  # Label Studio nests the content
+        records = zip(column(table, "id"), column(table, "data"), strict=True)
         table = read_table(pd.DataFrame([{"id": task, **json.loads(data or "{}")} for task, data in records]))
-    escaped = table.find("Input.design") is not None  # the input files that crowdui builds are HTML-escaped
+    escaped = find(table, "Input.design") is not None  # the input files that crowdui builds are HTML-escaped
     for before, after in sorted({(slot[1], slot[2]) for slot in map(_CONTENT_COLUMN.fullmatch, table.columns) if slot}):
-        ids = [before + name + after for name in ([task_column] if task_column else TASK_NAMES)]
-        columns = [table.get(*ids, *([] if after else [task_column or "HITId"]))]
-        columns += [table.get(*(before + name + after for name in names)) for names in CONTENT_NAMES.values()]
-        if escaped:
-            columns = [cells.map(html.unescape) for cells in columns]
-        for at in np.unique(columns[0].codes, return_index=True)[1].tolist():
-            task, text, *places = (cells[at] for cells in columns)
-            kinds = zip(list(CONTENT_NAMES)[1:], places, strict=True)
+        ids = [before + name + after for name in ([options.task_column] if options.task_column else ITEM_NAMES)]
+        columns = [column(table, *ids, *([] if after else [options.task_column or "HITId"]))]
+        columns += [column(table, *(before + name + after for name in names)) for names in CONTENT_COLUMNS.values()]
+        columns = [mapped(cells, html.unescape) if escaped else cells for cells in columns]
+        for task, text, *places in zip(*(cells[~columns[0].duplicated()] for cells in columns), strict=True):
+            kinds = zip(list(CONTENT_COLUMNS)[1:], places, strict=True)
             media = {kind: place for kind, place in kinds if place.startswith(("https://", "http://"))}
             if text or media:
                 found[task] = Item(task, text, media)

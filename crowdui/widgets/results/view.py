@@ -1,24 +1,24 @@
 """The results widget: from an export or a database to labels that you have reviewed."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from crowdui.aggregation.methods.registry import METHODS
-from crowdui.aggregation.result import Result
-from crowdui.aggregation.summary import UNSURE
-from crowdui.answers.read import Designs, Source, as_sources
-from crowdui.base.errors import CrowdUIError
-from crowdui.base.lists import split_list
+from crowdui.aggregation.methods.registry import METHODS, method_name
+from crowdui.aggregation.result import UNSURE, Result
+from crowdui.answers.options import ReadOptions
+from crowdui.answers.read import Sources, as_sources
+from crowdui.base.files import is_database
+from crowdui.base.text import split_list
 from crowdui.design.mistake_costs import Costs
-from crowdui.store.database import is_store
 from crowdui.study.gold import LabelSource
 from crowdui.study.items import Item, Items
-from crowdui.study.study import Study, is_study_file
+from crowdui.study.sources import DesignSource, resolved
+from crowdui.study.study import Study
 from crowdui.widgets import content
 from crowdui.widgets.items import Display, Shelf, shelve
 from crowdui.widgets.results.state import Inputs, Review, source_name
@@ -55,10 +55,8 @@ class Results(View):
         self._carried: dict[str, Item] | None = None
         self._warned_of: Result | None = None
         self._standing: list[tuple[str, str]] = []
-        design = inputs["design"]
         with self._noting_warnings():
-            if is_study_file(design):
-                design = inputs["design"] = Study.load(design)
+            design = inputs["design"] = resolved(inputs["design"], inputs["reading"].encoding)
             self._shelve(design.items if items is None and isinstance(design, Study) else items)
         with self._guarded():
             self._review.open(() if answers is None else tuple(as_sources(answers)), **inputs)
@@ -111,7 +109,7 @@ class Results(View):
             self._search = value.strip()
             self._browse(self._tab)
         elif name == "label_column":
-            self._change(reading={**self._review.inputs.reading, name: value.strip() or None})
+            self._change(reading=replace(self._review.inputs.reading, label_column=value.strip() or None))
         else:
             self._change(**{name: (split_list(value) if name == "order" else value) or None})
 
@@ -187,15 +185,15 @@ class Results(View):
 def _carried(inputs: Inputs) -> dict[str, Item]:
     found: dict[str, Item] = {}
     for source in inputs.answers:
-        if isinstance(source, pd.DataFrame) or not is_store(source):
+        if not is_database(source):
             with suppress(ValueError):  # the answers were read, so this only means that it holds no content
-                found |= items_in_export(source, inputs.reading.get("task_column"))
+                found |= items_in_export(source, inputs.reading)
     return found
 
 
 def results(
-    answers: Source | Iterable[Source] | None = None,
-    design: "Designs | Study" = None,
+    answers: Sources | None = None,
+    design: DesignSource | None = None,
     *,
     items: Any = None,
     gold: "LabelSource | None" = None,
@@ -204,14 +202,30 @@ def results(
     costs: Costs | None = None,
     arm: str | None = None,
     display: Display | None = None,
-    **reading: Any,
+    task_column: str | None = None,
+    worker_column: str | None = None,
+    label_column: str | None = None,
+    rows: str | None = None,
+    encoding: str | None = None,
 ) -> Results:
-    """See the labels that answers give, review the least certain, correct them and export. It is all on `.result`.
+    """See the labels that answers give, review the least certain, correct them and export.
 
-    With no `answers`, upload them in the widget. `items` and `display` are as for `annotate`, and put each item's
-    content beside its label. The rest are the options of `aggregate` and `read_answers`.
+    Args:
+        answers: Anything that `read_answers` takes. With none, upload them in the widget.
+        items, display: As in `annotate`. They put each item's content beside its label.
+        design, gold, method, order, costs, arm: As in `aggregate`.
+        task_column, worker_column, label_column, rows, encoding: How to read the files, as in `read_answers`.
+
+    Returns:
+        A widget to display.
+
+    >>> crowdui.results("answers.csv", "design.json", method="map").result
+    <Result: 40 tasks labelled by map>
     """
-    if method != "auto" and method not in METHODS:
-        raise CrowdUIError(f"There is no method {method!r}. Use auto, {', '.join(METHODS)}.")
-    inputs = {"design": design, "gold": gold, "method": method, "order": order, "costs": costs, "arm": arm}
-    return Results(answers, items, display, {**inputs, "reading": reading})
+    inputs = {"design": design, "gold": gold, "method": method_name(method), "order": order, "costs": costs, "arm": arm}
+    return Results(
+        answers,
+        items,
+        display,
+        {**inputs, "reading": ReadOptions(task_column, worker_column, label_column, rows, encoding)},
+    )

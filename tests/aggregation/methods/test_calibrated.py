@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from encoded import read_votes
 from scipy.special import expit
 
 from crowdui import CrowdUIError, CrowdUIWarning, aggregate
-from crowdui.aggregation.inputs import read_votes
 
 
 def overconfident(share=0.5, tasks=1000):
@@ -33,7 +33,7 @@ def test_calibration_beats_taking_people_at_their_word():
 def test_without_gold_stated_probabilities_are_not_trusted():
     answers, _ = overconfident(tasks=50)
     assert "stated probabilities are not used" in aggregate(answers).reason
-    with pytest.raises(CrowdUIError, match="--gold"):
+    with pytest.raises(CrowdUIError, match="`gold`"):
         aggregate(answers, method="calibrated")
 
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from crowd_frames import frame
+from encoded import read_votes
 
 import crowdui
 from crowdui import CrowdUIError, CrowdUIWarning, aggregate
-from crowdui.aggregation.inputs import read_votes
 from crowdui.aggregation.methods import registry as methods
 
 PRIOR = {"carpet": 0.8, "granite": 0.2}
@@ -100,12 +100,12 @@ def test_every_method_listed_for_a_design_runs_without_a_warning(options):
 @pytest.mark.parametrize(
     ("method", "remedy"),
     [
-        ("map", "--design"),
-        ("heuristic", "--design"),
+        ("map", "`design`"),
+        ("heuristic", "`design`"),
         ("full", "probability"),
         ("calibrated", "probability"),
-        ("ordinal", "--order"),
-        ("olympic", "--order"),
+        ("ordinal", "`order`"),
+        ("olympic", "`order`"),
         ("vote", "no method 'vote'"),
     ],
 )

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from crowd_frames import frame
+from encoded import read_votes
 
 import crowdui
 from crowdui import CrowdUIError, CrowdUIWarning, aggregate
-from crowdui.aggregation.inputs import read_votes
 from crowdui.aggregation.methods import ordinal
 
 LEVELS = ["low", "mid", "high", "top"]

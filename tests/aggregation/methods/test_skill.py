@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from crowd_frames import coin, crowd, frame
+from encoded import read_votes
 
 import crowdui
 from crowdui import aggregate
-from crowdui.aggregation import votes
-from crowdui.aggregation.inputs import read_votes
 from crowdui.aggregation.methods import skill
 from crowdui.aggregation.tempering import fit_dependence
+from crowdui.base import arrays
 
 PRIOR = {"carpet": 0.8, "granite": 0.2}
 
@@ -52,7 +52,7 @@ def test_working_in_chunks_changes_nothing(design, monkeypatch):
         return np.concatenate([result.posterior.to_numpy().ravel() for result in results])
 
     whole = posteriors()
-    monkeypatch.setattr(votes, "CHUNK_CELLS", 400)
+    monkeypatch.setattr(arrays, "CHUNK_CELLS", 400)
     assert posteriors() == pytest.approx(whole, abs=1e-6)
 
 

@@ -1,19 +1,11 @@
-"""Array types, exact fractions, and checks on the numbers that users give."""
+"""Exact fractions, and checks on the numbers that users give."""
 
 import math
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import lru_cache
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, NamedTuple
 
 from crowdui.base.errors import CrowdUIError
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Table = tuple[tuple[int, ...], ...]
 
 
 def exact(value: float) -> Fraction:
@@ -68,30 +60,24 @@ def distribution(values: Iterable[Any], what: str) -> tuple[float, ...]:
     return tuple(float(share / total) for share in shares)
 
 
-def log(values: Any) -> Floats:
-    """The logarithm, kept finite at 0 so that 0 × log 0 is 0."""
-    return np.asarray(np.log(np.maximum(values, 1e-300)))
+def within(value: object, what: str, low: float, high: float) -> float:
+    """A number within stated limits."""
+    result = number(value, what)
+    if not low <= result <= high:
+        raise CrowdUIError(f"{what} must be from {low:g} to {high:,g}, but got {value}.")
+    return result
 
 
-def softmax(scores: Floats) -> Floats:
-    """Rows of log weights as probabilities."""
-    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+class Interval(NamedTuple):
+    """An estimate, `value`, with the `low` and `high` ends of its interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def cells(self, style: str) -> tuple[str, str]:
+        return f"{self.value:{style}}", f"{self.low:{style}} to {self.high:{style}}"
 
 
-def count_histograms(total: int, cells: int) -> int:
-    """The number of ways to put `total` alike things into `cells` cells."""
-    return math.comb(total + cells - 1, cells - 1)
-
-
-@lru_cache(maxsize=16)
-def histograms(total: int, cells: int) -> tuple[Floats, Floats]:
-    """Every such way, a row each, and the log of its multinomial coefficient."""
-    rows, left = np.zeros((1, 0), np.int16), np.array([total], np.int16)
-    for _ in range(cells - 1):
-        parent = np.repeat(np.arange(len(left)), left + 1)
-        taken = (np.arange(len(parent)) - np.searchsorted(parent, parent)).astype(np.int16)
-        rows, left = np.column_stack([rows[parent], taken]), left[parent] - taken
-    rows = np.column_stack([rows, left])
-    log_factorial = np.array([math.lgamma(n + 1) for n in range(total + 1)])
-    return rows.astype(float), log_factorial[total] - log_factorial[rows].sum(axis=1)
+def as_seed(value: Any) -> int:
+    return whole(value, "The seed", 0, 2**53)

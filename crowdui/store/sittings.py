@@ -1,31 +1,22 @@
 """A worker's sitting: the items that are held for her, their order, and what becomes of her answers."""
 
-import math
 import random
 import secrets
 import time
 from typing import NamedTuple
 
-from crowdui.design.design import Answer
-from crowdui.server.demand import Demand
-from crowdui.store.store import Store
-from crowdui.study.gold import GoldDealer
-from crowdui.study.study import Study
+from crowdui.design.base_design import Answer
+from crowdui.store.demand import Demand, Settles
+from crowdui.store.store import Store, Worker
+from crowdui.study.dealing import GoldDealer
 
 
-class Worker(NamedTuple):
-    """A row of the workers table."""
+class Progress(NamedTuple):
+    """A worker's present sitting: the slots done, all the slots, and the gold among them."""
 
-    name: str
-    arm: str
-    source: str
-    assignment: str
-    stage: str
-    practised: int
-    failed_checks: int
-    sitting: int
-    joined: float
-    seen: float
+    done: int
+    size: int
+    gold: int
 
 
 class Slot(NamedTuple):
@@ -44,9 +35,9 @@ class Sittings:
     Call every method inside a transaction.
     """
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, settles: Settles) -> None:
         self._store, self._db, self._study = store, store.db, store.study
-        self.demand = Demand(store)
+        self.demand = Demand(store, settles)
         self._hold_seconds = 60 * self._study.hold_minutes
         self._next_lapse = 0.0
 
@@ -104,13 +95,12 @@ class Sittings:
             slots = self.waiting(worker, 2)
         return slots
 
-    def tally(self, worker: Worker) -> tuple[int, int, int]:
-        """Of her present sitting: the slots done, all the slots, and the gold among them."""
+    def progress(self, worker: Worker) -> Progress:
         done, size, gold = self._db.execute(
             "SELECT total(state = 'done'), count(*), total(gold) FROM slots WHERE worker = ? AND sitting = ?",
             (worker.name, worker.sitting),
         ).fetchone()
-        return int(done), size, int(gold)
+        return Progress(int(done), size, int(gold))
 
     def answer(self, worker: Worker, slot: Slot, answer: Answer | None) -> None:
         """Store her answer, or with None her report that the item did not load.
@@ -150,7 +140,7 @@ class Sittings:
         self._next_lapse = min((seen for *_, seen in holds if seen > cutoff), default=now) + self._hold_seconds
 
     def _gold(self, name: str, arm: str) -> list[str]:
-        """Her hand. Its key is random, because the labels that a known key deals could be worked out."""
+        """The gold for a new sitting. Its key is random, since a known key's labels could be worked out."""
         seen = {task for (task,) in self._db.execute("SELECT task FROM answers WHERE worker = ?", (name,))}
         if not seen:
             return self._study.deal_gold(arm, _ticket()) if self._study.gold else []
@@ -165,7 +155,7 @@ class Sittings:
             " AND (stage = 'finished' OR seen > ?)",
             (arm, time.time() - self._hold_seconds),
         ).fetchone()
-        return bool(begun < sittings_per_arm(self._study))
+        return bool(begun < self._study.sittings(fixed=False))
 
     def _is_wanted(self, worker: Worker, slot: Slot) -> bool:
         if slot.gold:
@@ -199,16 +189,6 @@ class Sittings:
             self._db.execute("DELETE FROM slots WHERE ticket = ?", (slot.ticket,))
         for task in (slot.task, *others):
             self.demand.recount(worker.arm, task)
-
-
-def sittings_per_arm(study: Study) -> int:
-    """The finished sittings that give every item all its answers, within the budget."""
-    gold, work = study.gold_per_worker, len(study.items) - len(study.gold) - len(study.practice)
-    pool, each = (work, min(work, study.items_per_worker - gold)) if work else (len(study.gold), gold)
-    needed = math.ceil(pool * study.answers_per_item / each)
-    if study.max_answers is None:
-        return needed
-    return min(needed, math.ceil(study.max_answers / len(study.arms) / (each + gold if work else gold)))
 
 
 def _ticket() -> str:

@@ -1,14 +1,16 @@
 """Which items still need answers, in each arm."""
 
 import time
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
 
 from crowdui.base.progress import progress
-from crowdui.design.design import Answer
-from crowdui.stopping.next_batch import is_settled
+from crowdui.design.base_design import Answer
 from crowdui.store.store import Store, decode
+
+Settles = Callable[[str, tuple[Answer, ...]], bool]  # whether these answers to an item of this arm are enough
 
 GIVE_UP_AFTER = 3  # reports of "did not load", beyond the answers that an item did get
 
@@ -38,10 +40,10 @@ class Demand:
     get a row only when they are first needed, so a million cost no more to serve than a thousand.
     """
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, settles: Settles) -> None:
         self._db, self._study = store.db, store.study
         self._started = time.time()
-        self._settles = lru_cache(maxsize=4096)(self._is_settled)
+        self._settles = lru_cache(maxsize=4096)(settles)
         self._order = np.random.default_rng(self._study.seed).permutation(len(self._study.items))
         self.total = len(self._study.items) - len(self._study.gold) - len(self._study.practice)
         for statement in _TABLES:
@@ -68,7 +70,7 @@ class Demand:
         taken = answered + self._db.execute(_HELD, (task, arm)).fetchone()[0]
         if answered >= self._study.answers_per_item:
             state = "full"
-        elif answered and self._study.stop_at is not None and self._settles(arm, self._answers(arm, task)):
+        elif answered and self._study.stop_at is not None and self._is_settled(arm, task):
             state = "settled"
         elif broken >= answered + GIVE_UP_AFTER:
             state = "broken"
@@ -127,15 +129,11 @@ class Demand:
             self._db.execute("UPDATE opened SET upto = ? WHERE arm = ?", (upto + count, arm))
         return bool(positions)
 
-    def _answers(self, arm: str, task: str) -> tuple[Answer, ...]:
+    def _is_settled(self, arm: str, task: str) -> bool:
+        if self._db.execute("SELECT 1 FROM known WHERE role = 'correction' AND task = ?", (task,)).fetchone():
+            return True
         rows = self._db.execute(
             "SELECT label, percents FROM answers WHERE task = ? AND arm = ? AND status = 'answered' ORDER BY 1, 2",
             (task, arm),
         )
-        return tuple(answer for row in rows if (answer := decode(*row)) is not None)
-
-    def _is_settled(self, arm: str, answers: tuple[Answer, ...]) -> bool:
-        study = self._study
-        return study.stop_at is not None and is_settled(
-            study.arms[arm], answers, stop_at=study.stop_at, min_answers=study.min_answers, dependence=study.dependence
-        )
+        return self._settles(arm, tuple(answer for row in rows if (answer := decode(*row)) is not None))

@@ -1,0 +1,37 @@
+from .aggregation.aggregate import aggregate as aggregate
+from .aggregation.result import Result as Result
+from .aggregation.scores import Scores as Scores
+from .answers.collected import read_answers as read_answers
+from .base.errors import CrowdUIError as CrowdUIError
+from .base.errors import CrowdUIWarning as CrowdUIWarning
+from .base.numbers import Interval as Interval
+from .bundles.build import Bundle as Bundle
+from .bundles.build import build as build
+from .design.design import Design as Design
+from .design.optimize import optimize as optimize
+from .fitting.fit import fit as fit
+from .fitting.result import Fit as Fit
+from .payment.pay import Payout as Payout
+from .payment.pay import pay as pay
+from .pilot.dry_run import match_bonuses as match_bonuses
+from .pilot.dry_run import simulate_pilot as simulate_pilot
+from .pilot.matching import MatchedArms as MatchedArms
+from .pilot.report import Report as Report
+from .pilot.report import report as report
+from .planning.plan import plan as plan
+from .planning.result import Plan as Plan
+from .server.serve import Server as Server
+from .server.serve import serve as serve
+from .simulation.simulate import simulate as simulate
+from .stopping.batch import Batch as Batch
+from .stopping.next_batch import next_batch as next_batch
+from .study.study import Study as Study
+from .widgets.annotator.view import Annotator as Annotator
+from .widgets.annotator.view import annotate as annotate
+from .widgets.designer.view import Designer as Designer
+from .widgets.designer.view import designer as designer
+from .widgets.notebook import write_notebook as write_notebook
+from .widgets.results.view import Results as Results
+from .widgets.results.view import results as results
+
+__version__: str

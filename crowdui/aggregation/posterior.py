@@ -1,0 +1,93 @@
+"""Prior plus evidence: the one way from what the answers say to a posterior, and from there to a label.
+
+Evidence is a log likelihood for each task and label.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from crowdui.aggregation.votes import Votes
+from crowdui.base.arrays import Floats, Ints, log, softmax
+from crowdui.design.mistake_costs import Matrix, decide
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A method's view of every task, before gold overrules it."""
+
+    posterior: Floats  # [task, label]
+    prior: Floats  # [label]: what the method believes of a task with no answers
+    median: bool = False  # the label is the posterior's middle level, not its most probable one
+    converged: bool = True
+
+    @classmethod
+    def of(cls, evidence: Floats, prior: Floats) -> "Estimate":
+        return cls(posterior_of(evidence, prior), prior)
+
+    def from_ratings(self, votes: Votes) -> "Estimate":
+        """An estimate made on `votes.as_ratings()`, with its labels back in their places."""
+        return replace(self, posterior=self.posterior[:, votes.levels], prior=self.prior[votes.levels])
+
+
+class Fitted(NamedTuple):
+    """What an iterative method has learned."""
+
+    logs: Floats  # [task, label]: the log joint, in which gold is not clamped
+    prior: Floats
+    converged: bool
+
+
+def log_joint(evidence: Floats, prior: Floats) -> Floats:
+    """The log posterior, up to a constant for each task."""
+    return evidence + log(prior)
+
+
+def posterior_of(evidence: Floats, prior: Floats) -> Floats:
+    return softmax(log_joint(evidence, prior))
+
+
+def learned_prior(posterior: Floats, tasks: Floats, pseudo_counts: Floats | float) -> Floats:
+    """The labels' shares, where each row of the posterior stands for so many tasks."""
+    counts = tasks @ posterior + pseudo_counts
+    return np.asarray(counts / counts.sum())
+
+
+@dataclass(frozen=True)
+class Tempering:
+    """How far to discount a posterior."""
+
+    dependence: float  # 0: every answer is fresh evidence; 1: all of a task's answers are worth one
+    doubt: float  # the prior's share in the result
+
+    def apply(self, logs: Floats, answers: Ints, prior: Floats) -> Floats:
+        posterior = softmax(logs / divisor(answers, self.dependence)[:, None])
+        return (1 - self.doubt) * posterior + self.doubt * prior
+
+
+def divisor(answers: Ints, dependence: float) -> Floats:
+    """How many of a task's answers it takes to equal one independent answer."""
+    return 1.0 + dependence * np.maximum(answers - 1, 0)
+
+
+def pooled(estimates: Sequence[Estimate], answers: Ints, *, counting: bool) -> Estimate:
+    """Add up the arms' evidence, with the prior once, or for the baselines their votes. `answers` is [arm, task]."""
+    posteriors, priors = np.array([one.posterior for one in estimates]), np.array([one.prior for one in estimates])
+    shares, before = (answers / answers.sum(axis=0))[..., None], log(priors)[:, None]
+    if counting:
+        posterior = (shares * posteriors).sum(axis=0)
+    else:
+        posterior = softmax(((shares > 0) * (log(posteriors) - before) + shares * before).sum(axis=0))
+    median, converged = all(one.median for one in estimates), all(one.converged for one in estimates)
+    return Estimate(posterior, priors.mean(axis=0), median, converged)
+
+
+def choose(votes: Votes, found: Estimate, costs: Matrix | None) -> tuple[Ints, Floats]:
+    """Each task's label and posterior, with gold overruling the estimate."""
+    posterior = votes.clamp(found.posterior)
+    if found.median and costs is None and votes.order is not None:
+        middle = (posterior[:, votes.order].cumsum(axis=1) > 0.5 + 1e-9).argmax(axis=1)
+        return votes.order[middle], posterior
+    return decide(posterior, found.prior, costs), posterior

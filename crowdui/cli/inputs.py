@@ -1,0 +1,67 @@
+"""The inputs that every command which reads answers takes in the same way."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from crowdui.base.files import as_path, paths_in
+from crowdui.design.names import check_arm_name
+
+Command = Callable[..., Any]
+
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="Of files that are not Unicode, such as cp1252.  [default: a guess]"
+)
+_OPTIONS = (
+    click.option(
+        "--design", multiple=True, metavar="[NAME=]FILE", help="The design that workers saw. Repeat for each arm."
+    ),
+    click.option("--study", metavar="FILE", help="In place of --design: a study.toml, with its gold and terms."),
+    click.option("--task-column", metavar="NAME", help="The column that names the item."),
+    click.option("--worker-column", metavar="NAME", help="The column that names the worker."),
+    click.option("--label-column", metavar="NAME", help="The column with the answer. 'Q*' takes several, one an item."),
+    click.option("--rows", type=click.Choice(["answers", "workers", "tasks"]), help="What a plain table's rows are."),
+    encoding_option,
+)
+
+
+def answer_options(command: Command) -> Command:
+    """Add the options. The command gets either flag as `design`, and as `inputs` the files that it must not replace."""
+
+    @wraps(command)
+    def gathered(design: Sequence[str], study: str | None, **given: Any) -> Any:
+        from crowdui.study.sources import files_in, resolved
+        from crowdui.study.study import Study
+
+        if design and study:
+            raise click.UsageError("Give --design or --study, not both.")
+        source = (
+            Study.load(study, encoding=given["encoding"]) if study else resolved(parse_arms(design), given["encoding"])
+        )
+        inputs = [*files_in(source), *paths_in([given.get(name) for name in ("files", "gold", "truth", "items")])]
+        return command(design=source, inputs=inputs, **given)
+
+    result: Command = gathered
+    for option in reversed(_OPTIONS):
+        result = option(result)
+    return result
+
+
+def parse_arms(given: Sequence[str]) -> dict[str, str] | str | None:
+    """`{name: file}` from NAME=FILE, or from FILE, which names its arm. A study's file stands alone."""
+    if len(given) == 1 and given[0].lower().endswith(".toml"):
+        return given[0]
+    arms: dict[str, str] = {}
+    for text in given:
+        name, _, file = text.partition("=")
+        if not file or as_path(text).exists():
+            name, file = re.sub(r"[^\w-]+", "-", Path(text).stem).strip("-") or "main", text
+        check_arm_name(name)
+        if name.casefold() in map(str.casefold, arms):
+            raise click.UsageError(f"Two arms are named {name!r}. Name each, as in a={file}.")
+        arms[name] = file
+    return arms or None

@@ -1,0 +1,112 @@
+"""What every kind of question must provide."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from crowdui.base.arrays import Floats
+from crowdui.base.errors import CrowdUIError
+from crowdui.base.summary import Rows
+from crowdui.design.base_design import Answer, BaseDesign
+
+BROKEN = "!broken"  # what a page sends in place of an answer, for "did not load"
+
+
+@dataclass(frozen=True)
+class Check:
+    """A question that tests whether a worker understood the bonus."""
+
+    question: str
+    options: tuple[str, ...]
+    answer: int  # the position of the right option
+    why: str
+
+
+class Kind(ABC):
+    """One design, seen as its kind."""
+
+    rules: tuple[str, ...]  # the pay rules that it allows
+    stated = False  # an answer states a chance for each label, and is no choice
+    ordered = False  # the labels are a scale
+    searched = False  # its choices can be searched for
+    layout = ""  # of its controls on the page, unless that depends on the choices
+    note = ""  # what its predictions leave out
+
+    def __init__(self, design: BaseDesign) -> None:
+        self.design = design
+
+    @property
+    @abstractmethod
+    def votes(self) -> dict[str, str | None]:
+        """Each value that an answer's `label` can have, with the label that it counts for in a vote."""
+
+    @abstractmethod
+    def parse(self, text: str) -> Answer:
+        """The answer that a page posted as `text`, not yet checked."""
+
+    @abstractmethod
+    def stored(self, answer: Answer) -> tuple[str, list[int] | None]:
+        """An answer's `label` and any percents, or a refusal if the page does not offer it."""
+
+    @abstractmethod
+    def in_words(self, answer: Answer) -> str: ...
+
+    @abstractmethod
+    def honest(self, percents: tuple[int, ...]) -> list[Answer]:
+        """The answers that pay best for this belief."""
+
+    @abstractmethod
+    def changed(self, beliefs: Floats, others: Floats) -> Floats:
+        """For each row, the chance that the honest answer differs between the two beliefs."""
+
+    @abstractmethod
+    def evidence(self, answers: Sequence[Answer]) -> Floats:
+        """[answer, label]: what each adds to the log posterior."""
+
+    @abstractmethod
+    def pay(self, answer: Answer, truth: int) -> float | Fraction:
+        """What an answer earns if the label in this position is the true one."""
+
+    @abstractmethod
+    def best_pay(self, beliefs: Floats) -> Floats:
+        """The cents that the honest answer is expected to earn, for each belief."""
+
+    @abstractmethod
+    def bonus_table(self, currency: str) -> Rows:
+        """The table that a worker is shown."""
+
+    @abstractmethod
+    def example(self, currency: str) -> str: ...
+
+    @abstractmethod
+    def check(self, currency: str) -> Check: ...
+
+    def pay_lines(self, currency: str) -> tuple[str, ...]:
+        """A short line for each choice, such as "8¢ if granite, otherwise 0¢"."""
+        return ()
+
+    @property
+    def _pair(self) -> tuple[str, str]:
+        """The two labels that examples use: the first, and the commonest of the rest."""
+        return self.design.labels[0], self.design.labels[1 + int(np.argmax(self.design.prior[1:]))]
+
+    def _belief(self, percent: int) -> Floats:
+        shares = dict(zip(self._pair, (percent / 100, 1 - percent / 100), strict=True))
+        return np.array([shares.get(label, 0.0) for label in self.design.labels])
+
+    def _supposing(self, percent: int) -> str:
+        first, second = self._pair
+        return f"Say you think an item is {percent}% likely to be {first} and {100 - percent}% {second}."
+
+
+def table_header(labels: Sequence[str]) -> tuple[str, ...]:
+    return "Your answer", *(f"If it is {label}" for label in labels)
+
+
+def position(names: Sequence[str], name: object, what: str) -> int:
+    if str(name) not in names:  # labels may be given as numbers, here as in the prior
+        raise CrowdUIError(f"{name!r} is no {what} of this design. It has: {', '.join(names)}.")
+    return names.index(str(name))

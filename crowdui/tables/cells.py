@@ -1,0 +1,90 @@
+"""Columns of text, where an empty cell is "". A function is called once for each distinct value, not for each row."""
+
+import datetime
+import json
+import math
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from crowdui.base.arrays import Floats, Ints, Mask
+
+Cells: TypeAlias = "pd.Series[str]"
+
+
+def cell_text(value: object) -> str:
+    """A value from JSON, Excel or a frame, as a CSV file would hold it. A missing one is empty."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, (float, np.floating)):
+        return "" if math.isnan(value) else str(value).removesuffix(".0")
+    if value is None or value is pd.NA or value is pd.NaT:
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return str(bool(value))
+    if isinstance(value, dict | list):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return str(value)
+
+
+def as_cells(values: "pd.Series[Any]") -> Cells:
+    """Any column as text."""
+    if pd.api.types.is_string_dtype(values) and values.dtype != "category":
+        return values.fillna("").astype(str)
+    if values.dtype == object:  # factorize takes True for 1, and fails on a list
+        return cells_of(map(cell_text, values), values.index)
+    return mapped(values, cell_text)
+
+
+def cells_of(texts: Iterable[str] | str, index: "pd.Index[Any] | None" = None) -> Cells:
+    """A column of these texts, or of one text in every row."""
+    return pd.Series(texts if isinstance(texts, str) else list(texts), index, dtype=str)
+
+
+def distinct(cells: "pd.Series[Any]") -> tuple[Ints, "pd.Index[Any]"]:
+    """Each row's place among the distinct values, and those values in the order met."""
+    codes, values = cells.factorize(use_na_sentinel=False)
+    return codes, pd.Index(values)
+
+
+def mapped(cells: "pd.Series[Any]", change: Callable[[Any], str]) -> Cells:
+    codes, values = distinct(cells)
+    return pd.Series(cells_of(map(change, values.tolist())).array.take(codes), cells.index, copy=False)
+
+
+def passing(cells: Cells, test: Callable[[str], object]) -> Mask:
+    codes, values = distinct(cells)
+    return np.fromiter(map(test, values.tolist()), np.bool_)[codes]
+
+
+def blank(cells: Cells) -> Mask:
+    return np.asarray(cells == "")
+
+
+def otherwise(cells: Cells, fallback: Cells) -> Cells:
+    """The column, with its empty cells filled from another."""
+    return cells.mask(blank(cells), fallback.set_axis(cells.index))
+
+
+def tally(cells: Cells) -> dict[str, int]:
+    """How many rows hold each text, in the order met, leaving out empty cells."""
+    counts = cells.value_counts(sort=False)
+    return {text: count for text, count in zip(counts.index.tolist(), counts.tolist(), strict=True) if text}
+
+
+def cell_number(text: str) -> float:
+    """A cell as a number, which may be written 0,8 or 80%. Anything else is NaN."""
+    try:
+        value = float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        return math.nan
+    return value if math.isfinite(value) else math.nan
+
+
+def numbers(cells: Cells) -> Floats:
+    codes, values = distinct(cells)
+    return np.fromiter(map(cell_number, values.tolist()), np.float64)[codes]
