@@ -1,7 +1,7 @@
 """Options that several commands share, and the parsing of their text."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import click
@@ -17,15 +17,21 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def parse_costs(text: str | None) -> dict[Any, Any] | None:
     """`defect=10` prices missing a defect, and `defect:ok=10` prices calling a defect ok."""
-    if text is None:
-        return None
-    costs: dict[Any, Any] = {}
+    return None if text is None else _by_name(text, "--costs must look like defect=10 or defect:ok=10")
+
+
+def parse_recall(texts: Sequence[str]) -> dict[Any, Any] | None:
+    return _by_name(",".join(texts), "--recall must look like defect=0.9") or None
+
+
+def _by_name(text: str, shape: str) -> dict[Any, Any]:
+    values: dict[Any, Any] = {}
     for part in split_list(text):
-        name, equals, cost = part.rpartition("=")
+        name, equals, value = part.rpartition("=")
         if not equals:
-            raise CrowdUIError(f"--costs must look like defect=10 or defect:ok=10, but got {part!r}.")
-        costs[name.strip()] = cost
-    return costs
+            raise CrowdUIError(f"{shape}, but got {part!r}.")
+        values[name.strip()] = value
+    return values
 
 
 def _range(text: str | None) -> Any:
@@ -41,16 +47,24 @@ def design_options(function: F) -> F:
         click.option(
             "--worker-accuracy",
             metavar="P|LOW-HIGH",
-            help="How often one worker is right on an even mix of labels, like 0.8 or 80%. It sets the noise.",
+            help="How often one worker is right on an even mix of labels, like 0.8 or 80%.  [default: 0.7]",
         ),
-        click.option("--noise", metavar="E|LOW-HIGH", help="The chance that one glance tells nothing.  [default: 0.7]"),
-        click.option("--samples", metavar="N|LOW-HIGH", default="1-5", show_default=True, help="Glances an item."),
+        click.option(
+            "--hard-items",
+            metavar="SHARE",
+            help="The share of items that mislead most workers.  [default: as in a typical crowd, or 0 with --noise]",
+        ),
+        click.option(
+            "--noise", metavar="E|LOW-HIGH", help="For the paper's model: the chance that one sample tells nothing."
+        ),
+        click.option("--samples", metavar="N|LOW-HIGH", default="1-5", show_default=True, help="Samples of an item."),
         click.option("--choices", type=int, help="The most choices to offer.  [default: one for each label]"),
         click.option(
             "--family", type=click.Choice(FAMILIES), default="best", show_default=True, help="What to search."
         ),
         click.option("--max-bonus", metavar="CENTS", type=int, default=20, show_default=True, help="For one answer."),
         click.option("--costs", metavar="LABEL=COST,...", help="The cost of missing a label, or of TRUE:GIVEN=COST."),
+        click.option("--recall", metavar="LABEL=SHARE", multiple=True, help="The share of a label's items to find."),
     ]
     for option in reversed(options):
         function = option(function)
@@ -64,7 +78,8 @@ def design_arguments(options: dict[str, Any]) -> dict[str, Any]:
         "noise": _range(options.pop("noise")),
         "worker_accuracy": _range(options.pop("worker_accuracy")),
         "costs": parse_costs(options.pop("costs")),
-        **{name: options.pop(name) for name in ("samples", "choices", "family", "max_bonus")},
+        "recall": parse_recall(options.pop("recall")),
+        **{name: options.pop(name) for name in ("samples", "hard_items", "choices", "family", "max_bonus")},
     }
 
 

@@ -17,6 +17,7 @@ from crowdui.base.files import protect_inputs, write_files
 @click.option("--prior", metavar="P,P,...", help="The items' true mix, if not the one that workers are told.")
 @click.option("--noise", metavar="E", help="The workers' true noise, if not the design's.")
 @click.option("--samples", metavar="N|A-B", help="The workers' true numbers of samples, if not the design's.")
+@click.option("--hard-items", metavar="SHARE", help="The true share of items that mislead, if not the design's.")
 @click.option("--bias", default="0", metavar="SD", help="How far workers lean to labels, in log odds. 1 is strong.")
 @click.option("--spammers", default="0", metavar="SHARE", help="The share of workers who ignore the item.")
 @click.option("--ordinal", is_flag=True, help="Draw ratings from the ordinal model, for ordered labels.")

@@ -3,14 +3,17 @@
 Answers are exchangeable, so the sum runs over histograms. Where those are too many, a seeded sample stands in.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from crowdui.base.arrays import Floats, Ints, log, softmax
+from crowdui.design.hard_items import over_looks
 from crowdui.design.histograms import count_histograms, histograms
 from crowdui.design.mistake_costs import Matrix, decide
+from crowdui.design.recall import costs_for
 from crowdui.design.worker_model import WorkerModel, reachable
 
 EXACT_ENTRIES = 6_000_000  # histograms × (choices + labels) up to which the sum is exact
@@ -25,9 +28,10 @@ class Performance:
 
     error: float
     stderr: float
-    cost: float  # expected, for each item; with no costs it is the error
+    cost: float  # expected, for each item; with no costs, or with a recall to reach, it is the error
     recall: tuple[float, ...]
     precision: tuple[float, ...]  # NaN for a label that is never given
+    costs: Matrix | None = None  # those that the labels were chosen by
 
     @property
     def accuracy(self) -> float:
@@ -36,79 +40,108 @@ class Performance:
 
 @dataclass(frozen=True)
 class Setting:
-    """The items' mix of labels, the answers that each gets, and what mistakes cost."""
+    """The items' mix of labels, the answers that each gets, and what mistakes cost or the recall to reach."""
 
     prior: tuple[float, ...]
     workers: int
     costs: Matrix | None = None
+    recall: tuple[float, ...] = ()
 
     @property
     def loss(self) -> Floats:
         return 1 - np.eye(len(self.prior)) if self.costs is None else np.asarray(self.costs)
 
+    def deciding(self, evidence: Callable[[Floats], Floats]) -> Decision:
+        """The decision that takes `evidence` of the histograms for their log likelihoods."""
+        return lambda counts: decide(softmax(log(self.prior) + evidence(counts)), self.prior, self.costs)
+
     def trusting(self, evidence: Floats) -> Decision:
         """The decision that adds up `evidence` [choice, label] over the answers."""
-        return lambda counts: decide(softmax(log(self.prior) + counts @ evidence), self.prior, self.costs)
+        return self.deciding(lambda counts: counts @ evidence)
 
-    def of_choices(self, likelihood: Floats, decision: Decision | None = None, *, draws: int = DRAWS) -> Performance:
-        """The performance of a question with this p(choice | label): with MAP, unless another decision is given."""
+    def of_choices(
+        self, likelihood: Floats, decision: Decision | None = None, *, looks: Floats | None = None, draws: int = DRAWS
+    ) -> Performance:
+        """The performance of a question with this p(choice | look): with MAP, unless another decision is given.
+
+        `looks` is p(look | label). Without it, a look is a label.
+        """
         used = likelihood.any(axis=1)
         reached = likelihood[used]
 
         def decide_used(counts: Floats) -> Ints:
+            assert decision
             every = np.zeros((len(counts), len(likelihood)))
             every[:, used] = counts
-            return (decision or self.trusting(log(likelihood)))(every)
+            return decision(every)
 
-        if count_histograms(self.workers, len(reached)) * sum(reached.shape) > EXACT_ENTRIES * draws / DRAWS:
-            return self._sampled(reached, np.eye(1, self.workers + 1, self.workers)[0], decide_used, draws)
-        counts, ways = histograms(self.workers, len(reached))
-        return self._summed(np.exp(ways[:, None] + counts @ log(reached)) * self.prior, decide_used(counts))
+        totals = np.eye(1, self.workers + 1, self.workers)[0]
+        return self._of_totals(reached, looks, totals, decision and decide_used, draws)
 
     def ceiling(self, model: WorkerModel) -> Performance:
         """The performance given every sample of every worker, which full-distribution reports reveal."""
         labels = len(self.prior)
-        sample = model.sample_likelihood(labels)
-        decision = self.trusting(log(sample))
-        if labels == 2:  # only the difference of the two counts matters
+        if labels == 2 and not model.hard_items:  # only the difference of the two counts matters
             reach, most = reachable(self.prior, model), model.most_samples
             steps = np.zeros((2 * most + 1, 2))
             steps[reach.counts[:, 0] - reach.counts[:, 1] + most] = reach.mass
-            mass = np.column_stack([_sum_of(column, self.workers) for column in steps.T])
-            lead = np.arange(len(mass)) - most * self.workers
-            return self._summed(mass * self.prior, decision(np.column_stack([lead, np.zeros(len(lead))])))
+            return self._summed(np.column_stack([_sum_of(column, self.workers) for column in steps.T]) * self.prior)
         sizes = np.zeros(model.most_samples + 1)
         sizes[[n for n, _ in model.samples]] = [share for _, share in model.samples]
-        totals = _sum_of(sizes, self.workers)
-        possible = np.flatnonzero(totals).tolist()
-        if sum(count_histograms(n, labels) for n in possible) * 2 * labels > EXACT_ENTRIES:
-            return self._sampled(sample, totals, decision, DRAWS)
-        parts = [histograms(n, labels) for n in possible]
+        return self._of_totals(model.sample_likelihood(labels), model.looks(labels), _sum_of(sizes, self.workers))
+
+    def floor(self, model: WorkerModel) -> Performance:
+        """The performance that more and more workers approach: they reveal an item's look, and no more."""
+        return self._summed(model.looks(len(self.prior)) * self.prior)
+
+    def _of_totals(
+        self,
+        likelihood: Floats,
+        looks: Floats | None,
+        totals: Floats,
+        decision: Decision | None = None,
+        draws: int = DRAWS,
+    ) -> Performance:
+        """For histograms of n draws from p(cell | look), where `totals` has the chance of each n."""
+        looks = np.eye(len(self.prior)) if looks is None else looks
+        possible, cells = np.flatnonzero(totals).tolist(), len(likelihood)
+        if sum(count_histograms(n, cells) for n in possible) * sum(likelihood.shape) > EXACT_ENTRIES * draws / DRAWS:
+            return self._sampled(likelihood, looks, totals, decision, draws)
+        parts = [histograms(n, cells) for n in possible]
         counts = np.concatenate([rows for rows, _ in parts])
         ways = np.concatenate([part + np.log(totals[n]) for n, (_, part) in zip(possible, parts, strict=True)])
-        return self._summed(np.exp(ways[:, None] + counts @ log(sample)) * self.prior, decision(counts))
+        joint = np.exp(ways[:, None] + counts @ log(likelihood)) @ looks * self.prior
+        return self._summed(joint, decision and decision(counts))
 
-    def _sampled(self, likelihood: Floats, totals: Floats, decision: Decision, draws: int) -> Performance:
+    def _sampled(
+        self, likelihood: Floats, looks: Floats, totals: Floats, decision: Decision | None, draws: int
+    ) -> Performance:
         """Draw histograms for each label, and score each by its posterior, which varies less than right or wrong."""
-        rng, prior = np.random.default_rng(0), np.asarray(self.prior)
-        joints, given, variance = [], [], 0.0
-        for share, column in zip(prior, likelihood.T, strict=True):
-            size = int(draws * (share + 1 / len(prior)) / 2)
+        rng, prior, chances = np.random.default_rng(0), np.asarray(self.prior), (likelihood / likelihood.sum(axis=0)).T
+        sizes = (draws * (prior + 1 / len(prior)) / 2).astype(int)
+        joints, given = [], []
+        for share, size, column in zip(prior, sizes, looks.T, strict=True):
             sums = rng.choice(len(totals), size, p=totals / totals.sum())
-            counts = rng.multinomial(sums, column / column.sum()).astype(float)
-            posterior = softmax(log(prior) + counts @ log(likelihood))
-            given.append(decision(counts))
-            joints.append(posterior * share / size)
-            variance += share**2 * posterior[np.arange(size), given[-1]].var() / size
-        return self._summed(np.concatenate(joints), np.concatenate(given), float(np.sqrt(variance)))
+            look = np.searchsorted(column.cumsum(), (np.arange(size) + 0.5) / size)
+            counts = rng.multinomial(sums, chances[look]).astype(float)
+            joints.append(softmax(log(prior) + over_looks(counts @ log(likelihood), looks)) * share / size)
+            given += [decision(counts)] if decision else []
+        return self._summed(np.concatenate(joints), np.concatenate(given) if given else None, sizes)
 
-    def _summed(self, joint: Floats, given: Ints, stderr: float = 0.0) -> Performance:
-        labels = len(self.prior)
+    def _summed(self, joint: Floats, given: Ints | None = None, strata: Ints | None = None) -> Performance:
+        """From p(answers, label). By default the labels are MAP's. `strata` are the sizes of a sample's parts."""
+        labels, costs = len(self.prior), self.costs
+        if given is None:
+            costs = costs_for(joint, self.recall) if self.recall else costs
+            given = decide(joint, self.prior, costs)
         confusion = np.array([np.bincount(given, column, labels) for column in joint.T])  # [true, given]
         with np.errstate(invalid="ignore"):
             recall, precision = (confusion.diagonal() / confusion.sum(axis=axis) for axis in (1, 0))
-        error, cost = (float((confusion * loss).sum()) for loss in (1 - np.eye(labels), self.loss))
-        return Performance(error, stderr, cost, tuple(recall.tolist()), tuple(precision.tolist()))
+        error = float((confusion * (1 - np.eye(labels))).sum())
+        cost = error if self.recall else float((confusion * self.loss).sum())
+        parts = [] if strata is None else np.split(joint[np.arange(len(joint)), given], strata.cumsum()[:-1])
+        stderr = math.sqrt(sum(len(part) * part.var() for part in parts))
+        return Performance(error, stderr, cost, tuple(recall.tolist()), tuple(precision.tolist()), costs)
 
 
 def _sum_of(chances: Sequence[float] | Floats, count: int) -> Floats:

@@ -10,10 +10,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from crowdui.base.arrays import Floats, Mask, log
+from crowdui.base.arrays import Floats, Mask, chunks, log
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.numbers import exact
 from crowdui.design import partition
+from crowdui.design.hard_items import over_looks
 from crowdui.design.mistake_costs import Matrix
 from crowdui.design.partition import BonusTable
 from crowdui.design.worker_model import WorkerModel, reachable
@@ -50,6 +51,7 @@ class BaseDesign:
     shadow: tuple[float, ...] = ()
     noise_range: tuple[float, float] | None = None
     notes: tuple[str, ...] = field(default=(), compare=False)  # what the search had to say
+    recall: tuple[float, ...] = ()  # the least for each label, if that is a goal. Then `costs` are set to reach it
 
     @property
     def factors(self) -> tuple[tuple[Fraction, ...], ...] | None:
@@ -77,12 +79,25 @@ class BaseDesign:
 
     def likelihood(self, model: WorkerModel | None = None) -> Floats:
         """p(choice | label) as [choice, label], for the design's workers or for others told the same prior."""
+        return self.look_likelihood(model) @ (model or self.model).looks(len(self.labels))
+
+    def look_likelihood(self, model: WorkerModel | None = None) -> Floats:
+        """p(choice | look) as [choice, look]. Given its look, an item's answers are independent."""
         if model is None:
-            return self._likelihood.copy()
-        return self.responses(model).T @ reachable(self.prior, model).mass
+            return self._look_likelihood.copy()
+        return reachable(self.prior, model).likelihood(self.responses(model))
+
+    def joint_evidence(self, counts: Floats) -> Floats:
+        """[item, label]: the log likelihood of each item's counts of choices. With hard items, answers do not add."""
+        if not self.model.hard_items:
+            return counts @ self._evidence
+        reached, looks = self._look_likelihood.any(axis=1), self.model.looks(len(self.labels))
+        by_look = log(self._look_likelihood[reached])
+        mixed = [over_looks(counts[rows, reached] @ by_look, looks) for rows in chunks(len(counts) or 1, len(looks))]
+        return np.asarray(np.concatenate(mixed) + counts[:, ~reached] @ self._evidence[~reached])
 
     def evidence(self) -> Floats:
-        """[choice, label]: what an answer adds to each label's log posterior.
+        """[choice, label]: what one answer adds to each label's log posterior.
 
         Real people give answers that the model's workers never would. Such an answer counts as the average belief
         for which it pays best.
@@ -103,13 +118,13 @@ class BaseDesign:
         return partition.settle(best, [choice.rank for choice in self.choices])
 
     @cached_property
-    def _likelihood(self) -> Floats:
-        return self.likelihood(self.model)
+    def _look_likelihood(self) -> Floats:
+        return self.look_likelihood(self.model)
 
     @cached_property
     def _evidence(self) -> Floats:
-        evidence = log(self._likelihood)
-        unreached = np.flatnonzero(~self._likelihood.any(axis=1))
+        evidence = log(self.likelihood())
+        unreached = np.flatnonzero(~self._look_likelihood.any(axis=1))
         if unreached.size:
             rng, labels = np.random.default_rng(0), len(self.labels)
             beliefs = np.vstack([np.eye(labels), rng.dirichlet(np.full(labels, 2 / labels), 4000)])

@@ -15,9 +15,10 @@ from crowdui.design.base_design import BaseDesign, Choice, D
 from crowdui.design.checks import check_labels
 from crowdui.design.forecast import forecast_of
 from crowdui.design.mistake_costs import cost_matrix
+from crowdui.design.recall import named_goals, recall_goals
 from crowdui.design.worker_model import WorkerModel
 
-FORMAT = 1
+FORMAT = 2  # adds hard_items and recall. A design with neither is written as format 1, which older releases read
 _Chance = Annotated[float, Field(gt=0, lt=1)]
 _Table = tuple[tuple[Annotated[int, Field(ge=0, le=10**12)], ...], ...]
 
@@ -40,14 +41,16 @@ class _Fields(BaseModel, defer_build=True):
     noise: Any
     noise_range: tuple[_Chance, _Chance] | None = None
     samples: Any
+    hard_items: Any = 0
     workers: int
     costs: Any = None
+    recall: dict[str, Any] | None = None
     notes: tuple[str, ...] = ()
 
 
 def to_dict(design: BaseDesign) -> dict[str, Any]:
     data = {
-        "format": FORMAT,
+        "format": FORMAT if design.model.hard_items or design.recall else 1,
         "fingerprint": design.fingerprint,
         "kind": design.kind,
         "family": design.family,
@@ -63,8 +66,10 @@ def to_dict(design: BaseDesign) -> dict[str, Any]:
         "noise": design.model.noise,
         "noise_range": design.noise_range,
         "samples": dict(design.model.samples),
+        "hard_items": design.model.hard_items or None,
         "workers": design.workers,
         "costs": design.costs,
+        "recall": named_goals(design.labels, design.recall) or None,
         "accuracy": forecast_of(design).performance.accuracy,
         "accuracy_stderr": forecast_of(design).performance.stderr,
         "plain_accuracy": forecast_of(design).plain.accuracy,
@@ -82,8 +87,8 @@ def to_json(design: BaseDesign) -> str:
 def from_dict(data: object, make: type[D]) -> D:
     if not isinstance(data, Mapping) or "format" not in data:
         raise CrowdUIError("It is not a crowdui design. Make one with `crowdui design`.")
-    if data["format"] != FORMAT:
-        raise CrowdUIError(f"It has format {data['format']!r}, and this crowdui reads {FORMAT}. Upgrade crowdui.")
+    if data["format"] not in range(1, FORMAT + 1):
+        raise CrowdUIError(f"It has format {data['format']!r}, and this crowdui reads up to {FORMAT}. Upgrade crowdui.")
     try:
         fields = dict(_Fields.model_validate(data))
     except ValidationError as error:
@@ -96,7 +101,8 @@ def from_dict(data: object, make: type[D]) -> D:
     cents, weights = fields.pop("bonus_cents"), fields.pop("factor_weights")
     return make(
         prior=distribution(fields.pop("prior"), "the prior"),
-        model=WorkerModel(fields.pop("noise"), fields.pop("samples")),
+        model=WorkerModel(fields.pop("noise"), fields.pop("samples"), fields.pop("hard_items")),
+        recall=recall_goals(fields["labels"], fields.pop("recall")),
         table=weights if fields["rule"] == "multiplicative" else cents,
         costs=cost_matrix(fields["labels"], fields.pop("costs")),
         **fields,

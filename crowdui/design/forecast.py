@@ -34,23 +34,33 @@ def performance(
     With `model`, the workers are really those, while the aggregation still assumes the design's.
     """
     workers = design.workers if workers is None else as_workers(workers)
-    setting = Setting(design.prior, workers, design.costs)
+    setting, crowd = setting_of(design, workers), model or design.model
     if kind_of(design).stated:
         if method in ("map", "full"):
-            return setting.ceiling(model or design.model)
+            return setting.ceiling(crowd)
         design = plain_design(design)  # a slider's vote is its likeliest label
     if method == "map":
-        decision = setting.trusting(design.evidence())
+        decision = None if model is None else setting.deciding(design.joint_evidence)
     elif method == "heuristic":
         decision = setting.trusting(heuristic_evidence(design)[1])
     elif method == "majority":
         votes = np.array([[choice.label == label for label in design.labels] for choice in design.choices], float)
-        return setting.of_choices(
-            design.likelihood(model), lambda rows: decide(rows @ votes, design.prior), draws=draws
-        )
+        decision = lambda counts: decide(counts @ votes, design.prior)  # noqa: E731
     else:
         raise CrowdUIError(f"Predictions are for the methods map, heuristic and majority, not {method!r}.")
-    return setting.of_choices(design.likelihood(model), decision, draws=draws)
+    looks = crowd.looks(len(design.labels))
+    return setting.of_choices(design.look_likelihood(model), decision, looks=looks, draws=draws)
+
+
+def setting_of(design: BaseDesign, workers: int | None = None) -> Setting:
+    return Setting(design.prior, workers or design.workers, design.costs, design.recall)
+
+
+def aimed(design: D) -> D:
+    """The design with the costs of mistakes that reach its recall, which depend on its question and its workers."""
+    return (
+        replace(design, costs=forecast_of(replace(design, costs=None)).performance.costs) if design.recall else design
+    )
 
 
 @dataclass(frozen=True)
@@ -81,7 +91,12 @@ class Forecast:
 
     @cached_property
     def ceiling(self) -> Performance:
-        return self._setting.ceiling(self.design.model)
+        return setting_of(self.design).ceiling(self.design.model)
+
+    @cached_property
+    def floor(self) -> Performance:
+        """What no number of workers does better than, since hard items mislead them all."""
+        return setting_of(self.design).floor(self.design.model)
 
     @property
     def recall(self) -> tuple[float, ...]:
@@ -146,7 +161,7 @@ class Forecast:
         means = [(self.guess_bonus, 1.0)]
         if not guessing:  # a worker keeps one number of samples from item to item
             means = [
-                (Forecast(replace(design, model=WorkerModel(design.model.noise, n))).expected_bonus, share)
+                (Forecast(replace(design, model=replace(design.model, samples=((n, 1.0),)))).expected_bonus, share)
                 for n, share in design.model.samples
             ]
         return design.max_bonus * scored * sum(share * (mean / design.max_bonus) ** scored for mean, share in means)
@@ -162,18 +177,15 @@ class Forecast:
         tied = best.sum(axis=1) > 1
         if not tied.any():
             return None
-        order, decision = list(range(len(design.choices))), self._setting.trusting(design.evidence())
-        one_way = [partition.settle(best, ranks).T @ reach.mass for ranks in (order, order[::-1])]
-        worst = max(self._setting.of_choices(likelihood, decision).error for likelihood in one_way)
+        order, setting = list(range(len(design.choices))), setting_of(design)
+        decision, looks = setting.deciding(design.joint_evidence), design.model.looks(len(design.labels))
+        one_way = [reach.likelihood(partition.settle(best, ranks)) for ranks in (order, order[::-1])]
+        worst = max(setting.of_choices(likelihood, decision, looks=looks).error for likelihood in one_way)
         return Ties(float((reach.mass[tied] @ design.prior).sum()), max(worst, self.performance.error))
 
     @cached_property
     def _plain(self) -> BaseDesign:
         return plain_design(self.design)
-
-    @property
-    def _setting(self) -> Setting:
-        return Setting(self.design.prior, self.design.workers, self.design.costs)
 
 
 @lru_cache(maxsize=32)

@@ -45,13 +45,14 @@ def _evidence(design: BaseDesign, n: int) -> Floats | None:
 @lru_cache(maxsize=32)
 def _best_n(design: BaseDesign) -> int:
     setting = Setting(design.prior, design.workers, design.costs)
-    own = design.model.most_samples
+    own, looks = design.model.most_samples, design.model.looks(len(design.labels))
     beyond = [n for n in range(own + 1, MOST_TRIED + 1) if count_histograms(n, len(design.labels)) <= TRIED_VECTORS]
     costs = {}
     for n in [*range(1, own + 1), *beyond]:
         evidence = _evidence(design, n)
         if evidence is not None:
-            costs[n] = round(setting.of_choices(design.likelihood(), setting.trusting(evidence), draws=20_000).cost, 12)
+            found = setting.of_choices(design.look_likelihood(), setting.trusting(evidence), looks=looks, draws=20_000)
+            costs[n] = round(found.cost, 12)
     if not costs:
         raise CrowdUIError(
             "The heuristic is undefined for this design: for every n tried, some choice holds no belief. "

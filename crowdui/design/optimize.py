@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from statistics import fmean
 from typing import Any
 
 from crowdui.base.errors import CrowdUIError, warn
@@ -9,13 +10,13 @@ from crowdui.base.numbers import chance, distribution
 from crowdui.design import custom_questions
 from crowdui.design.checks import as_bonus_limit, as_workers, check_labels
 from crowdui.design.design import Design
-from crowdui.design.forecast import plain_design
+from crowdui.design.forecast import aimed, plain_design
+from crowdui.design.hard_items import REAL_SHARES, TYPICAL_ACCURACY, TYPICAL_SHARE
 from crowdui.design.mistake_costs import Costs, cost_matrix
 from crowdui.design.names import FAMILIES
+from crowdui.design.recall import recall_goals
 from crowdui.design.search.best import search
 from crowdui.design.worker_model import Samples, WorkerModel
-
-DEFAULT_NOISE = 0.7
 
 
 def optimize(
@@ -24,11 +25,13 @@ def optimize(
     noise: float | tuple[float, float] | None = None,
     samples: Samples = "1-5",
     worker_accuracy: float | tuple[float, float] | None = None,
+    hard_items: float | None = None,
     workers: int = 9,
     choices: int | None = None,
     family: str = "best",
     max_bonus: int = 20,
     costs: Costs | None = None,
+    recall: Mapping[Any, float] | None = None,
     thresholds: float | Sequence[float] | None = None,
     at_least: bool = False,
     confidence: float | Sequence[float] | None = None,
@@ -43,14 +46,17 @@ def optimize(
 
     Args:
         prior: Each label's share of the items, or just the labels if they are equally common.
-        noise: The chance that one sample (a glance at the item) tells a worker nothing, or a (low, high) range of it.
+        noise: The chance that one sample of an item tells a worker nothing, or a (low, high) range of it. Given alone,
+            it means the paper's exact model, in which all items are equally hard.
         samples: How many samples workers take: 4, "1-5", or {n: share of workers}.
-        worker_accuracy: In place of `noise`, how often one worker is right on an even mix of labels.
+        worker_accuracy: In place of `noise`, how often one worker is right on an even mix of labels. By default 0.7.
+        hard_items: The share of the items that mislead most workers. By default, as in a typical real crowd.
         workers: Answers for each item.
         choices: The most choices to offer. By default, one for each label.
         family: best, plain, threshold, skip, confidence, shadow, pay-if-right, cant-tell, sure-or-not or full.
         max_bonus: The most that one answer can earn, in cents.
         costs: What mistakes cost: {"defect": 10} makes a missed defect cost ten of any other mistake.
+        recall: In place of `costs`, the share of a label's items to find, such as {"defect": 0.9}.
         thresholds: Your own cuts on the first label, asked as "more than".
         at_least: Ask those cuts as "at least".
         confidence: Your own confidence levels. One level is "answer if you are this sure, else skip".
@@ -69,7 +75,9 @@ def optimize(
     'more than 80% carpet'
     """
     labels, shares = _read_prior(prior)
-    model, noise_range = _read_workers(len(labels), noise, worker_accuracy, samples)
+    model, noise_range = _read_workers(len(labels), noise, worker_accuracy, samples, hard_items)
+    if recall and costs is not None:
+        raise CrowdUIError("A `recall` is reached by setting the `costs` of mistakes. Give one of the two.")
     slider = Design(
         labels=labels,
         prior=shares,
@@ -82,6 +90,7 @@ def optimize(
         max_bonus=as_bonus_limit(max_bonus),
         costs=cost_matrix(labels, costs),
         noise_range=noise_range,
+        recall=recall_goals(labels, recall),
     )
     given = {"thresholds": thresholds, "confidence": confidence, "shadow": shadow, "table": table}
     source = _check_request(family, rule, at_least, ordered, [name for name, v in given.items() if v is not None])
@@ -102,10 +111,11 @@ def optimize(
     if (source or family == "full") and choices not in (None, len(design.choices)):
         raise CrowdUIError(f"This question has {len(design.choices) or 'no'} choices. Drop `choices={choices}`.")
     if noise is None and worker_accuracy is None:
-        guess = "The workers' quality is a default guess. Give their accuracy, or fit it from a pilot."
+        guess = "The workers' accuracy is a default guess. Give `worker_accuracy`, or fit it from a pilot."
         design = replace(design, notes=(*design.notes, guess))
     if wording is not None or question is not None:
         design = design.reword(wording or (), question=question)
+    design = aimed(design)
     if problem := design.forecast.futility:
         warn(problem)
     return design
@@ -127,22 +137,25 @@ def _read_prior(prior: Any) -> tuple[tuple[str, ...], tuple[float, ...]]:
 
 
 def _read_workers(
-    labels: int, noise: Any, accuracy: Any, samples: Samples
+    labels: int, noise: Any, accuracy: Any, samples: Samples, hard_items: Any
 ) -> tuple[WorkerModel, tuple[float, float] | None]:
     """The workers, and the range of noise if one was given. With a range, the workers are its middle."""
     if noise is not None and accuracy is not None:
         raise CrowdUIError("The workers' accuracy sets the noise. Give one of the two.")
-    given = accuracy if accuracy is not None else DEFAULT_NOISE if noise is None else noise
+    given = noise if noise is not None else TYPICAL_ACCURACY if accuracy is None else accuracy
     ends = list(given) if isinstance(given, list | tuple) else [given]
     if len(ends) not in (1, 2):
         raise CrowdUIError(f"A range is its lowest and its highest value, but got {given}.")
-    if accuracy is not None:
-        ends = [WorkerModel.from_accuracy(end, labels, samples).noise for end in ends]
+    if noise is None:
+        errors = [1 - chance(end, "The workers' accuracy") for end in ends]
+        if hard_items is None:  # a typical crowd's, as far as the best workers of a range leave room for them
+            hard_items = float(f"{min(TYPICAL_SHARE * fmean(errors), REAL_SHARES[1] * min(errors)):.3g}")
+        ends = [WorkerModel.from_accuracy(end, labels, samples, hard_items).noise for end in ends]
     noises = [chance(end, "The noise") for end in ends]
     low, high = min(noises), max(noises)
     if low == high:
-        return WorkerModel(low, samples), None
-    return WorkerModel(round((low + high) / 2, 6), samples), (low, high)
+        return WorkerModel(low, samples, hard_items or 0), None
+    return WorkerModel(round((low + high) / 2, 6), samples, hard_items or 0), (low, high)
 
 
 def _check_request(family: str, rule: str | None, at_least: bool, ordered: bool, given: list[str]) -> str | None:

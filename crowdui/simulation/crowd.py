@@ -11,12 +11,12 @@ from crowdui.design.worker_model import WorkerModel
 
 @dataclass(frozen=True)
 class Crowd:
-    """Workers who were told the design's prior. Each keeps her traits from item to item."""
+    """Workers who were told the design's prior. Each keeps the same traits from item to item."""
 
     design: Design
     model: WorkerModel
-    samples: Ints  # [worker]: her n
-    lean: Floats  # [worker, label]: what she adds to each label's log odds
+    samples: Ints  # [worker]: the n of each
+    lean: Floats  # [worker, label]: what each adds to each label's log odds
     habit: Floats  # [worker, choice or label]: a spammer's chance of each answer, and zeros for the rest
 
     @classmethod
@@ -35,20 +35,27 @@ class Crowd:
         habit[spamming[1::2], rng.integers(options, size=len(spamming) // 2)] = 1
         return cls(design, model, samples, lean, habit)
 
-    def choose(self, worker: Ints, truth: Ints, rng: np.random.Generator) -> Ints:
+    def looks(self, truth: Ints, rng: np.random.Generator) -> Ints:
+        """How each item looks to every worker. With no hard items, it looks like its label."""
+        if not self.model.hard_items:
+            return truth
+        chances = self.model.looks(len(self.design.labels)).T
+        return np.concatenate([draw(chances[truth[part]], rng) for part in chunks(len(truth), chances.shape[1])])
+
+    def choose(self, worker: Ints, look: Ints, rng: np.random.Generator) -> Ints:
         """For each answer, the choice that pays best under the worker's belief."""
         return np.concatenate(
             [
-                self._pick(worker[part], self.design.respond(self._beliefs(worker[part], truth[part], rng)), rng)
+                self._pick(worker[part], self.design.respond(self._beliefs(worker[part], look[part], rng)), rng)
                 for part in self._chunks(len(worker))
             ]
         )
 
-    def state_beliefs(self, worker: Ints, truth: Ints, rng: np.random.Generator) -> Floats:
+    def state_beliefs(self, worker: Ints, look: Ints, rng: np.random.Generator) -> Floats:
         """[answer, label]: beliefs as a slider gives them. A spammer puts everything on one label."""
         reports = []
         for part in self._chunks(len(worker)):
-            beliefs = self._beliefs(worker[part], truth[part], rng)
+            beliefs = self._beliefs(worker[part], look[part], rng)
             spam = self.habit[worker[part]].any(axis=1)
             beliefs[spam] = np.eye(beliefs.shape[1])[draw(self.habit[worker[part][spam]], rng)]
             reports.append(whole_shares(beliefs, 100) / 100)
@@ -70,9 +77,9 @@ class Crowd:
             ratings.append(self._pick(who, softmax(logits + self.lean[who]), rng))
         return np.concatenate(ratings)
 
-    def _beliefs(self, worker: Ints, truth: Ints, rng: np.random.Generator) -> Floats:
+    def _beliefs(self, worker: Ints, look: Ints, rng: np.random.Generator) -> Floats:
         labels = len(self.design.labels)
-        counts = rng.multinomial(self.samples[worker], self.model.sample_likelihood(labels)[truth])
+        counts = rng.multinomial(self.samples[worker], self.model.sample_likelihood(labels).T[look])
         return softmax(log(self.model.beliefs(self.design.prior, counts)) + self.lean[worker])
 
     def _pick(self, worker: Ints, honest: Floats, rng: np.random.Generator) -> Ints:

@@ -1,6 +1,7 @@
 """Simulated answers to a design, with the truth behind them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from numbers import Number
 from typing import Any
 
@@ -15,12 +16,12 @@ from crowdui.base.text import listing
 from crowdui.design.checks import as_workers
 from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
-from crowdui.design.worker_model import Samples, WorkerModel
+from crowdui.design.worker_model import Samples
 from crowdui.simulation.crowd import Crowd, assign
 from crowdui.study.gold import LabelSource, read_labels
 from crowdui.study.sources import DesignSource, as_design
 
-SIMULATED = "simulated-"  # starts each simulated worker's id, so that a report knows her through any file
+SIMULATED = "simulated-"  # starts each simulated worker's id, so that a report knows it through any file
 MAX_ANSWERS = 20_000_000
 MAX_POOL = 1_000_000
 _ANSWERS_PER_WORKER = 50
@@ -36,6 +37,7 @@ def simulate(
     prior: Mapping[str, float] | Sequence[float] | None = None,
     noise: float | None = None,
     samples: Samples | None = None,
+    hard_items: float | None = None,
     bias: float = 0.0,
     spammers: float = 0.0,
     ordinal: bool = False,
@@ -47,7 +49,7 @@ def simulate(
         items: A number of items, or their true labels in any form that gold takes.
         seed: The same seed gives the same answers.
         workers, pool: Answers for each item, and the number of people who share them.
-        prior, noise, samples: Make the world differ from the design. Workers are still told the design's prior.
+        prior, noise, samples, hard_items: Make the world differ from the design. Workers are still told its prior.
         bias: The standard deviation of a worker's lean to each label, in log odds.
         spammers: The share of the pool that ignores the item: half at random, and half with one answer for all.
         ordinal: Draw ratings from the ordinal model, in which near misses are commoner than far ones.
@@ -64,11 +66,13 @@ def simulate(
     bias, spammers = number(bias, "The bias"), number(spammers, "The share of spammers")
     if bias < 0 or not 0 <= spammers <= 1:
         raise CrowdUIError(f"The bias must be 0 or more and spammers from 0 to 1, but got {bias:g} and {spammers:g}.")
-    if ordinal and (not design.ordered or noise is not None or samples is not None):
-        raise CrowdUIError("The ordinal model needs a design with ordered labels, and takes no noise or samples.")
-    model = WorkerModel(
-        design.model.noise if noise is None else noise, design.model.samples if samples is None else samples
-    )
+    given = {"noise": noise, "samples": samples, "hard_items": hard_items}
+    changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    if ordinal and (not design.ordered or changes):
+        raise CrowdUIError(
+            "The ordinal model needs a design with ordered labels, and takes no noise, samples or hard items."
+        )
+    model = replace(design.model, **changes)
     rng = np.random.default_rng(as_seed(seed))
     tasks, truth = _true_labels(design, items, prior, workers, rng)
     if pool is None:
@@ -78,13 +82,13 @@ def simulate(
     crowd = Crowd.recruit(design, model, pool, rng, bias=bias, spammers=spammers)
     item, worker = np.repeat(np.arange(len(tasks)), workers), assign(len(tasks), workers, pool, rng).ravel()
     columns: dict[str, Any] = {"task": _take(tasks, item), "worker": _take(_names(f"{SIMULATED}w", pool), worker)}
-    stated = {}
+    stated, look = {}, truth if ordinal else crowd.looks(truth, rng)
     if kind_of(design).stated:
-        beliefs = crowd.state_beliefs(worker, truth[item], rng)
+        beliefs = crowd.state_beliefs(worker, look[item], rng)
         columns["label"] = _take(design.labels, beliefs.argmax(axis=1))
         stated = {f"p_{label}": column for label, column in zip(design.labels, beliefs.T, strict=True)}
     else:
-        chosen = crowd.rate(worker, item, truth, rng) if ordinal else crowd.choose(worker, truth[item], rng)
+        chosen = crowd.rate(worker, item, truth, rng) if ordinal else crowd.choose(worker, look[item], rng)
         columns["label"] = _take([choice.id for choice in design.choices], chosen)
     answers = pd.DataFrame({**columns, "design": design.fingerprint, **stated})
     return answers, pd.DataFrame({"task": tasks, "label": _take(design.labels, truth)})

@@ -21,7 +21,7 @@ CHUNK = 60_000  # array entries worked on at a time
 def models_of(design: BaseDesign, points: int = RANGE_POINTS) -> list[WorkerModel]:
     if design.noise_range is None:
         return [design.model]
-    return [WorkerModel(round(noise, 6), design.model.samples) for noise in np.linspace(*design.noise_range, points)]
+    return [replace(design.model, noise=round(noise, 6)) for noise in np.linspace(*design.noise_range, points)]
 
 
 @dataclass(frozen=True)
