@@ -1,33 +1,28 @@
-"""Items that differ: some are unclear, and some look like another label to most workers.
+"""Items that differ: most are clear, some are unclear, and some of those look like another label to most workers.
 
-Each item has a clarity c ~ N(1, spread²), which multiplies the log odds of its samples. Where c is negative, the item
-looks like one of the other labels. Clarity is rounded to a few levels, and an item's *look* is its level and the label
-that it looks like. Answers are independent given the look, so every exact sum is a mixture of the paper's sums.
+An item's clarity multiplies the log odds of its samples, and is 1 for a clear item. A *hard* item is unclear, and looks
+like one of the other labels. As many items again are just as unclear, but look like their own label. An item's *look*
+is its clarity and the label that it looks like. Answers are independent given the look, so every exact sum is a mixture
+of the paper's sums.
 """
-
-from statistics import NormalDist
 
 import numpy as np
 
 from crowdui.base.arrays import Floats, log
 
-LEVELS = 5
-
-# The share of one worker's mistakes that no number of workers mends, from the public crowds of docs/benchmarks.md.
-TYPICAL_SHARE = 0.4
-REAL_SHARES = (0.05, 0.75)
+# These were chosen on the public crowds of docs/benchmarks.md, whose error falls quickly and then levels off.
+UNCLEAR = {0.25: 0.6, 0.6: 0.4}  # each level of clarity, and its share of the unclear items
 TYPICAL_ACCURACY = 0.7  # of one worker
+TYPICAL_SHARE = 0.3  # hard items, as a share of one worker's mistakes
+REAL_SHARES = (0.0, 0.6)  # the same, from the best real crowds to the worst
 
 
 def clarities(hard_items: float) -> tuple[Floats, Floats, Floats]:
     """Each level of clarity, with the shares of the items at it that look like their label and like another."""
     if not hard_items:
         return np.ones(1), np.ones(1), np.zeros(1)
-    clarity = NormalDist(1, -1 / NormalDist().inv_cdf(hard_items))
-    step = (1 + 2 * clarity.stdev) / (LEVELS - 0.5)
-    edges = [step * level for level in range(LEVELS)] + [np.inf]
-    right, wrong = (np.abs(np.diff([clarity.cdf(sign * edge) for edge in edges])) for sign in (1, -1))
-    return step * (np.arange(LEVELS) + 0.5), right, wrong
+    unclear = hard_items * np.array(list(UNCLEAR.values()))
+    return np.array([*UNCLEAR, 1]), np.append(unclear, 1 - 2 * hard_items), np.append(unclear, 0)
 
 
 def looks(hard_items: float, labels: int) -> Floats:
