@@ -10,7 +10,7 @@ import crowdui
 from crowdui.base.errors import CrowdUIWarning
 from crowdui.base.files import protect_inputs
 from crowdui.base.money import CURRENCIES
-from crowdui.cli.options import design_arguments, design_options, finish_design
+from crowdui.cli.options import design_arguments, design_options, finish_design, parse_recall
 from crowdui.platforms import FEES
 
 
@@ -62,7 +62,8 @@ def command(context: click.Context, /, file: str | None, design: str | None, out
     protect_inputs([out], files_in(source := resolved(file or design)))
     given = {name for name in options if context.get_parameter_source(name) is not ParameterSource.DEFAULT}
     options["keep_question"] |= bool(given & {"choices", "family"})
-    result = crowdui.plan(_source(source, options, given), **options)
+    recall = parse_recall(options["recall"])
+    result = crowdui.plan(_source(source, options, given - {"recall"}), recall=recall, **options)
     finish_design(result.design, result.summary(), out)
 
 

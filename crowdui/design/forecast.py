@@ -1,5 +1,6 @@
 """What the model predicts for a design: accuracy beside the plain question's, pay, and what ties risk."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -8,17 +9,19 @@ import numpy as np
 from crowdui.base.errors import CrowdUIError
 from crowdui.design import partition, questions
 from crowdui.design.accuracy import DRAWS, Performance, Setting
+from crowdui.design.alike import alike_choices
 from crowdui.design.base_design import BaseDesign, D
 from crowdui.design.checks import MAX_WORKERS, as_workers
+from crowdui.design.hard_items import BEST_WORTH, WORST_SHARE
 from crowdui.design.heuristic import heuristic_evidence
 from crowdui.design.kinds import kind_of
 from crowdui.design.mistake_costs import decide
-from crowdui.design.worker_model import WorkerModel, reachable
+from crowdui.design.worker_model import MAX_HARD_ITEMS, WorkerModel, reachable
 
 
 def plain_design(design: D) -> D:
     """The plain question, "which label is it?", for the same items and workers."""
-    return questions.plain(design.labels).applied_to(design)
+    return aimed(questions.plain(design.labels).applied_to(design))
 
 
 def performance(
@@ -58,9 +61,9 @@ def setting_of(design: BaseDesign, workers: int | None = None) -> Setting:
 
 def aimed(design: D) -> D:
     """The design with the costs of mistakes that reach its recall, which depend on its question and its workers."""
-    return (
-        replace(design, costs=forecast_of(replace(design, costs=None)).performance.costs) if design.recall else design
-    )
+    if not design.recall:
+        return design
+    return replace(design, costs=forecast_of(replace(design, costs=None)).performance.costs)
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,7 @@ class Ties:
 
     share: float
     worst_error: float  # if they all go to the first or to the last tied choice, while MAP expects the wording's
+    alike: bool  # whether each is between alike labels, which a fair question cannot avoid
 
 
 @dataclass(frozen=True)
@@ -97,6 +101,18 @@ class Forecast:
     def floor(self) -> Performance:
         """What no number of workers does better than, since hard items mislead them all."""
         return setting_of(self.design).floor(self.design.model)
+
+    @cached_property
+    def real_range(self) -> tuple[float, float]:
+        """The least and the most error for workers this accurate, from the best real crowds to the worst."""
+        design, labels = self.design, len(self.design.labels)
+        right, errors = design.model.plain_accuracy(labels), [self.performance.error]
+        best = min(1 + BEST_WORTH * (design.workers - 1), MAX_WORKERS)
+        for hard, workers in ((0, best), (min(WORST_SHARE * (1 - right), MAX_HARD_ITEMS), design.workers)):
+            with suppress(CrowdUIError):  # workers who are hardly better than a guess
+                crowd = WorkerModel.from_accuracy(right, labels, design.model.samples, hard)
+                errors.append(performance(replace(design, model=crowd), workers, draws=DRAWS // 5).error)
+        return min(errors), max(errors)
 
     @property
     def recall(self) -> tuple[float, ...]:
@@ -181,7 +197,9 @@ class Forecast:
         decision, looks = setting.deciding(design.joint_evidence), design.model.looks(len(design.labels))
         one_way = [reach.likelihood(partition.settle(best, ranks)) for ranks in (order, order[::-1])]
         worst = max(setting.of_choices(likelihood, decision, looks=looks).error for likelihood in one_way)
-        return Ties(float((reach.mass[tied] @ design.prior).sum()), max(worst, self.performance.error))
+        twins = alike_choices(design)
+        alike = bool((~best[tied] | (twins == twins[best[tied].argmax(axis=1), None])).all())
+        return Ties(float((reach.mass[tied] @ design.prior).sum()), max(worst, self.performance.error), alike)
 
     @cached_property
     def _plain(self) -> BaseDesign:

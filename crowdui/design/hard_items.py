@@ -14,7 +14,8 @@ from crowdui.base.arrays import Floats, log
 UNCLEAR = {0.25: 0.6, 0.6: 0.4}  # each level of clarity, and its share of the unclear items
 TYPICAL_ACCURACY = 0.7  # of one worker
 TYPICAL_SHARE = 0.3  # hard items, as a share of one worker's mistakes
-REAL_SHARES = (0.0, 0.6)  # the same, from the best real crowds to the worst
+WORST_SHARE = 0.7  # the same, in the worst crowds
+BEST_WORTH = 2  # the best have none, and weighing their workers makes each further answer worth this many
 
 
 def clarities(hard_items: float) -> tuple[Floats, Floats, Floats]:

@@ -11,7 +11,7 @@ from crowdui.design import custom_questions
 from crowdui.design.checks import as_bonus_limit, as_workers, check_labels
 from crowdui.design.design import Design
 from crowdui.design.forecast import aimed, plain_design
-from crowdui.design.hard_items import REAL_SHARES, TYPICAL_ACCURACY, TYPICAL_SHARE
+from crowdui.design.hard_items import TYPICAL_ACCURACY, TYPICAL_SHARE, WORST_SHARE
 from crowdui.design.mistake_costs import Costs, cost_matrix
 from crowdui.design.names import FAMILIES
 from crowdui.design.recall import recall_goals
@@ -76,8 +76,6 @@ def optimize(
     """
     labels, shares = _read_prior(prior)
     model, noise_range = _read_workers(len(labels), noise, worker_accuracy, samples, hard_items)
-    if recall and costs is not None:
-        raise CrowdUIError("A `recall` is reached by setting the `costs` of mistakes. Give one of the two.")
     slider = Design(
         labels=labels,
         prior=shares,
@@ -90,7 +88,7 @@ def optimize(
         max_bonus=as_bonus_limit(max_bonus),
         costs=cost_matrix(labels, costs),
         noise_range=noise_range,
-        recall=recall_goals(labels, recall),
+        recall=recall_goals(labels, recall, costs=costs),
     )
     given = {"thresholds": thresholds, "confidence": confidence, "shadow": shadow, "table": table}
     source = _check_request(family, rule, at_least, ordered, [name for name, v in given.items() if v is not None])
@@ -149,7 +147,7 @@ def _read_workers(
     if noise is None:
         errors = [1 - chance(end, "The workers' accuracy") for end in ends]
         if hard_items is None:  # a typical crowd's, as far as the best workers of a range leave room for them
-            hard_items = float(f"{min(TYPICAL_SHARE * fmean(errors), REAL_SHARES[1] * min(errors)):.3g}")
+            hard_items = float(f"{min(TYPICAL_SHARE * fmean(errors), WORST_SHARE * min(errors)):.3g}")
         ends = [WorkerModel.from_accuracy(end, labels, samples, hard_items).noise for end in ends]
     noises = [chance(end, "The noise") for end in ends]
     low, high = min(noises), max(noises)

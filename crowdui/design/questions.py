@@ -92,6 +92,19 @@ def thresholds(labels: Sequence[str], prior: float, cuts: Sequence[Fraction], *,
     return Question("threshold", f"What is the chance that this is {first}{other}?", tuple(choices), table, tuple(cuts))
 
 
+def mirrored(labels: Sequence[str], levels: Sequence[Fraction], *, middle: bool) -> Question:
+    """Bands that treat two labels alike: at each level, and at 1 − that level. With `middle`, at a half too."""
+    half = Fraction(1, 2)
+    question = thresholds(labels, 0.5, sorted([*levels, *(1 - level for level in levels), *[half] * middle]))
+    choices, centre = list(question.choices), len(levels)
+    if middle:  # both bands hold 50%, so that a worker who cannot tell is sent to neither
+        text = choices[centre].text.replace("more than 50%,", "from 50%")
+        choices[centre] = replace(choices[centre], text=text, rank=choices[centre + 1].rank)
+    else:
+        choices[centre] = replace(choices[centre], label=None)
+    return replace(question, choices=tuple(choices))
+
+
 def confidence(labels: Sequence[str], levels: Sequence[Fraction]) -> Question:
     """Name the likeliest label at the highest level that you reach, or skip (Shah and Zhou). `levels` rise.
 

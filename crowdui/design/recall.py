@@ -15,10 +15,12 @@ _ROUNDS = 30  # goals for several labels push against each other
 _MARGIN = 1.2  # the most by which a cost is set above the least that would do
 
 
-def recall_goals(labels: Sequence[str], recall: Mapping[Any, Any] | None) -> tuple[float, ...]:
+def recall_goals(labels: Sequence[str], recall: Mapping[Any, Any] | None, *, costs: object = None) -> tuple[float, ...]:
     """The least recall of each label, with 0 for one that has no goal. Empty if none has."""
     if recall is not None and not isinstance(recall, Mapping):
         raise CrowdUIError(f"The `recall` must name its label, such as {labels[-1]} at 0.9, but got {recall!r}.")
+    if recall and costs is not None:
+        raise CrowdUIError("A `recall` is reached by setting the `costs` of mistakes. Give one of the two.")
     goals, match = dict.fromkeys(labels, 0.0), label_matcher(labels)
     for name, share in (recall or {}).items():
         if (label := match(str(name))) is None:

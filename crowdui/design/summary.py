@@ -12,6 +12,7 @@ from crowdui.design.checks import MAX_WORKERS
 from crowdui.design.explain import explain
 from crowdui.design.forecast import forecast_of
 from crowdui.design.kinds import kind_of
+from crowdui.design.recall import named_goals
 from crowdui.design.wording import rough_chance
 
 SCORED = 5  # the number of scored answers for which a multiplicative bonus is shown
@@ -30,16 +31,14 @@ def _percent(value: float) -> str:
 
 def _figures(design: BaseDesign, result: Performance) -> tuple[str, ...]:
     error = _percent(result.error) + (f" ± {result.stderr:.2%}" if result.stderr else "")
-    return (error, f"{result.cost:.4g}") if design.costs else (error,)
+    return (error, f"{result.cost:.4g}") if weighs_mistakes(design) else (error,)
 
 
 def _figure_names(design: BaseDesign) -> tuple[str, ...]:
-    return ("error", "cost an item") if design.costs else ("error",)
+    return ("error", "cost an item") if weighs_mistakes(design) else ("error",)
 
 
 def _question(design: BaseDesign, currency: str) -> list[Block]:
-    noise = " to ".join(f"{value:g}" for value in design.noise_range or [design.model.noise])
-    right = design.model.plain_accuracy(len(design.labels))
     explained = explain(design, currency)
     table: Rows = [("Share of the bonus kept" if design.factors else "Bonus", *explained.header[1:]), *explained.rows]
     if len(design.labels) > 5 and design.choices:
@@ -48,8 +47,7 @@ def _question(design: BaseDesign, currency: str) -> list[Block]:
         ids = ["id", *(choice.id for choice in design.choices)]
         table = [(*row, name) for row, name in zip(table, ids, strict=True)]
     return [
-        f"Items: {mix_in_words(design)}. Workers: {design.workers} an item, each about {right:.0%} right on an "
-        f"even mix of labels (noise {noise}, samples {design.model.describe_samples()}).",
+        f"Items: {mix_in_words(design)}. Workers: {design.workers} an item. {crowd_in_words(design)}",
         f"Ask ({design.family}{'' if design.rule == 'table' else f', {design.rule} rule'}): {design.question}",
         table,
     ]
@@ -62,14 +60,19 @@ def _accuracy(design: BaseDesign) -> list[Block]:
         "Plain question, with majority vote": forecast.plain_majority,
         "Plain question, with MAP": forecast.plain,
         "Ceiling (full distribution)": forecast.ceiling,
+        **({"Floor (any number of workers)": forecast.floor} if design.model.hard_items else {}),
     }
     header = ("Predicted", *_figure_names(design))
     result: list[Block] = [[header, *((name, *_figures(design, figure)) for name, figure in rivals.items())]]
+    result += [text for text in (recall_in_words(design), real_range_in_words(design)) if text]
     if any(figure.stderr for figure in rivals.values()):
         result.append("A figure with ± is a seeded estimate, with its standard error.")
     if design.family not in ("plain", "rating") and not forecast.futility:
         needed = forecast.plain_workers or f"more than {MAX_WORKERS:,}"
-        result.append(f"To match this, the plain question with MAP would need {needed} workers an item.")
+        if forecast.performance.cost < forecast.plain.cost * (1 - 1e-9):
+            result.append(f"To match this, the plain question with MAP would need {needed} workers an item.")
+        else:
+            result.append("The plain question is predicted to be as good or better, and is simpler.")
     columns = (forecast.recall, forecast.precision, forecast.plain.recall, forecast.plain.precision)
     by_label = [(label, *map(_percent, row)) for label, *row in zip(design.labels, *columns, strict=True)]
     return [*result, [("Predicted", "recall", "precision", "plain recall", "plain precision"), *by_label]]
@@ -113,7 +116,11 @@ def _notes(design: BaseDesign) -> list[str]:
     if forecast.futility:
         notes.insert(0, forecast.futility)
     if forecast.ties:
-        how = "The wording settles them" if design.family == "threshold" else "We assume that they split evenly"
+        how = (
+            "The wording settles them"
+            if design.family == "threshold" and not forecast.ties.alike
+            else "We assume that they split evenly"
+        )
         notes.append(
             f"Two choices pay the same for {rough_chance(forecast.ties.share)} of answers. {how}, but if they all go "
             f"one way the error can be {_percent(forecast.ties.worst_error)}."
@@ -127,6 +134,44 @@ def _notes(design: BaseDesign) -> list[str]:
     if design.factors:
         notes.append("A multiplicative bonus falls toward 0 as more answers are scored. Score only a few.")
     return [*notes, "These are the model's predictions. Only a pilot shows what real people do."]
+
+
+def weighs_mistakes(design: BaseDesign) -> bool:
+    """Whether it is judged by the cost of mistakes. Costs that only serve a recall are no measure of it."""
+    return design.costs is not None and not design.recall
+
+
+def crowd_in_words(design: BaseDesign) -> str:
+    model, labels = design.model, len(design.labels)
+    noise = " to ".join(f"{value:g}" for value in design.noise_range or [model.noise])
+    items = "All items are taken to be equally hard, as in the paper's model."
+    if model.hard_items:
+        typical = "As in a typical real crowd, " if model.is_typical(labels) else ""
+        items = f"{typical}{rough_chance(model.hard_items)} of the items are taken to mislead most workers."
+    return (
+        f"One worker is about {model.plain_accuracy(labels):.0%} right on an even mix of labels (noise {noise}, "
+        f"samples {model.describe_samples()}). {items}"
+    )
+
+
+def real_range_in_words(design: BaseDesign) -> str:
+    """Nothing for a crowd whose hard items were fitted or given."""
+    if design.model.hard_items and not design.model.is_typical(len(design.labels)):
+        return ""
+    low, high = forecast_of(design).real_range
+    return f"Real crowds differ: with workers this accurate, expect an error of {low:.1%} to {high:.1%}."
+
+
+def recall_in_words(design: BaseDesign) -> str:
+    goals = [f"{rough_chance(goal)} of {label}" for label, goal in named_goals(design.labels, design.recall).items()]
+    if not goals:
+        return ""
+    text = f"The goal is to find {in_words(goals)}, and errors with MAP are at that recall."
+    if design.costs:
+        text += " The design holds the costs of mistakes that reach it, and aggregation follows them."
+    if sum(recall > 0 for recall in forecast_of(design).plain.recall) == 1:
+        text += " The plain question reaches it only by giving every item that label."
+    return text
 
 
 def mix_in_words(design: BaseDesign) -> str:

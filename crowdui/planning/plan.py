@@ -1,26 +1,29 @@
 """From a budget or an accuracy target to a question, a number of workers and a share of gold."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby
 from operator import attrgetter
+from typing import Any
 
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.money import format_money
 from crowdui.base.numbers import chance, number, whole
 from crowdui.base.progress import progress
 from crowdui.design.design import Design
-from crowdui.design.forecast import plain_design
+from crowdui.design.forecast import aimed, performance, plain_design
 from crowdui.design.partition import simplest, times
+from crowdui.design.recall import recall_goals
 from crowdui.design.search.best import QUICK, search
 from crowdui.planning.prices import Prices, Sitting, read_prices
 from crowdui.planning.result import Offer, Plan
 from crowdui.study.sources import DesignSource, as_design
 
 MAX_WORKERS = 100
-ENOUGH = 0.999  # no prediction past this is worth paying for
+ENOUGH = 0.001  # no prediction that is nearer than this to the floor is worth paying for
+NEAR_THE_BEST = 1.5  # with only a recall to reach: the mistakes allowed, as a multiple of the fewest there can be
 _SIMPLER_WITHIN = 0.02  # a simpler question wins unless it costs, or errs, this share more
 
 
@@ -30,6 +33,7 @@ def plan(
     items: int,
     budget: float | None = None,
     accuracy: float | None = None,
+    recall: Mapping[Any, float] | None = None,
     budget_for: str = "worst",
     keep_question: bool = False,
     base_pay: int | None = None,
@@ -50,6 +54,8 @@ def plan(
         design: A design or a study with one arm. It gives the prior, the workers, the costs and the bonus limit.
         items: How many items need a label.
         budget, accuracy: The most to spend, in whole units of the currency, and the accuracy to reach. Give either.
+        recall: The share of a label's items to find, such as {"toxic": 0.9}. By default, the design's. With no budget
+            or accuracy, the plan is the cheapest that finds them with nearly as few mistakes as any.
         budget_for: Whether the "worst" or the "expected" cost must fit.
         keep_question: Try no other question than the design's.
         base_pay: Cents for a sitting at the plain question. By default, the minimum wage.
@@ -79,7 +85,11 @@ def plan(
         reading_seconds=reading_seconds,
         extra_time=extra_time,
     )
-    design, goal = as_design(design), _goal(items, budget, accuracy, budget_for, prices)
+    design = as_design(design)
+    if recall:
+        goals = recall_goals(design.labels, recall, costs=None if design.recall else design.costs)
+        design = aimed(replace(design, recall=goals))
+    goal = _goal(design, items, budget, accuracy, budget_for, prices)
     keep = keep_question or design.ordered
     offers = [goal.offer(design)] if keep else list(_offers(design, goal))
     plain = goal.plain_beside(min(offers, key=lambda offer: offer.sitting.expected_bonus))
@@ -93,6 +103,7 @@ def plan(
         budget=goal.budget,
         budget_for=budget_for,
         target=goal.accuracy,
+        recall_alone=budget is None and accuracy is None,
     )
     for message in result.cautions():
         warn(message)
@@ -104,6 +115,7 @@ class _Goal:
     items: int
     budget: float | None  # cents
     accuracy: float | None
+    limit: float  # the accuracy that no number of workers passes
     worst_case: bool
     prices: Prices
 
@@ -111,10 +123,16 @@ class _Goal:
         return offer.worst_cost if self.worst_case else offer.expected_cost
 
     def reaches(self, offer: Offer) -> bool:
-        return offer.design.accuracy >= (self.accuracy or ENOUGH) - 1e-12
+        return offer.design.accuracy >= (self.accuracy or self.limit - ENOUGH) - 1e-12
 
     def affords(self, offer: Offer) -> bool:
         return self.budget is None or self.cost(offer) <= self.budget + 1e-6
+
+    def most_workers(self, offer: Offer) -> int:
+        def too_dear(workers: int) -> bool:
+            return not self.affords(replace(offer, design=replace(offer.design, workers=workers)))
+
+        return max(1, bisect_left(range(1, MAX_WORKERS + 1), True, key=too_dear))
 
     def offer(self, design: Design, sitting: Sitting | None = None) -> Offer:
         """This question with the fewest workers who reach the goal, or else who do all that the budget allows."""
@@ -122,11 +140,9 @@ class _Goal:
 
         @cache
         def with_(workers: int) -> Offer:
-            return Offer(replace(design, workers=workers), self.items, sitting, self.prices.fee)
+            return Offer(aimed(replace(design, workers=workers)), self.items, sitting, self.prices.fee)
 
-        counts = range(1, MAX_WORKERS + 1)
-        most = max(1, bisect_left(counts, True, key=lambda workers: not self.affords(with_(workers))))
-        high = 1
+        high, most = 1, self.most_workers(with_(1))
         while high < most and not self.reaches(with_(high)):  # doubling first, as large sums are slow
             high = min(2 * high, most)
         top = with_(high)
@@ -134,7 +150,7 @@ class _Goal:
         def as_good(workers: int) -> bool:
             return self.reaches(with_(workers)) if self.reaches(top) else with_(workers).loss <= top.loss * (1 + 1e-9)
 
-        return with_(1 + bisect_left(counts[: high - 1], True, key=as_good))
+        return with_(1 + bisect_left(range(1, high), True, key=as_good))
 
     def plain_beside(self, rival: Offer) -> Offer:
         """The plain question with the rival's gold and no more than its bonus, so that pay does not hold it back."""
@@ -163,6 +179,9 @@ class _Goal:
         if self.accuracy is not None and not self.reaches(best):
             remedy = "" if self.budget is None else ", or raise `budget`"
             limit = f"up to {MAX_WORKERS} workers an item" if self.budget is None else "this budget"
+            if self.accuracy > self.limit:
+                remedy = f". Hard items mislead every worker, so no number of them passes {self.limit:.1%}"
+                remedy += ". A pilot and `crowdui fit` show how many such items yours has"
             raise CrowdUIError(
                 f"No question reaches {100 * self.accuracy:g}% with {limit}. The best is predicted to reach "
                 f"{best.design.accuracy:.1%}, for {cost}. Lower `accuracy`{remedy}."
@@ -170,16 +189,24 @@ class _Goal:
         return best
 
 
-def _goal(items: int, budget: float | None, accuracy: float | None, budget_for: str, prices: Prices) -> _Goal:
-    if budget is None and accuracy is None:
-        raise CrowdUIError("Give a `budget`, like 500, or an `accuracy` to reach, like 0.95, or both.")
+def _goal(
+    design: Design, items: int, budget: float | None, accuracy: float | None, budget_for: str, prices: Prices
+) -> _Goal:
+    if budget is None and accuracy is None and not design.recall:
+        raise CrowdUIError("Give a `budget`, like 500, or an `accuracy` to reach, like 0.95, or a `recall`.")
     if budget_for not in ("worst", "expected"):
         raise CrowdUIError(f"The budget is for the worst or the expected cost, not {budget_for!r}.")
     cents = None if budget is None else 100 * number(budget, "The budget, with no sign or commas,")
     if cents is not None and cents <= 0:
         raise CrowdUIError(f"The budget must be above 0, but got {budget}.")
     target = None if accuracy is None else chance(accuracy, "The accuracy")
-    return _Goal(whole(items, "The number of items", 1, 10**9), cents, target, budget_for == "worst", prices)
+    if cents is None and target is None:
+        # Labelling every item with it reaches any recall, so the mistakes need a limit too: as many false alarms as
+        # misses, or if that is out of reach, not many more than the most workers would make.
+        misses = sum(share * (1 - goal) for share, goal in zip(design.prior, design.recall, strict=True) if goal)
+        target = 1 - max(2 * misses, NEAR_THE_BEST * performance(design, MAX_WORKERS).error)
+    limit = design.forecast.floor.accuracy if design.model.hard_items else 1.0
+    return _Goal(whole(items, "The number of items", 1, 10**9), cents, target, limit, budget_for == "worst", prices)
 
 
 def _offers(design: Design, goal: _Goal) -> Iterator[Offer]:
@@ -187,7 +214,9 @@ def _offers(design: Design, goal: _Goal) -> Iterator[Offer]:
     labels, found = len(design.labels), [goal.offer(design)]
     for size in progress((labels, labels + 1, 2 * labels), "Trying questions"):
         # The best question depends on the number of workers, and that on what the question costs.
-        rough = goal.offer(search(replace(design, workers=found[-1].design.workers), "best", size, effort=QUICK))
+        last = found[-1]
+        workers = goal.most_workers(last) if last.design.forecast.futility else last.design.workers
+        rough = goal.offer(search(replace(design, workers=workers), "best", size, effort=QUICK))
         found += [rough, goal.offer(search(rough.design, "best", size))]
         if goal.reaches(found[-1]) and (fewer := found[-1].design.workers - 1):
             found.append(goal.offer(search(replace(design, workers=fewer), "best", size, effort=QUICK)))

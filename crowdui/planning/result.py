@@ -7,10 +7,14 @@ from dataclasses import dataclass
 from crowdui.base.money import format_money
 from crowdui.base.summary import Block, Summarised
 from crowdui.design.design import Design
-from crowdui.design.summary import question_in_words
+from crowdui.design.summary import crowd_in_words, question_in_words, real_range_in_words, weighs_mistakes
 from crowdui.planning.prices import INCENTIVE, Prices, Sitting
 from crowdui.platforms.platform import PRICES_AS_OF
 from crowdui.study.cost import Cost, sitting_count
+
+RARE = 0.5  # a label is rare up to this part of an even share
+LOW_RECALL = 0.5
+_MOST_WATCHED = 3
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,7 @@ class Plan(Summarised):
     budget: float | None  # cents
     budget_for: str
     target: float | None
+    recall_alone: bool = False  # no budget or accuracy was given, so the target is ours
 
     @property
     def design(self) -> Design:
@@ -98,6 +103,20 @@ class Plan(Summarised):
             )
         if futility := self.design.forecast.futility:
             yield futility
+        else:
+            yield from (
+                f"This plan is predicted to find only {found:.0%} of {label}, however accurate it looks. "
+                "If those items matter, give a `recall` for them."
+                for label, found, _ in _watched(self.design)
+                if found < LOW_RECALL and not self.design.recall and not self.design.costs
+            )
+        gain = sitting.expected_bonus - sitting.guess_bonus
+        if gain < INCENTIVE * sitting.base_pay / 2:
+            yield (
+                f"Looking earns a worker only {self._money(max(gain, 0))} a sitting more than guessing, beside a base "
+                f"pay of {self._money(sitting.base_pay)}, so expect careless answers. A design with a higher "
+                "`max_bonus`, or a higher `gold_share`, rewards care more."
+            )
 
     def __repr__(self) -> str:
         best = self.best
@@ -115,6 +134,19 @@ class Plan(Summarised):
             f"That is predicted to be {design.accuracy:.1%} accurate, for {self._money(best.expected_cost)} "
             f"({self._money(best.worst_cost)} at worst).{budget}"
         )
+        if watched := _watched(design):
+            common = max(design.prior)
+            finds = [f"{found:.0%} of {label}, at a precision of {_share(sure)}" for label, found, sure in watched]
+            yield (
+                f"It finds {'; '.join(finds)}. Always naming {design.labels[design.prior.index(common)]}, with no "
+                f"workers at all, is {common:.1%} accurate."
+            )
+        if self.recall_alone:
+            yield (
+                "This is the cheapest plan that reaches the recall without many more mistakes than need be. "
+                "Give a `budget` or an `accuracy` to set that balance yourself."
+            )
+        yield " ".join(filter(None, (crowd_in_words(design), real_range_in_words(design))))
         rivals = [] if self.plain.name == best.name else [self.plain]
         columns = [self._column(offer) for offer in (best, *rivals, *self.others)]
         columns[0][""] += " (chosen)"
@@ -127,12 +159,6 @@ class Plan(Summarised):
             "measures both. Stopping when sure costs less again."
         )
         yield from (f"Note: {text}" for text in self.cautions())
-        gain = best.sitting.expected_bonus - best.sitting.guess_bonus
-        if gain < INCENTIVE * best.sitting.base_pay / 2:
-            yield (
-                f"Note: looking earns a worker only {self._money(max(gain, 0))} a sitting more than guessing. "
-                "A design with a higher `max_bonus`, or a higher `gold_share`, rewards care more."
-            )
 
     def _column(self, offer: Offer) -> dict[str, str]:
         sitting, design = offer.sitting, offer.design
@@ -143,7 +169,12 @@ class Plan(Summarised):
             "": offer.name + (" (over budget)" if over else " (falls short)" if missed else ""),
             "Workers for each item": str(design.workers),
             "Predicted accuracy": f"{design.accuracy:.2%}",
-            **({"Cost of mistakes an item": f"{offer.loss:.4g}"} if design.costs else {}),
+            **{
+                f"  {name} of {label}": _share(share)
+                for label, *shares in _watched(design)
+                for name, share in zip(("recall", "precision"), shares, strict=True)
+            },
+            **({"Cost of mistakes an item": f"{offer.loss:.4g}"} if weighs_mistakes(design) else {}),
             "Expected cost": self._money(offer.expected_cost),
             "  base pay": self._money(offer.cost.base),
             "  bonus": self._money(offer.cost.bonus),
@@ -158,3 +189,14 @@ class Plan(Summarised):
             "Hourly wage, base pay": self._money(sitting.base_wage),
             "Hourly wage with bonus": self._money(sitting.wage),
         }
+
+
+def _watched(design: Design) -> list[tuple[str, float, float]]:
+    """The labels with a recall to reach, or else the rarest, each with its recall and precision."""
+    rare = sorted((share, at) for at, share in enumerate(design.prior) if share <= RARE / len(design.labels))
+    places = [at for at, goal in enumerate(design.recall) if goal] or [at for _, at in rare[:_MOST_WATCHED]]
+    return [(design.labels[at], design.forecast.recall[at], design.forecast.precision[at]) for at in places]
+
+
+def _share(value: float) -> str:
+    return "none" if math.isnan(value) else f"{value:.0%}"

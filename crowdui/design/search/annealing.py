@@ -35,7 +35,8 @@ class _Search:
     def look(self, points: Ints) -> tuple[Floats, Floats, Mask]:
         """Each point's likelihoods, its faults, and the choices that it reaches.
 
-        A fault under 1 is an unused choice, 1 and over is ties, and infinity is a table over the limit.
+        A fault under 1 is an unused choice, 1 and over is ties, and infinity is a table over the limit. A tie between
+        alike labels is no fault.
         """
         tables, allowed = self.family.tables(points)
         count, choices, labels = tables.shape
@@ -45,6 +46,8 @@ class _Search:
         winners = shares.sum(axis=1, keepdims=True)
         tied = (winners > 1).sum(axis=(1, 2))
         if tied.any():
+            groups = np.equal.outer(np.unique(self.family.twins[1]), self.family.twins[1])
+            tied = ((groups @ shares > 0).sum(axis=1) > 1).sum(axis=1)
             shares /= winners
         reached = best.any(axis=2)
         faults = np.where(tied, 1 + np.log1p(tied), 0) + self.every_choice * (~reached[:, labels:]).sum(1) / choices
@@ -66,12 +69,14 @@ class _Search:
 
     def moved(self, points: Ints) -> Ints:
         """Change one number or a few, and now and then the scale of them all."""
-        rng, (count, size) = self.rng, points.shape
-        chosen = rng.random(points.shape) < 0.9 / size
-        chosen[np.arange(count), rng.integers(size, size=count)] = True
+        rng, count = self.rng, len(points)
+        free = np.unique(self.family.twins[0])
+        chosen = rng.random(points.shape) < 0.9 / len(free)
+        chosen[np.arange(count), free[rng.integers(len(free), size=count)]] = True
         steps = rng.normal(0, 0.1, points.shape) * points
         scale = np.where(rng.random((count, 1)) < 0.1, rng.lognormal(0, 0.15, (count, 1)), 1)
-        return np.asarray(np.maximum(1, np.rint(points * scale + chosen * (steps + 0.51 * np.sign(steps)))), np.int64)
+        moved = np.maximum(1, np.rint(points * scale + chosen * (steps + 0.51 * np.sign(steps))))
+        return np.asarray(moved[:, self.family.twins[0]], np.int64)
 
     def anneal(self, points: Ints, cost: Measure, steps: int, heat: float, keep: int) -> Ints:
         """The best points seen. Faults cost more as it cools, so that chains can cross ties but not end on one."""
@@ -98,7 +103,7 @@ class _Search:
 def best_in(family: Family, objective: Objective, *, every_choice: bool, effort: float) -> Question | None:
     """The best question found, free of ties if any is. None when no table of the family fits the limit."""
     search = _Search(family, objective.thinned(MAX_BELIEFS), every_choice, np.random.default_rng(0))
-    starts: Ints = np.maximum(1, np.rint(family.starts(search.rng, 256))).astype(np.int64)
+    starts: Ints = np.maximum(1, np.rint(family.starts(search.rng, 256))).astype(np.int64)[:, family.twins[0]]
     size, choices = starts.shape[1], family.tables(starts[:1])[0].shape[1]
     work = len(search.objective.beliefs) * (choices + 8) * len(objective.mass)
     looks = effort * min(300 * max(size, 5) ** 2, MAX_WORK / work)

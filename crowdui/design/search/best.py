@@ -1,36 +1,63 @@
 """Find the best question of a family, or of all of them."""
 
+from contextlib import suppress
 from dataclasses import replace
 from statistics import fmean
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.numbers import whole
 from crowdui.design import questions
-from crowdui.design.accuracy import Setting
+from crowdui.design.alike import alike_labels
 from crowdui.design.base_design import BaseDesign, D
 from crowdui.design.checks import MAX_CHOICES
-from crowdui.design.forecast import forecast_of, plain_design
+from crowdui.design.forecast import aimed, forecast_of, plain_design
+from crowdui.design.mistake_costs import Matrix
 from crowdui.design.search.annealing import best_in
 from crowdui.design.search.cuts import best_cuts
 from crowdui.design.search.families import Family, Priced, Shadow
 from crowdui.design.search.levels import best_levels
-from crowdui.design.search.objective import Objective, models_of
+from crowdui.design.search.merit import beats, costs_by_crowd
+from crowdui.design.search.objective import Objective
 from crowdui.design.wording import is_percent
 
 MAX_CUT_CHOICES = 12
 QUICK = 0.25  # the effort of a quick look
+RECALL_POWERS = (1, 0.5, 0.75, 1.5)  # of the costs that the plain question needs for a recall
 # A simpler question wins unless the other's error is lower by this much, or by this share, whichever is less.
 SIMPLER_WITHIN, SIMPLER_WITHIN_SHARE = 0.0005, 0.02
 
 
 def search(base: D, family: str, choices: int | None, rule: str = "table", effort: float = 1.0) -> D:
-    """The best design for `base`'s items, workers and bonus limit. `effort` under 1 is a quick look."""
-    labels = len(base.labels)
-    size = _size(family, labels, choices)
+    """The best design for `base`'s items, workers and bonus limit. `effort` under 1 is a quick look.
+
+    The family "best" gives the plain question unless another beats it.
+    """
+    size, plain = _size(family, len(base.labels), choices), plain_design(base)
     if family == "plain":
-        return plain_design(base)
+        return plain
+    if base.recall:  # the costs that reach it depend on the question, so several are tried
+        starts = [replace(plain, costs=costs) for costs in _costs_near(plain)]
+        rivals = [aimed(_within(start, family, size, rule, effort * QUICK)) for start in starts]
+        found = min(rivals, key=lambda rival: sum(costs_by_crowd(rival)))
+    else:
+        found = _within(base, family, size, rule, effort)
+    if family != "best" or (found.family != "plain" and beats(found, plain)):
+        return found
+    return replace(plain, notes=(f"The plain question is as good here as any other found with {size} choices.",))
+
+
+def _costs_near(plain: BaseDesign) -> list[Matrix | None]:
+    """The costs of mistakes that the plain question needs for its recall, and milder and stronger ones."""
+    if plain.costs is None:
+        return [None]
+    powers = RECALL_POWERS if len(plain.labels) == 2 else RECALL_POWERS[:2]
+    return [tuple(tuple(cost and cost**power for cost in row) for row in plain.costs) for power in powers]
+
+
+def _within(base: D, family: str, size: int, rule: str, effort: float) -> D:
+    labels = len(base.labels)
     if labels == 2 and family in ("best", "threshold", "shadow", "pay-if-right"):
-        return _two_labels(base, family, size, effort)
+        return _two_labels(base, family, size, effort) if alike_labels(base)[1] else _two_alike(base, family, size)
     if family in ("threshold", "skip", "confidence"):
         levels = best_levels(base, (size - 1) // labels, capped=rule == "table")
         return questions.confidence(base.labels, levels).applied_to(base, rule)
@@ -75,9 +102,6 @@ def _two_labels(base: D, family: str, size: int, effort: float) -> D:
         design = questions.priced(base.labels, prices, [(0, 0)] * 2, 0).applied_to(base)
     else:  # with two labels, a shadow point is a threshold
         design = questions.thresholds(base.labels, base.prior[0], cuts).applied_to(base)
-    plain = plain_design(base)
-    if family == "best" and len(cuts) == 1 and _same_answers(design, plain):
-        design = plain
     notes = [] if found.proven else ["There were too many tables to try them all, so this is the best of those tried."]
     if design.thresholds and found.round_limit and not all(map(is_percent, cuts)):
         notes.append(f"With a bonus limit of {found.round_limit} cents, this question could be in whole percentages.")
@@ -86,8 +110,17 @@ def _two_labels(base: D, family: str, size: int, effort: float) -> D:
     return replace(design, notes=tuple(notes))
 
 
-def _same_answers(design: BaseDesign, other: BaseDesign) -> bool:
-    return all((design.responses(model) == other.responses(model)).all() for model in models_of(design))
+def _two_alike(base: D, family: str, size: int) -> D:
+    """Cuts that mirror each other, as many as the limit can pay for. With two choices, that is the plain question."""
+    rivals = [plain_design(base)]
+    for count in range(3, size + 1):
+        with suppress(CrowdUIError):
+            levels = best_levels(base, (count - 1) // 2, capped=True, skip=count % 2 == 1)
+            rivals.append(questions.mirrored(base.labels, levels, middle=count % 2 == 0).applied_to(base))
+    best = _simplest_good(rivals) if family == "best" else rivals[-1]
+    if family != "best" and best is rivals[0]:
+        return replace(best, notes=("The labels are alike, so the fair question of this kind is the plain one.",))
+    return best
 
 
 def _annealed(base: D, family: Family, effort: float, *, every_choice: bool) -> D | None:
@@ -103,18 +136,15 @@ def _best_of(base: D, families: list[Family], effort: float) -> D:
     efforts = [effort * (1 if family.extra >= most / 2 else QUICK) for family in families]
     found = [_annealed(base, one, share, every_choice=False) for one, share in zip(families, efforts, strict=True)]
     designs = sorted([plain, *filter(None, found)], key=lambda design: len(design.choices))
-    strict = [design for design in designs if not forecast_of(design).ties]
+    strict = [design for design in designs if (ties := forecast_of(design).ties) is None or ties.alike]
     worst_case = ties.worst_error if (ties := forecast_of(plain).ties) else 1
-    # Ties stay only where avoiding them does worse than the plain question does when they all go wrong.
+    # Other ties stay only where avoiding them does worse than the plain question does when they all go wrong.
     if any(forecast_of(design).performance.error <= worst_case * (1 + 1e-9) for design in strict):
         designs = strict
-    costs = [_mean_cost(design) for design in designs]
+    return _simplest_good([plain, *(design for design in designs if design is not plain and beats(design, plain))])
+
+
+def _simplest_good(designs: list[D]) -> D:
+    costs = [fmean(costs_by_crowd(design)) for design in designs]
     margin = min(SIMPLER_WITHIN, SIMPLER_WITHIN_SHARE * min(costs))
     return next(design for design, cost in zip(designs, costs, strict=True) if cost <= min(costs) + margin)
-
-
-def _mean_cost(design: BaseDesign) -> float:
-    if design.noise_range is None:
-        return forecast_of(design).performance.cost
-    setting = Setting(design.prior, design.workers, design.costs)
-    return fmean(setting.of_choices(design.likelihood(model)).cost for model in models_of(design))

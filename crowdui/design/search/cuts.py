@@ -3,6 +3,8 @@
 Only the gap between reachable beliefs that a cut falls in matters. A cut at odds b : a takes a cents from one
 label's column and b from the other's, and the simplest fraction in a gap has both the least a and the least b. So
 a set of gaps can be paid for exactly when its simplest fractions fit, and every such set can be listed.
+
+Where beliefs may be smooth, the place within a gap matters too, so round numbers stand in for the gaps.
 """
 
 import math
@@ -16,13 +18,14 @@ from crowdui.base.arrays import Floats, Ints
 from crowdui.base.numbers import exact
 from crowdui.base.progress import progress
 from crowdui.design.base_design import BaseDesign
-from crowdui.design.search.objective import Objective, models_of
+from crowdui.design.search.objective import Objective, handicap, models_of
 from crowdui.design.wording import is_percent
 from crowdui.design.worker_model import reachable
 
 MAX_SETS = 500_000  # of one size
 MAX_WORK = 2_000_000_000  # histogram entries, about half a minute
 BEAM = 200
+LONG_ODDS = (25, 40, 50, 100, 200, 500, 1000)
 EDGE = 0.15  # a cut is well inside its gap when it is this share of the gap, in log odds, from both ends
 
 
@@ -34,6 +37,7 @@ class Gap:
     high: Fraction
     below: int  # how many beliefs lie under it
     simplest: Fraction
+    awkward: float = 0  # the share by which it must do better than a round number
 
 
 @dataclass(frozen=True)
@@ -45,11 +49,12 @@ class Cuts:
 
 def best_cuts(base: BaseDesign, sizes: range, effort: float = 1.0) -> Cuts:
     """The best cuts, as few as `sizes` and the optimum allow."""
-    objective = Objective.of(base)
-    gaps, order = _gaps(base)
+    objective = Objective.of(base, smooth=True)
+    gaps, order = _round_numbers(base, objective) if base.model.hard_items else _gaps(base)
     running = np.concatenate([np.zeros_like(objective.mass[:, :1]), objective.mass[:, order].cumsum(axis=1)], axis=1)
     edges = np.array([gap.below for gap in gaps], int)
     spend = np.array([[gap.simplest.numerator, gap.simplest.denominator] for gap in gaps], int).reshape(-1, 2)
+    awkward = np.array([gap.awkward for gap in gaps])
 
     def likelihoods(sets: Ints) -> Floats:
         bounds = np.pad(edges[sets], ((0, 0), (1, 1)), constant_values=(0, len(order)))
@@ -61,7 +66,7 @@ def best_cuts(base: BaseDesign, sizes: range, effort: float = 1.0) -> Cuts:
         if whole_list and len(sets) * len(gaps) / size > MAX_SETS * effort:
             whole_list = proven = False
         if not whole_list:
-            sets = sets[np.argsort(_overlap(likelihoods(sets)))[:BEAM]]
+            sets = sets[np.argsort(_overlap(likelihoods(sets) @ objective.looks))[:BEAM]]
         sets = _extend(sets, spend, base.max_bonus, rising=whole_list)
         if not len(sets):
             break
@@ -69,6 +74,7 @@ def best_cuts(base: BaseDesign, sizes: range, effort: float = 1.0) -> Cuts:
             found = []  # smaller sets stand in only when none of the size that was asked for fits
         costs, tried, complete = _costs(objective, likelihoods(sets), effort)
         proven &= complete
+        costs *= 1 + awkward[sets[tried]].sum(axis=1)
         near = costs <= costs.min() * (1 + 1e-9)
         found += zip(costs[near].tolist(), map(tuple, sets[tried[near]].tolist()), strict=True)
     if not found:
@@ -77,7 +83,8 @@ def best_cuts(base: BaseDesign, sizes: range, effort: float = 1.0) -> Cuts:
     equal = [chosen for cost, chosen in found if cost <= least * (1 + 1e-9)]
     shortest = min(map(len, equal))
     fewest = np.array([chosen for chosen in equal if len(chosen) == shortest])
-    overlap = _overlap(likelihoods(fewest))  # of equally accurate cuts, those that would gain most from more workers
+    # Of equally accurate cuts, those that would gain most from more workers.
+    overlap = _overlap(likelihoods(fewest) @ objective.looks)
     finalists = fewest[overlap <= overlap.min() * (1 + 1e-9)][:BEAM]
     options = [[gaps[i] for i in chosen] for chosen in finalists]
     (_, cuts), best = min((_round_cuts(option, base.max_bonus), at) for at, option in enumerate(options))
@@ -97,6 +104,20 @@ def _gaps(base: BaseDesign) -> tuple[list[Gap], list[int]]:
             if max(simplest.numerator, simplest.denominator) <= base.max_bonus:
                 gaps.append(Gap(low, high, below, simplest))
     return gaps, order
+
+
+def _round_numbers(base: BaseDesign, objective: Objective) -> tuple[list[Gap], list[int]]:
+    """The same for cuts in steps of 5%, or at odds of n to 1, each as a gap of its own. None is on a belief."""
+    order, near = np.argsort(objective.beliefs[:, 0], kind="stable"), Fraction(1, 10**9)
+    cuts = {Fraction(step, 20) for step in range(1, 20)}
+    cuts |= {cut for n in (*range(3, 22), *LONG_ODDS) for cut in (Fraction(1, n), 1 - Fraction(1, n))}
+    gaps = []
+    for cut in sorted(cuts):
+        odds = cut / (1 - cut)
+        below, up_to = np.searchsorted(objective.beliefs[order, 0], [float(cut - near), float(cut + near)]).tolist()
+        if below == up_to and max(odds.numerator, odds.denominator) <= base.max_bonus:
+            gaps.append(Gap(odds - near, odds + near, below, odds, handicap(base, cut)))
+    return gaps, order.tolist()
 
 
 def _simplest_between(low: Fraction, high: Fraction) -> Fraction:
@@ -127,7 +148,7 @@ def _overlap(likelihoods: Floats) -> Floats:
 def _costs(objective: Objective, likelihoods: Floats, effort: float) -> tuple[Floats, Ints, bool]:
     """The costs of as many candidates as the work allows, the most promising first, and whether that was all."""
     work = objective.exact_work(likelihoods.shape[2])
-    promising = np.argsort(_overlap(likelihoods), kind="stable")
+    promising = np.argsort(_overlap(likelihoods @ objective.looks), kind="stable")
     if work > 5_000_000 * math.sqrt(effort):
         tried = promising[: max(1, int(40 * effort))]
         return np.array([objective.measured(one, 20_000) for one in likelihoods[tried]]), tried, len(promising) == 1

@@ -1,12 +1,14 @@
 """The families that the annealing search explores. Each is a vector of whole numbers that defines a table."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from crowdui.base.arrays import Floats, Ints, Mask
 from crowdui.design import questions
+from crowdui.design.alike import alike_labels
 from crowdui.design.base_design import BaseDesign
 from crowdui.design.questions import Question
 
@@ -17,6 +19,10 @@ class Family(Protocol):
     @property
     def extra(self) -> int:
         """Its choices beyond one for each label."""
+
+    @property
+    def twins(self) -> tuple[Ints, Ints]:
+        """For each parameter and for each choice, the first one that is the same but for an alike label."""
 
     def starts(self, rng: np.random.Generator, count: int) -> Floats:
         """Plausible points, before rounding."""
@@ -41,6 +47,10 @@ class Shadow:
     base: BaseDesign
     extra = 0
 
+    @cached_property
+    def twins(self) -> tuple[Ints, Ints]:
+        return alike_labels(self.base), alike_labels(self.base)
+
     def starts(self, rng: np.random.Generator, count: int) -> Floats:
         tilts = _tilts(self.base, rng, count)
         room = tilts.sum(axis=1) + np.ptp(tilts, axis=1)
@@ -60,11 +70,12 @@ class Shadow:
 class Priced:
     """A point is each label's price, then the pay if right and the pay if wrong for each "not sure", then the flat pay.
 
-    The `split` commonest labels may have a "not sure". One whose pays are out of order is not offered.
+    Up to `most_split` labels may have a "not sure": the commonest, and alike labels all or none. One whose pays are out
+    of order is not offered.
     """
 
     base: BaseDesign
-    split: int = 0
+    most_split: int = 0
     flat: bool = False
 
     @property
@@ -72,8 +83,24 @@ class Priced:
         return self.split + self.flat
 
     @property
+    def split(self) -> int:
+        return len(self._split_labels)
+
+    @cached_property
+    def twins(self) -> tuple[Ints, Ints]:
+        prices = alike_labels(self.base)
+        groups = prices[self._split_labels].tolist()
+        unsure, flat = len(prices) + np.array(list(map(groups.index, groups)), int), np.arange(int(self.flat))
+        parameters = [prices, unsure, unsure + self.split, flat + len(prices) + 2 * self.split]
+        return np.concatenate(parameters), np.concatenate([prices, unsure, flat + len(prices) + self.split])
+
+    @cached_property
     def _split_labels(self) -> Ints:
-        return np.argsort(-np.array(self.base.prior), kind="stable")[: self.split]
+        alike, chosen = alike_labels(self.base), np.zeros(0, int)
+        for first in dict.fromkeys(alike[np.argsort(-np.array(self.base.prior), kind="stable")]):
+            if len(more := np.append(chosen, np.flatnonzero(alike == first))) <= self.most_split:
+                chosen = more
+        return chosen
 
     def _parts(self, points: Ints) -> list[Ints]:
         return np.split(points, len(self.base.labels) + np.array([0, self.split, 2 * self.split]), axis=-1)

@@ -9,19 +9,20 @@ from crowdui.base.errors import CrowdUIError
 from crowdui.base.progress import progress
 from crowdui.design.base_design import BaseDesign
 from crowdui.design.partition import CLOSE
-from crowdui.design.search.objective import Objective
+from crowdui.design.search.objective import Objective, handicap
 from crowdui.design.wording import is_percent
 
 EXACT_ENTRIES = 200_000
 
 
-def best_levels(base: BaseDesign, count: int, *, capped: bool) -> tuple[Fraction, ...]:
+def best_levels(base: BaseDesign, count: int, *, capped: bool, skip: bool = True) -> tuple[Fraction, ...]:
     """`count` rising levels: each is added where it helps most, and then each is moved until none gains.
 
-    A level b/(a + b) adds a + b cents to the top pay. The multiplicative rule has no such limit.
+    A level b/(a + b) adds a + b cents to the top pay. The multiplicative rule has no such limit. Without `skip`, a
+    worker who is under the lowest level still names the likeliest label, which adds a cent.
     """
-    objective = Objective.of(base).thinned(20_000)
-    labels, cap = len(base.labels), base.max_bonus if capped else 100 * count
+    objective = Objective.of(base, smooth=len(base.labels) == 2).thinned(20_000)
+    labels, cap = len(base.labels), base.max_bonus - (not skip) if capped else 100 * count
     top = objective.beliefs.max(axis=1)
     likeliest = objective.beliefs >= top[:, None] - CLOSE
     split = likeliest / likeliest.sum(axis=1, keepdims=True)
@@ -35,8 +36,10 @@ def best_levels(base: BaseDesign, count: int, *, capped: bool) -> tuple[Fraction
     @cache
     def cost(levels: tuple[Fraction, ...]) -> float:
         step = np.searchsorted(np.array(levels, float), top)
-        cells = np.column_stack([step == 0, *(split * (step == i + 1)[:, None] for i in range(len(levels)))])
-        return float(f"{cost_of((cells.T @ objective.mass)[None])[0]:.10g}")
+        named = [split * (step == level)[:, None] for level in range(skip, len(levels) + 1)]
+        cells = np.column_stack([step == 0, *named] if skip else named)
+        awkward = sum(handicap(base, level) for level in levels)
+        return float(f"{cost_of((cells.T @ objective.mass)[None])[0] * (1 + awkward):.10g}")
 
     def with_one_more(levels: tuple[Fraction, ...]) -> tuple[Fraction, ...]:
         spare = sorted(level.denominator for level in options if level not in levels)

@@ -1,10 +1,12 @@
 """What the searches minimise: the expected cost of mistakes, for many candidate questions at once.
 
-With a range of noise, it is the mean over a grid of that range.
+It is the mean over the crowds that may answer: a grid of the range of noise, if there is one, and their smooth twins.
 """
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
+from statistics import fmean
 
 import numpy as np
 
@@ -12,9 +14,12 @@ from crowdui.base.arrays import Floats, Ints, log
 from crowdui.design.accuracy import Setting
 from crowdui.design.base_design import BaseDesign
 from crowdui.design.histograms import count_histograms, histograms
+from crowdui.design.search.smooth import smooth_beliefs
+from crowdui.design.wording import is_percent
 from crowdui.design.worker_model import WorkerModel, reachable
 
 RANGE_POINTS = 5
+MAX_ENTRIES = 10_000_000  # crowds × beliefs × looks
 CHUNK = 60_000  # array entries worked on at a time
 
 
@@ -24,21 +29,35 @@ def models_of(design: BaseDesign, points: int = RANGE_POINTS) -> list[WorkerMode
     return [replace(design.model, noise=round(noise, 6)) for noise in np.linspace(*design.noise_range, points)]
 
 
+def handicap(design: BaseDesign, cut: Fraction) -> float:
+    """The share by which a cut such as 8 in 11 must beat a round one. Where items differ, less is no real gain."""
+    return 0.015 if design.model.hard_items and not is_percent(cut, 0.1) else 0
+
+
 @dataclass(frozen=True)
 class Objective:
-    """Likelihoods here are arrays of [candidate, noise, choice, label]."""
+    """Likelihoods here are arrays of [candidate, crowd, choice, look]."""
 
     setting: Setting
     beliefs: Floats  # [belief, label]
-    mass: Floats  # [noise, belief, label]
+    mass: Floats  # [crowd, belief, look]
+    looks: Floats  # [look, label]
+    hard_items: float
 
     @classmethod
-    def of(cls, design: BaseDesign) -> "Objective":
-        reaches = [reachable(design.prior, model) for model in models_of(design)]
-        alone = np.eye(len(reaches))[:, :, None, None]  # each noise has beliefs of its own
-        mass = np.concatenate([alone[i] * reach.mass for i, reach in enumerate(reaches)], axis=1)
-        beliefs = np.concatenate([reach.beliefs for reach in reaches])
-        return cls(Setting(design.prior, design.workers, design.costs), beliefs, mass)
+    def of(cls, design: BaseDesign, *, smooth: bool = False) -> "Objective":
+        """With `smooth`, and items that differ, each of the design's crowds has a twin with smooth beliefs."""
+        models, looks = models_of(design), design.model.looks(len(design.labels))
+        reaches = [reachable(design.prior, model) for model in models]
+        if design.model.hard_items and len(reaches[0].beliefs) * len(looks) * len(models) ** 2 < MAX_ENTRIES:
+            crowds = [(reach.beliefs, np.hstack(list(reach.by_level()))) for reach in reaches]
+            crowds += [smooth_beliefs(design.prior, model) for model in models if smooth]
+        else:  # with very many beliefs, the search takes answers for independent, and only its result is forecast
+            crowds, looks = [(reach.beliefs, reach.mass) for reach in reaches], np.eye(len(design.labels))
+        alone = np.eye(len(crowds))[:, :, None, None]  # each crowd has beliefs of its own
+        mass = np.concatenate([alone[i] * mass for i, (_, mass) in enumerate(crowds)], axis=1)
+        beliefs = np.concatenate([beliefs for beliefs, _ in crowds])
+        return cls(Setting(design.prior, design.workers, design.costs), beliefs, mass, looks, design.model.hard_items)
 
     def thinned(self, size: int) -> "Objective":
         """About `size` beliefs: all the common ones, and a seeded, reweighted sample of the rest."""
@@ -52,19 +71,19 @@ class Objective:
 
     def exact_work(self, choices: int) -> int:
         """The array entries that one exact cost takes."""
-        return count_histograms(self.setting.workers, choices) * len(self.setting.prior) * len(self.mass)
+        return count_histograms(self.setting.workers, choices) * len(self.looks) * len(self.mass)
 
     def exact(self, likelihoods: Floats) -> Floats:
         """The cost with MAP, summed over every histogram of answers."""
-        choices, labels = likelihoods.shape[-2:]
+        choices, looks = likelihoods.shape[-2:]
         counts, ways = histograms(self.setting.workers, choices)
         logs = log(likelihoods).swapaxes(-1, -2)
-        loss = self.setting.loss.T * self.setting.prior  # [given, true]
+        loss = self.setting.loss.T * self.setting.prior @ self.looks.T  # [given, look]
         step, costs = max(1, CHUNK // self.exact_work(choices)), []
         for start in range(0, len(logs), step):
             part = logs[start : start + step]
             scores = (part.reshape(-1, choices) @ counts.T).reshape(*part.shape[:-1], -1)
-            if labels == 2:  # the smaller of two products needs only one exponential
+            if looks == 2:  # the smaller of two products needs only one exponential
                 least = np.minimum(scores[:, :, 0] + np.log(loss[1, 0]), scores[:, :, 1] + np.log(loss[0, 1]))
                 risk = np.exp(np.maximum(least + ways, -700))
             else:
@@ -77,9 +96,10 @@ class Objective:
         from scipy.special import ndtr  # slow to import, and two labels do without it
 
         first, second, one, other = self._pairs
-        roots = np.sqrt(likelihoods)
+        roots, answers = np.sqrt(likelihoods @ self.looks), self.setting.workers
+        workers = answers / (1 + self.hard_items * (answers - 1))  # about as many independent answers as they are worth
         overlap = (roots.swapaxes(-1, -2) @ roots)[..., first, second]  # the Bhattacharyya coefficient
-        apart = np.sqrt(-8 * self.setting.workers * np.log(np.clip(overlap, 1e-30, 1 - 1e-12)))
+        apart = np.sqrt(-8 * workers * np.log(np.clip(overlap, 1e-30, 1 - 1e-12)))
         lean = np.log(one / other) / apart
         risk = one * ndtr(-apart / 2 - lean) + other * ndtr(lean - apart / 2)
         return np.asarray(risk.sum(axis=-1).mean(axis=-1) + 1e-300)
@@ -93,4 +113,4 @@ class Objective:
 
     def measured(self, likelihood: Floats, draws: int) -> float:
         """One candidate's cost: exact if that is cheap, and otherwise a seeded estimate."""
-        return float(np.mean([self.setting.of_choices(one, draws=draws).cost for one in likelihood]))
+        return fmean(self.setting.of_choices(one, looks=self.looks, draws=draws).cost for one in likelihood)
