@@ -8,10 +8,13 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
+import numpy as np
+
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.money import format_money
 from crowdui.base.numbers import chance, number, whole
 from crowdui.base.progress import progress
+from crowdui.design.accuracy import Setting
 from crowdui.design.design import Design
 from crowdui.design.forecast import aimed, performance, plain_design
 from crowdui.design.partition import simplest, times
@@ -23,7 +26,7 @@ from crowdui.study.sources import DesignSource, as_design
 
 MAX_WORKERS = 100
 ENOUGH = 0.001  # no prediction that is nearer than this to the floor is worth paying for
-NEAR_THE_BEST = 1.5  # with only a recall to reach: the mistakes allowed, as a multiple of the fewest there can be
+_NEAR_THE_BEST = 0.8  # of the precision that the most workers give: no more is asked by default
 _SIMPLER_WITHIN = 0.02  # a simpler question wins unless it costs, or errs, this share more
 
 
@@ -55,7 +58,7 @@ def plan(
         items: How many items need a label.
         budget, accuracy: The most to spend, in whole units of the currency, and the accuracy to reach. Give either.
         recall: The share of a label's items to find, such as {"toxic": 0.9}. By default, the design's. With no budget
-            or accuracy, the plan is the cheapest that finds them with nearly as few mistakes as any.
+            or accuracy, the plan is the cheapest that finds them at a precision of about a half or more.
         budget_for: Whether the "worst" or the "expected" cost must fit.
         keep_question: Try no other question than the design's.
         base_pay: Cents for a sitting at the plain question. By default, the minimum wage.
@@ -103,7 +106,7 @@ def plan(
         budget=goal.budget,
         budget_for=budget_for,
         target=goal.accuracy,
-        recall_alone=budget is None and accuracy is None,
+        precision=goal.precision,
     )
     for message in result.cautions():
         warn(message)
@@ -115,6 +118,7 @@ class _Goal:
     items: int
     budget: float | None  # cents
     accuracy: float | None
+    precision: dict[int, float]  # the least for some labels, in place of an accuracy
     limit: float  # the accuracy that no number of workers passes
     worst_case: bool
     prices: Prices
@@ -123,6 +127,8 @@ class _Goal:
         return offer.worst_cost if self.worst_case else offer.expected_cost
 
     def reaches(self, offer: Offer) -> bool:
+        if self.precision:
+            return all(offer.design.forecast.precision[at] >= least for at, least in self.precision.items())
         return offer.design.accuracy >= (self.accuracy or self.limit - ENOUGH) - 1e-12
 
     def affords(self, offer: Offer) -> bool:
@@ -179,9 +185,6 @@ class _Goal:
         if self.accuracy is not None and not self.reaches(best):
             remedy = "" if self.budget is None else ", or raise `budget`"
             limit = f"up to {MAX_WORKERS} workers an item" if self.budget is None else "this budget"
-            if self.accuracy > self.limit:
-                remedy = f". Hard items mislead every worker, so no number of them passes {self.limit:.1%}"
-                remedy += ". A pilot and `crowdui fit` show how many such items yours has"
             raise CrowdUIError(
                 f"No question reaches {100 * self.accuracy:g}% with {limit}. The best is predicted to reach "
                 f"{best.design.accuracy:.1%}, for {cost}. Lower `accuracy`{remedy}."
@@ -200,13 +203,22 @@ def _goal(
     if cents is not None and cents <= 0:
         raise CrowdUIError(f"The budget must be above 0, but got {budget}.")
     target = None if accuracy is None else chance(accuracy, "The accuracy")
-    if cents is None and target is None:
-        # Labelling every item with it reaches any recall, so the mistakes need a limit too: as many false alarms as
-        # misses, or if that is out of reach, not many more than the most workers would make.
-        misses = sum(share * (1 - goal) for share, goal in zip(design.prior, design.recall, strict=True) if goal)
-        target = 1 - max(2 * misses, NEAR_THE_BEST * performance(design, MAX_WORKERS).error)
-    limit = design.forecast.floor.accuracy if design.model.hard_items else 1.0
-    return _Goal(whole(items, "The number of items", 1, 10**9), cents, target, limit, budget_for == "worst", prices)
+    limit = Setting(design.prior, 1).floor(design.model).accuracy
+    if target is not None and target > limit:
+        raise CrowdUIError(
+            f"No number of workers reaches {100 * target:g}%: hard items mislead them all, and the most is predicted "
+            f"to be {limit:.1%}. Lower `accuracy`, or run a pilot, from which `crowdui fit` learns how many are hard."
+        )
+    precision = _least_precision(design) if cents is None and target is None else {}
+    count = whole(items, "The number of items", 1, 10**9)
+    return _Goal(count, cents, target, precision, limit, budget_for == "worst", prices)
+
+
+def _least_precision(design: Design) -> dict[int, float]:
+    """Giving every item a label reaches any recall of it. So its precision must be halfway from that to perfect."""
+    most = np.nan_to_num(performance(design, MAX_WORKERS).precision)
+    goals = np.flatnonzero(design.recall).tolist()
+    return {at: min((1 + design.prior[at]) / 2, _NEAR_THE_BEST * most[at]) for at in goals}
 
 
 def _offers(design: Design, goal: _Goal) -> Iterator[Offer]:

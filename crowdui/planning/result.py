@@ -1,7 +1,7 @@
 """A plan: each question with its workers and its costs, and how they are shown."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from crowdui.base.money import format_money
@@ -75,7 +75,7 @@ class Plan(Summarised):
     budget: float | None  # cents
     budget_for: str
     target: float | None
-    recall_alone: bool = False  # no budget or accuracy was given, so the target is ours
+    precision: Mapping[int, float]  # the least for some labels, if the only goal was their recall
 
     @property
     def design(self) -> Design:
@@ -141,9 +141,10 @@ class Plan(Summarised):
                 f"It finds {'; '.join(finds)}. Always naming {design.labels[design.prior.index(common)]}, with no "
                 f"workers at all, is {common:.1%} accurate."
             )
-        if self.recall_alone:
+        if self.precision:
+            least = " and ".join(f"{share:.0%}" for share in self.precision.values())
             yield (
-                "This is the cheapest plan that reaches the recall without many more mistakes than need be. "
+                f"This is the cheapest plan that reaches the recall at a precision of {least} or more. "
                 "Give a `budget` or an `accuracy` to set that balance yourself."
             )
         yield " ".join(filter(None, (crowd_in_words(design), real_range_in_words(design))))
@@ -163,6 +164,7 @@ class Plan(Summarised):
     def _column(self, offer: Offer) -> dict[str, str]:
         sitting, design = offer.sitting, offer.design
         missed = self.target is not None and design.accuracy < self.target - 1e-12
+        missed |= not all(design.forecast.precision[at] >= least for at, least in self.precision.items())
         cost = offer.worst_cost if self.budget_for == "worst" else offer.expected_cost
         over = self.budget is not None and cost > self.budget + 1e-6
         return {

@@ -92,7 +92,10 @@ def _size(family: str, labels: int, choices: int | None) -> int:
 
 
 def _two_labels(base: D, family: str, size: int, effort: float) -> D:
-    found = best_cuts(base, range(1 if family == "best" else size - 1, size), effort**5)
+    if family == "best":
+        found = best_cuts(base, range(1, size), effort**5, rival=plain_design(base))
+    else:
+        found = best_cuts(base, range(size - 1, size), effort**5)
     cuts = found.cuts
     if not cuts:
         note = f"No cut between the beliefs that workers can reach fits {base.max_bonus} cents. Raise the bonus limit."

@@ -47,9 +47,11 @@ class Cuts:
     round_limit: int | None = None  # a bonus limit at which whole percentages would get the same answers
 
 
-def best_cuts(base: BaseDesign, sizes: range, effort: float = 1.0) -> Cuts:
-    """The best cuts, as few as `sizes` and the optimum allow."""
+def best_cuts(base: BaseDesign, sizes: range, effort: float = 1.0, *, rival: BaseDesign | None = None) -> Cuts:
+    """The best cuts, as few as `sizes` and the optimum allow. Where items differ, those that beat `rival` lead."""
     objective = Objective.of(base, smooth=True)
+    if rival and base.model.hard_items and base.noise_range is None:
+        objective = objective.beating(rival)
     gaps, order = _round_numbers(base, objective) if base.model.hard_items else _gaps(base)
     running = np.concatenate([np.zeros_like(objective.mass[:, :1]), objective.mass[:, order].cumsum(axis=1)], axis=1)
     edges = np.array([gap.below for gap in gaps], int)

@@ -19,6 +19,7 @@ from crowdui.design.wording import is_percent
 from crowdui.design.worker_model import WorkerModel, reachable
 
 RANGE_POINTS = 5
+WORTHWHILE = 0.015  # the share of the plain question's mistakes that another must save, where items differ
 MAX_ENTRIES = 10_000_000  # crowds × beliefs × looks
 CHUNK = 60_000  # array entries worked on at a time
 
@@ -43,6 +44,7 @@ class Objective:
     mass: Floats  # [crowd, belief, look]
     looks: Floats  # [look, label]
     hard_items: float
+    to_beat: Floats | float = np.inf  # [crowd]: a candidate that costs more with any crowd comes last
 
     @classmethod
     def of(cls, design: BaseDesign, *, smooth: bool = False) -> "Objective":
@@ -58,6 +60,12 @@ class Objective:
         mass = np.concatenate([alone[i] * mass for i, (_, mass) in enumerate(crowds)], axis=1)
         beliefs = np.concatenate([beliefs for beliefs, _ in crowds])
         return cls(Setting(design.prior, design.workers, design.costs), beliefs, mass, looks, design.model.hard_items)
+
+    def beating(self, plain: BaseDesign) -> "Objective":
+        """The same, for a question that must be worth more than the plain one with every crowd."""
+        likelihoods = plain.respond(self.beliefs).T @ self.mass
+        costs = [self.setting.of_choices(one, looks=self.looks).cost for one in likelihoods]
+        return replace(self, to_beat=(1 - WORTHWHILE) * np.array(costs))
 
     def thinned(self, size: int) -> "Objective":
         """About `size` beliefs: all the common ones, and a seeded, reweighted sample of the rest."""
@@ -88,7 +96,8 @@ class Objective:
                 risk = np.exp(np.maximum(least + ways, -700))
             else:
                 risk = (loss @ np.exp(np.maximum(scores + ways, -700))).min(axis=2)
-            costs.append(risk.sum(axis=-1).mean(axis=-1))
+            by_crowd = risk.sum(axis=-1)
+            costs.append(by_crowd.mean(axis=-1) + (by_crowd > self.to_beat).any(axis=-1) * loss.sum())
         return np.concatenate(costs)
 
     def rough(self, likelihoods: Floats) -> Floats:
