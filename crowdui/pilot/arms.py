@@ -11,9 +11,10 @@ from crowdui.aggregation.encode import encode
 from crowdui.aggregation.votes import NONE, Votes
 from crowdui.answers.checks import split_arms
 from crowdui.answers.collected import Collected
-from crowdui.base.arrays import Ints
+from crowdui.base.arrays import Floats, Ints, Mask
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.text import listing
+from crowdui.design.accuracy import Setting
 from crowdui.design.arms import check_same_labels
 from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
@@ -25,6 +26,7 @@ from crowdui.study.gold import LabelSource, read_labels
 from crowdui.study.study import Study
 
 MAX_ARMS = 6
+ENOUGH_ITEMS = 0.8  # a number of workers is tried only if this share of each label's items has that many answers
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,16 +37,37 @@ class PilotArm:
     design: Design
     answers: pd.DataFrame  # with the repeats that earn a bonus
     votes: Votes
+    truth: Ints  # [task]: the known label's place in this design's labels, or NONE
 
     @cached_property
     def people(self) -> Ints:
         return np.unique(self.votes.worker)
 
+    @cached_property
+    def scored_tasks(self) -> Ints:
+        """The tasks that have both a known label and an answer in this arm."""
+        return np.flatnonzero((self.truth != NONE) & (self.votes.per_task > 0))
+
+    @cached_property
+    def most_workers(self) -> int:
+        """The most workers an item for which the error can be measured. It is 0 if no task can be scored."""
+        answers, labels = self.votes.per_task[self.scored_tasks], self.truth[self.scored_tasks]
+        by_label = [np.sort(answers[labels == label]) for label in np.unique(labels)]
+        return min((int(own[int(round(len(own) * (1 - ENOUGH_ITEMS), 9))]) for own in by_label), default=0)
+
+    @cached_property
+    def losses(self) -> Floats:
+        """[true label, label given]: 1 for a mistake, or with costs its share of the costliest."""
+        costs = Setting(self.design.prior, 1, self.design.costs).loss
+        return np.asarray(costs / costs.max())
+
 
 @dataclass(frozen=True, eq=False)
 class Pilot:
-    arms: tuple[PilotArm, ...]
-    empty_arms: tuple[str, ...]
+    """The arms that have answers, and what they share. `labels` and `truth` are in the first arm's order."""
+
+    arms: Sequence[PilotArm]
+    empty_arms: Sequence[str]
     tasks: "pd.Index[str]"
     gold: Mapping[str, str]  # what bonuses are paid on
     known: Mapping[str, str]  # what labels are scored on
@@ -55,17 +78,12 @@ class Pilot:
     def labels(self) -> tuple[str, ...]:
         return self.arms[0].design.labels
 
-    def truth(self, labels: Sequence[str] | None = None) -> Ints:
-        """[task]: its place in `labels`, by default the first arm's, or NONE."""
-        places = [(labels or self.labels).index(label) for label in self.labels]
-        return np.asarray(np.append(places, NONE)[self._truth])
-
-    @cached_property
-    def _truth(self) -> Ints:
-        return pd.Index(self.labels).get_indexer(pd.Index([self.known.get(task, "") for task in self.tasks.tolist()]))
+    @property
+    def truth(self) -> Ints:
+        return self.arms[0].truth
 
 
-def read_pilot(inputs: Collected, truth: "LabelSource | None", *, needs_labels: bool) -> Pilot:
+def read_pilot(inputs: Collected, truth: "LabelSource | None", *, needs_labels: bool, simulated: bool) -> Pilot:
     if not (designs := inputs.arms):
         raise CrowdUIError("A report needs the question that each arm was asked. Give a `Study`, or each `design`.")
     check_same_labels(designs)
@@ -83,19 +101,24 @@ def read_pilot(inputs: Collected, truth: "LabelSource | None", *, needs_labels: 
             f"No answered item has a known label. The labels are for {listing(known, most=3)}, and the answers for "
             f"{listing(tasks, most=3)}. Check the task ids."
         )
-    parts = _split(frame, _with_common_costs(designs))
+    designs = _with_common_costs(designs)
+    rows_of = split_arms(frame, designs)
+    parts = _by_arm_name(frame, rows_of, designs)
     if len(parts) > MAX_ARMS:
         raise CrowdUIError(f"A report compares up to {MAX_ARMS} arms, and these answers have {len(parts)}. Give fewer.")
+    true_labels = pd.Index([known.get(task, "") for task in tasks.tolist()])
+    arms = [
+        PilotArm(name, one, rows, _votes(rows, one, tasks, workers), pd.Index(one.labels).get_indexer(true_labels))
+        for name, (one, rows) in parts.items()
+    ]
     return Pilot(
-        arms=tuple(
-            PilotArm(name, one, rows, _votes(rows, one, tasks, workers)) for name, (_, one, rows) in parts.items()
-        ),
-        empty_arms=tuple(name for name in designs if name not in {part[0] for part in parts.values()}),
+        arms=arms,
+        empty_arms=[name for name in designs if name not in rows_of],
         tasks=tasks,
         gold=inputs.gold,
         known=known,
         study=inputs.studies[-1] if inputs.studies else None,
-        simulated=bool(workers.str.startswith(SIMULATED).any()),
+        simulated=simulated or bool(workers.str.startswith(SIMULATED).any()),
     )
 
 
@@ -114,17 +137,16 @@ def _costs_for(design: Design, labels: Sequence[str]) -> Matrix:
     return tuple(map(tuple, np.asarray(design.costs)[np.ix_(places, places)].tolist()))
 
 
-def _split(frame: pd.DataFrame, designs: Mapping[str, Design]) -> dict[str, tuple[str, Design, pd.DataFrame]]:
-    """By arm: the name that its design was given under, the design, and the answers.
-
-    The answers' own names for the arms come first, since arms may share a design and differ in something else.
-    """
-    parts: dict[str, tuple[str, Design, pd.DataFrame]] = {}
-    for given, mask in split_arms(frame, designs).items():
+def _by_arm_name(
+    frame: pd.DataFrame, rows_of: Mapping[str, Mask], designs: Mapping[str, Design]
+) -> dict[str, tuple[Design, pd.DataFrame]]:
+    """Each arm's design and answers. The `arm` column splits a design's rows, since arms may share a design."""
+    parts: dict[str, tuple[Design, pd.DataFrame]] = {}
+    for given, mask in rows_of.items():
         rows = frame[mask]
         names = rows["arm"].replace("", given) if "arm" in rows else pd.Series(given, rows.index)
         for name, part in rows.groupby(names, observed=True):
-            parts[f"{name} ({given})" if name in parts else str(name)] = given, designs[given], part
+            parts[f"{name} ({given})" if name in parts else str(name)] = designs[given], part
     return parts
 
 

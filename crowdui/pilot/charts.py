@@ -3,28 +3,55 @@
 from base64 import b64encode
 from collections.abc import Sequence
 from io import BytesIO
+from itertools import groupby
+from typing import NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from crowdui.base.plots import tidy
+from crowdui.base.plots import COLOURS, GREY, tidy
 from crowdui.pilot.error_curves import Point
 
 MARKERS = "os^Dvp"  # so that colour is not the only cue
 SYMBOLS = "●■▲◆▼⬟"
+Curve = Sequence[Point]  # one arm and one method
 
 
-def chart(curves: Sequence[tuple[Sequence[Point], int, str]], *, top: float, y: str, main: bool) -> str:
-    """A data URL for curves, each with its marker's number and its colour. The main one has bands and predictions.
+class Chart(NamedTuple):
+    """The page writes the legend, so that users' names show in any script."""
 
-    The page writes the legend, where users' names show in any script.
-    """
+    image: str  # a data URL
+    legend: list[tuple[str, str, str]]  # a symbol, its colour and a name
+
+
+def charts(points: Sequence[Point], y: str) -> tuple[Chart, dict[str, Chart]]:
+    """The main chart, of every arm with its own method, and a panel for each arm with all its methods."""
+    by_arm: dict[str, list[Curve]] = {}
+    for (arm, _), curve in groupby(points, lambda point: (point.arm, point.method)):
+        by_arm.setdefault(arm, []).append(list(curve))
+    own = {f"{arm} ({curves[0][0].method})": curves[0] for arm, curves in by_arm.items()}
+    top = _top([point for curve in own.values() for point in curve], bands=True)
+    panels = {}
+    for colour, (arm, curves) in zip(COLOURS, by_arm.items(), strict=False):
+        named = {curve[0].method + ("" if curve[0].matched else " (mismatched)"): curve for curve in curves}
+        others = iter(("#172033", "#7a4fb5"))
+        colours = [colour, *(next(others) if curve[0].matched else GREY for curve in curves[1:])]
+        panels[arm] = _chart(named, colours, top=_top(points, bands=False), y=y, main=False)
+    return _chart(own, COLOURS, top=top, y=y, main=True), panels
+
+
+def _top(points: Sequence[Point], *, bands: bool) -> float:
+    seen = [point.observed.high if bands else point.observed.value for point in points if point.observed]
+    return min(1, 1.08 * max(0.01, *seen, *(point.predicted or 0 for point in points)))
+
+
+def _chart(curves: dict[str, Curve], colours: Sequence[str], *, top: float, y: str, main: bool) -> Chart:
     figure = Figure(figsize=(8, 3.9) if main else (4.4, 2.9), layout="constrained")
     axes = figure.subplots()
-    for points, marker, colour in reversed(curves):  # the first is drawn on top
-        _draw(axes, points, MARKERS[marker], colour, main=main)
+    for at, curve in reversed(list(enumerate(curves.values()))):  # the first is drawn on top
+        _draw(axes, curve, MARKERS[at], colours[at], main=main)
     tidy(axes, x="Workers for each item", y=y)
     axes.set_ylim(0, top)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
@@ -33,10 +60,12 @@ def chart(curves: Sequence[tuple[Sequence[Point], int, str]], *, top: float, y: 
     file = BytesIO()
     with matplotlib.rc_context({"svg.hashsalt": "crowdui", "svg.fonttype": "path"}):
         figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
-    return "data:image/svg+xml;base64," + b64encode(file.getvalue()).decode()
+    image = "data:image/svg+xml;base64," + b64encode(file.getvalue()).decode()
+    return Chart(image, list(zip(SYMBOLS, colours, curves, strict=False)))
 
 
-def _draw(axes: Axes, points: Sequence[Point], marker: str, colour: str, *, main: bool) -> None:
+def _draw(axes: Axes, points: Curve, marker: str, colour: str, *, main: bool) -> None:
+    """Only the main chart has bands, and predictions beside what was observed."""
     seen = [(point.workers, *point.observed) for point in points if point.observed]
     if seen:
         workers, error, low, high = zip(*seen, strict=True)

@@ -124,16 +124,16 @@ def _true_labels(
     what = "With this many arms and workers, the number of items"
     if items is None and study:
         whole(len(study.items) - len(study.practice), what, 1, most)
-        return _dealt(design, list(study.work()), rng) | dict(study.gold)
+        return _random_labels(design, list(study.work()), rng) | dict(study.gold)
     if items is None or isinstance(items, int | Number):
         count = whole(_USUAL_ITEMS if items is None else items, what, 1, most)
-        return _dealt(design, [f"t{number:0{len(str(count))}}" for number in range(1, count + 1)], rng)
+        return _random_labels(design, [f"t{number:0{len(str(count))}}" for number in range(1, count + 1)], rng)
     known = read_labels(items, design.labels, name="the true labels")
     whole(len(known), what, 1, most)
     return known
 
 
-def _dealt(design: Design, tasks: Sequence[str], rng: np.random.Generator) -> dict[str, str]:
+def _random_labels(design: Design, tasks: Sequence[str], rng: np.random.Generator) -> dict[str, str]:
     """Labels for the tasks, as nearly in the prior's proportions as whole items allow."""
     counts = whole_shares(np.array(design.prior), len(tasks)).astype(int)
     labels = rng.permutation(np.repeat(np.arange(len(counts)), counts))

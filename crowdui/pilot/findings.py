@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from crowdui.aggregation.votes import NONE
 from crowdui.base.progress import progress
 from crowdui.base.text import counted, listing
-from crowdui.pilot import error_curves, verdict
-from crowdui.pilot.arms import Pilot, PilotArm
+from crowdui.pilot import verdict
+from crowdui.pilot.arms import Pilot
+from crowdui.pilot.error_curves import Mix, Point, aggregators, label_mix, point_at, sizes_to_try, with_every_answer
 from crowdui.pilot.intervals import Measured
 from crowdui.pilot.matching import TOO_FAR, mismatch
 from crowdui.pilot.share_test import ShareTest, share_tests
@@ -32,48 +32,37 @@ class Findings:
         return self.pilot.study.currency if self.pilot.study else Settings.currency
 
     @cached_property
-    def mix(self) -> error_curves.Mix:
-        return error_curves.label_mix(self.pilot)
+    def mix(self) -> Mix:
+        return label_mix(self.pilot)
 
     @cached_property
     def size(self) -> int:
         """The workers an item at which the arms are compared: those wanted, as far as the answers go."""
-        reaches = (error_curves.reach(arm, self.pilot.truth(arm.design.labels)) for arm in self.pilot.arms)
-        return min([self.wanted, *filter(None, reaches)])
+        return min([self.wanted, *(arm.most_workers for arm in self.pilot.arms if arm.most_workers)])
 
     @cached_property
     def tests(self) -> list[ShareTest]:
         return share_tests(self.pilot.arms, np.random.default_rng(self.seed))
 
     @cached_property
-    def points(self) -> list[error_curves.Point]:
-        steps = [
-            (arm, reading, size)
-            for arm, reading in self._readings
-            for size in error_curves.sizes_to_try(self.pilot, arm, self.size)
-        ]
-        return [self._point(*step) for step in progress(steps, "Resampling workers")]
+    def points(self) -> list[Point]:
+        arms = self.pilot.arms
+        steps = [(how, size) for arm in arms for how in aggregators(arm, arms) for size in sizes_to_try(arm, self.size)]
+        return [point_at(how, size, self.mix, self.seed) for how, size in progress(steps, "Resampling workers")]
 
     @cached_property
-    def own_points(self) -> dict[str, error_curves.Point]:
+    def own_points(self) -> dict[str, Point]:
         """Each arm at `size` with its design's own method, which is fixed beforehand so that luck cannot pick it."""
         arms = self.pilot.arms
-        return {arm.name: self._point(arm, error_curves.readings(arm, arms)[0], self.size) for arm in arms}
-
-    @property
-    def _readings(self) -> list[tuple[PilotArm, error_curves.Reading]]:
-        return [(arm, reading) for arm in self.pilot.arms for reading in error_curves.readings(arm, self.pilot.arms)]
-
-    def _point(self, arm: PilotArm, reading: error_curves.Reading, size: int) -> error_curves.Point:
-        return error_curves.point_at(self.pilot, arm, reading, self.mix, size, self.seed)
+        return {arm.name: point_at(aggregators(arm, arms)[0], self.size, self.mix, self.seed) for arm in arms}
 
     @cached_property
     def measured(self) -> Mapping[str, Measured]:
         return {name: point.measured for name, point in self.own_points.items() if point.measured}
 
     @cached_property
-    def automatic(self) -> dict[str, tuple[str, float] | None]:
-        return {arm.name: error_curves.with_every_answer(self.pilot, arm, self.mix) for arm in self.pilot.arms}
+    def automatic(self) -> dict[str, tuple[str, float]]:
+        return {arm.name: with_every_answer(arm, self.mix) for arm in self.pilot.arms if arm.name in self.measured}
 
     @cached_property
     def gaps(self) -> list[Gap]:
@@ -103,10 +92,12 @@ class Findings:
 
     def _confirmed(self, found: Verdict) -> Verdict:
         """A win stands unless another arm does better still with some other method that suits its question."""
-        points = [self._point(arm, reading, self.size) for arm, reading in self._readings if reading.matched]
+        arms = self.pilot.arms
+        matched = [how for arm in arms for how in aggregators(arm, arms) if how.matched]
+        points = [point_at(how, self.size, self.mix, self.seed) for how in matched]
         best = min(points, key=lambda point: (point.observed and point.observed.value, point.arm != found.winner))
-        if best.arm != found.winner or self._upset:
-            arm, method = self._upset or (best.arm, best.method)
+        if best.arm != found.winner or self._overtaker:
+            arm, method = self._overtaker or (best.arm, best.method)
             return Verdict(
                 "depends",
                 "Which arm is best depends on the aggregation",
@@ -116,26 +107,26 @@ class Findings:
         return replace(found, headline=f"In this simulation, “{found.winner}” wins") if self.pilot.simulated else found
 
     @cached_property
-    def _missed(self) -> list[str]:
-        return [name for name, point in self.own_points.items() if point.standing in ("above", "below")]
+    def _mispredicted(self) -> list[str]:
+        return [name for name, point in self.own_points.items() if point.prediction_lies in ("above", "below")]
 
     @cached_property
-    def _upset(self) -> tuple[str, str] | None:
-        """Where the model is off: an arm that passes the leader once workers are learned, and its method."""
-        if not self._missed or not self.gaps:
+    def _overtaker(self) -> tuple[str, str] | None:
+        """If a prediction missed: an arm that beats the leader under the method `aggregate` picks, and that method."""
+        if not self._mispredicted or not self.gaps:
             return None
-        learned = {name: found for name, found in self.automatic.items() if found}
-        best = min(learned, key=lambda name: learned[name][1])
-        passes = learned[best][1] < learned[self.gaps[0].better][1] - verdict.NEGLIGIBLE
-        return (best, learned[best][0]) if passes else None
+        errors = {name: error for name, (_, error) in self.automatic.items()}
+        best = min(errors, key=errors.__getitem__)
+        overtakes = errors[best] < errors[self.gaps[0].better] - verdict.NEGLIGIBLE
+        return (best, self.automatic[best][0]) if overtakes else None
 
     def _one_arm(self) -> Verdict:
         (point,) = self.own_points.values()
         assert point.observed and point.measured
         error, low, high = point.observed
         doubt = f"The 95% interval is {low:.1%} to {high:.1%}, and the prediction of {point.predicted:.1%} lies"
-        doubt += f" {point.standing} it."
-        if point.measured.lone:
+        doubt += f" {point.prediction_lies} it."
+        if point.measured.single_worker:
             doubt = f"The prediction was {point.predicted:.1%}. One worker's error says little about other workers'."
         return Verdict(
             "one arm",
@@ -161,15 +152,16 @@ class Findings:
                 f"{counted(twice, 'worker')} answered in more than one arm. What they learned in one may carry over, "
                 "and the intervals for the gap between arms take the arms' workers to be different people."
             )
-        if self._missed:
-            yield f"The model's prediction missed for {listing(self._missed)}. Refit it with `crowdui fit`."
-        if self._upset:
-            yield f"With all the answers and the method that `crowdui aggregate` picks, {self._upset[0]!r} does best."
+        if self._mispredicted:
+            yield f"The model's prediction missed for {listing(self._mispredicted)}. Refit it with `crowdui fit`."
+        if self._overtaker:
+            best, _ = self._overtaker
+            yield f"With all the answers and the method that `crowdui aggregate` picks, {best!r} does best."
 
     def _about_items(self) -> Iterator[str]:
         if not self.measured:
             return
-        pilot, truth = self.pilot, self.pilot.truth()
+        pilot = self.pilot
         if self.size < self.wanted:
             yield (
                 f"The full study would use {self.wanted} workers an item, but the items of known label have answers "
@@ -177,10 +169,10 @@ class Findings:
             )
         if not self.mix.is_prior:
             yield "The items' true labels do not follow the prior that workers were told. Refit it with `crowdui fit`."
-        if unseen := [label for at, label in enumerate(pilot.labels) if at not in truth]:
+        if unseen := [label for at, label in enumerate(pilot.labels) if at not in pilot.truth]:
             yield f"No answered item is known to be {listing(unseen)}. The intervals allow for any error on those."
-        for arm in (arm for arm in pilot.arms if arm.name in self.measured):
-            if short := int(((truth != NONE) & (arm.votes.per_task > 0) & (arm.votes.per_task < self.size)).sum()):
+        for arm in pilot.arms:
+            if short := int((arm.votes.per_task[arm.scored_tasks] < self.size).sum()):
                 yield (
                     f"In {arm.name!r}, the error leaves out {counted(short, 'item')} with under {self.size} answers. "
                     "If those were stopped for being easy, it is too high."

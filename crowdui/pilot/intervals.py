@@ -1,14 +1,13 @@
 """Intervals for an error, and for the gap between two, when both the workers and the items are a sample.
 
 The variance has two parts, as in two-way clustering (Cameron, Gelbach and Miller, 2011): how much items of one label
-differ, and how much a worker's influence on one item goes with her influence on her others. With few items or few
-workers both are underestimated more often than not, so each gets a made-up member, and Student's t is used.
+differ, and how much one worker's effects on different items are correlated. With few items or few workers both are
+usually underestimated, so each gets one pseudo-observation, and Student's t is used.
 """
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import betaincinv, ndtri, stdtrit
@@ -18,13 +17,7 @@ from crowdui.base.numbers import Interval
 from crowdui.pilot.resample import Resampled
 
 ALPHA = 0.05
-
-
-class Part(NamedTuple):
-    """A part of a variance, and its degrees of freedom."""
-
-    variance: float
-    freedom: float
+Component = tuple[float, float]  # a part of a variance, and its degrees of freedom
 
 
 @dataclass(frozen=True)
@@ -38,13 +31,13 @@ class Measured:
     loss: Floats  # [task]
     worst: Floats  # [label]: the largest loss on such an item
     unseen: float  # the share of the mix whose labels have no item here
-    workers: float  # how many workers with equal loads these are worth
-    across_items: float  # the variance that comes of workers who answer several items
-    on_these_items: float  # all the variance that comes of the workers
-    one_worker: float  # the variance that one made-up worker adds, who takes every item for another label
+    workers: float  # the effective number: how many workers with equal loads these are worth
+    across_items: float  # the variance due to workers who answer several items
+    on_these_items: float  # all the variance due to the workers
+    pseudo_worker: float  # the variance from one pseudo-worker, who mistakes every item for another label
 
     @property
-    def lone(self) -> bool:
+    def single_worker(self) -> bool:
         """Whether one worker did nearly all of it, which shows nothing of how workers differ."""
         return self.workers < 1.5
 
@@ -71,17 +64,17 @@ def measure(drawn: Resampled, truth: Ints, mix: Floats, worst: Floats) -> Measur
         workers=workers,
         across_items=across,
         on_these_items=whole * few_workers,
-        one_worker=float(weight @ drawn.harm * drawn.size / workers) ** 2,
+        pseudo_worker=float(weight @ drawn.harm * drawn.size / workers) ** 2,
     )
 
 
 def error_interval(arm: Measured) -> Interval:
     """For new workers and new items. As Korn and Graubard (1998) do, the error is read as a binomial share."""
-    if arm.lone:
+    if arm.single_worker:
         return Interval(arm.error, 0, float(arm.worst.max()))
     top = float(arm.weight @ arm.worst[arm.label])
     share = min(arm.error / top, 1)
-    margin = math.hypot(_margin(_item_parts(arm), ALPHA), _from_workers(arm, arm.across_items, ALPHA))
+    margin = math.hypot(_margin(_item_components(arm), ALPHA), _from_workers(arm, arm.across_items, ALPHA))
     low = high = arm.error
     if margin > 1e-6 and 0 < share < 1:
         size = share * (1 - share) * (ndtri(ALPHA / 2) * top / margin) ** 2
@@ -97,31 +90,28 @@ def error_interval(arm: Measured) -> Interval:
 
 
 def gap_interval(first: Measured, second: Measured, alpha: float, *, new_items: bool = True) -> Interval:
-    """The first error less the second: for new workers, and for new items or these same ones."""
+    """The first error minus the second: for new workers, and for new items or these same ones."""
     gap, arms, most = first.error - second.error, (first, second), float(first.worst.max())
-    if any(arm.lone for arm in arms):
+    if any(arm.single_worker for arm in arms):
         return Interval(gap, -most, most)
-    made_up = Part(max(_one_item(arm) for arm in arms), np.inf)
-    from_items = _margin([*_item_parts(*arms), made_up], alpha)
+    pseudo_item = max(map(_pseudo_item_variance, arms)), np.inf
+    from_items = _margin([*_item_components(*arms), pseudo_item], alpha)
     margin = math.hypot(from_items, *(_from_workers(arm, arm.across_items, alpha) for arm in arms))
     if new_items:
         margin += most * max(arm.unseen for arm in arms)
-    elif any(
-        arm.on_these_items for arm in arms
-    ):  # an upper bound, and for these items no more is in doubt than for any
+    elif any(arm.on_these_items for arm in arms):  # these items are never less certain than new ones
         margin = min(margin, math.hypot(*(_from_workers(arm, arm.on_these_items, alpha) for arm in arms)))
     return Interval(gap, max(gap - margin, -most), min(gap + margin, most))
 
 
 def _from_workers(arm: Measured, variance: float, alpha: float) -> float:
-    """An arm's workers get a margin of their own: pooled degrees of freedom flatter a small arm that is lucky."""
-    return _margin([Part(variance + arm.one_worker, arm.workers - 1)], alpha)
+    """An arm's workers get a margin of their own: with pooled degrees of freedom, a small arm's is too narrow."""
+    return _margin([(variance + arm.pseudo_worker, arm.workers - 1)], alpha)
 
 
-def _item_parts(first: Measured, second: Measured | None = None) -> list[Part]:
+def _item_components(*arms: Measured) -> list[Component]:
     """For each label, how much its items differ. What an item does to both arms alike drops out of their gap."""
-    arms = [first] if second is None else [first, second]
-    parts = []
+    parts: list[Component] = []
     for label in np.unique(np.concatenate([arm.label for arm in arms])):
         tasks, deviations, sizes = [], [], []
         for sign, arm in zip((1, -1), arms, strict=False):
@@ -133,18 +123,18 @@ def _item_parts(first: Measured, second: Measured | None = None) -> list[Part]:
             deviation = arm.weight[own] * (arm.loss[own] - arm.loss[own].mean())
             deviations.append(sign * deviation * np.sqrt(sizes[-1] / max(sizes[-1] - 1, 1)))
             if sizes[-1] == 1:  # one item shows no spread, so take the most that there can be
-                parts.append(Part(float(arm.weight[own][0] * arm.worst[label]) ** 2 / 4, np.inf))
+                parts.append((float(arm.weight[own][0] * arm.worst[label]) ** 2 / 4, np.inf))
         paired = np.bincount(np.concatenate(tasks), np.concatenate(deviations))
-        parts.append(Part(float(paired @ paired), max(min(sizes) - 1, 1)))
+        parts.append((float(paired @ paired), max(min(sizes) - 1, 1)))
     return parts
 
 
-def _one_item(arm: Measured) -> float:
-    """The variance from one made-up item, of a label drawn from the mix, that one arm gets right and the other not."""
+def _pseudo_item_variance(arm: Measured) -> float:
+    """The variance from one pseudo-item, of a label drawn from the mix, that one arm gets right and the other not."""
     return float(arm.weight @ np.square(arm.weight * arm.worst[arm.label]))
 
 
-def _margin(parts: Iterable[Part], alpha: float) -> float:
+def _margin(parts: Iterable[Component], alpha: float) -> float:
     """Half an interval's width, with Satterthwaite's degrees of freedom."""
     variances, freedoms = np.transpose(list(parts))
     noise = (variances**2 / np.maximum(freedoms, 1)).sum()

@@ -18,8 +18,8 @@ from crowdui.design.explain import explain
 from crowdui.design.partition import top_pay
 
 # Gaps between expected bonuses, as shares of the highest.
-CLOSE_ENOUGH = 0.05  # worth no lower pay to narrow
-TOO_FAR = 0.10  # worth a less simple table to narrow, and a warning if it stays
+CLOSE_ENOUGH = 0.05  # a smaller gap does not justify lowering the pay
+TOO_FAR = 0.10  # a larger gap justifies a less simple table, and a warning if it remains
 
 
 def expected_bonus(design: Design, scored: int, *, guessing: bool = False) -> float:
@@ -93,8 +93,8 @@ def match(arms: Mapping[str, Design], scored: int) -> MatchedArms:
     given = MatchedArms(arms, scored)
     if given.mismatch <= CLOSE_ENOUGH:
         return given
-    steps = _best_steps([_ladder(design, scored) for design in arms.values()])
-    scaled = MatchedArms({name: _scaled(arms[name], step) for name, step in zip(arms, steps, strict=True)}, scored)
+    multiples = _best_multiples([_possible_bonuses(design, scored) for design in arms.values()])
+    scaled = MatchedArms(dict(zip(arms, map(_scaled, arms.values(), multiples), strict=True)), scored)
     if scaled.mismatch <= TOO_FAR:
         return scaled
     target = max(scaled.expected_bonus.values())
@@ -112,20 +112,20 @@ def under_limit(name: str, design: Design, limit: int) -> Design:
     return replace(_scaled(replace(design, max_bonus=max(limit, design.max_bonus)), limit // least), max_bonus=limit)
 
 
-def _scaled(design: Design, step: int) -> Design:
-    """The design paying `step` times its smallest whole-cent version."""
+def _scaled(design: Design, multiple: int) -> Design:
+    """The design paying `multiple` times its smallest whole-cent version."""
     if design.rule != "table":
-        return replace(design, max_bonus=step)
+        return replace(design, max_bonus=multiple)
     table = np.array(design.table)
-    return _with_table(design, table // max(1, np.gcd.reduce(table, axis=None)) * step)
+    return _with_table(design, table // max(1, np.gcd.reduce(table, axis=None)) * multiple)
 
 
 def _with_table(design: Design, table: Ints) -> Design:
     return replace(design, table=tuple(map(tuple, table.tolist())))
 
 
-def _ladder(design: Design, scored: int) -> Floats:
-    """The expected bonus at each step that fits the design's limit."""
+def _possible_bonuses(design: Design, scored: int) -> Floats:
+    """The expected bonus at each multiple that fits the design's limit."""
     return expected_bonus(_scaled(design, 1), scored) * np.arange(1.0, design.max_bonus // _least_limit(design) + 1)
 
 
@@ -133,14 +133,14 @@ def _least_limit(design: Design) -> int:
     return max(1, top_pay(_scaled(design, 1).table)) if design.rule == "table" else 1
 
 
-def _best_steps(ladders: list[Floats]) -> list[int]:
-    """Try each rung as the best-paid arm's, with every other arm on its highest rung that is no higher."""
-    tops = np.unique(np.concatenate(ladders))
-    steps = np.array([np.maximum(np.searchsorted(ladder, tops, side="right"), 1) for ladder in ladders])
-    pay = np.array([ladder[step - 1] for ladder, step in zip(ladders, steps, strict=True)])
+def _best_multiples(bonuses: list[Floats]) -> list[int]:
+    """Each arm's multiple. Every bonus is tried as the highest, with the other arms as near below it as they come."""
+    tops = np.unique(np.concatenate(bonuses))
+    multiples = np.array([np.maximum(np.searchsorted(own, tops, side="right"), 1) for own in bonuses])
+    pay = np.array([own[multiple - 1] for own, multiple in zip(bonuses, multiples, strict=True)])
     gaps = np.round(1 - pay.min(axis=0) / np.maximum(pay.max(axis=0), 1e-12), 9)
     close = gaps <= max(CLOSE_ENOUGH, gaps.min())
-    return list(steps[:, np.where(close, pay.min(axis=0), -1).argmax()].tolist())
+    return list(multiples[:, np.where(close, pay.min(axis=0), -1).argmax()].tolist())
 
 
 def _topped_up(design: Design, target: float) -> Design:

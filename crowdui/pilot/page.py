@@ -1,8 +1,8 @@
 """Lay a pilot's findings out for the report's template."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,12 @@ import numpy as np
 from crowdui.aggregation.votes import NONE
 from crowdui.base.money import format_money
 from crowdui.base.numbers import Interval
-from crowdui.base.plots import COLOURS, GREY
+from crowdui.base.plots import COLOURS
 from crowdui.base.text import counted
 from crowdui.design.forecast import plain_design
 from crowdui.pages.render import render
 from crowdui.pilot.arms import PilotArm
-from crowdui.pilot.charts import SYMBOLS, chart
-from crowdui.pilot.error_curves import Point
+from crowdui.pilot.charts import SYMBOLS, charts
 from crowdui.pilot.findings import Findings
 from crowdui.pilot.intervals import ALPHA
 from crowdui.pilot.matching import pay_lines
@@ -29,17 +28,11 @@ UNKNOWN = "–"
 _MOST_CHOICES = 12
 
 
-@dataclass(frozen=True)
-class Figure:
-    image: str
-    legend: list[tuple[str, str, str]]  # a symbol, its colour and a name
-
-
 def render_report(findings: Findings, template: str) -> str:
     pilot = findings.pilot
     weighted = pilot.arms[0].design.costs is not None
     measure = "Cost-weighted error" if weighted else "Error"
-    main, panels = _figures(findings, measure)
+    main, panels = charts(findings.points, measure)
     return render(
         template,
         findings=findings,
@@ -57,17 +50,16 @@ def render_report(findings: Findings, template: str) -> str:
         assumed=_assumed(findings),
         percent=percent,
         spread=spread,
-        lead=_lead,
+        lead=partial(spread, style=points),
         points=points,
     )
 
 
 def overview(findings: Findings) -> str:
     pilot = findings.pilot
-    answers = counted(
-        sum(len(arm.votes.task) for arm in pilot.arms), "simulated answer" if pilot.simulated else "answer"
-    )
-    people, known = counted(pilot.arms[0].votes.n_workers, "worker"), (pilot.truth() != NONE).sum()
+    total = sum(len(arm.votes.task) for arm in pilot.arms)
+    answers = counted(total, "simulated answer" if pilot.simulated else "answer")
+    people, known = counted(pilot.arms[0].votes.n_workers, "worker"), (pilot.truth != NONE).sum()
     items = f"{counted(len(pilot.tasks), 'item')} ({known:,} with a known label)"
     return f"{answers} from {people} in {counted(len(pilot.arms), 'arm')}, to {items}."
 
@@ -76,8 +68,8 @@ def percent(share: float | None) -> str:
     return UNKNOWN if share is None else f"{share:.1%}"
 
 
-def spread(interval: Interval | None) -> str:
-    return UNKNOWN if interval is None else f"{interval.low:.1%} to {interval.high:.1%}"
+def spread(interval: Interval | None, style: Callable[[float], str] = percent) -> str:
+    return UNKNOWN if interval is None else f"{style(interval.low)} to {style(interval.high)}"
 
 
 def describe_test(test: ShareTest) -> str:
@@ -87,12 +79,8 @@ def describe_test(test: ShareTest) -> str:
     return f"The answers differ ({p})." if test.p < ALPHA else f"No difference shown ({p})."
 
 
-def _lead(gap: Interval | None) -> str:
-    return UNKNOWN if gap is None else f"{points(-gap.high)} to {points(-gap.low)}"
-
-
 def _arm(findings: Findings, arm: PilotArm, at: int) -> dict[str, Any]:
-    design, own = arm.design, [point for point in findings.points if point.arm == arm.name]
+    design = arm.design
     asked = design if design.choices else plain_design(design)  # a slider's answer counts for its likeliest label
     shares = np.bincount(arm.votes.choice, minlength=len(asked.choices)) / len(arm.votes.choice)
     predicted = asked.likelihood() @ design.prior
@@ -106,41 +94,9 @@ def _arm(findings: Findings, arm: PilotArm, at: int) -> dict[str, Any]:
         "pay": pay_lines(design, findings.currency),
         "shares": [(asked.choices[choice].text, shares[choice], predicted[choice]) for choice in shown],
         "more_choices": len(shares) - len(shown),
-        "own": findings.own_points[arm.name],
-        "methods": [point for point in own if point.workers == findings.size],
-        "automatic": findings.automatic[arm.name],
-        "points": own,
+        "methods": [point for point in findings.points if (point.arm, point.workers) == (arm.name, findings.size)],
+        "automatic": findings.automatic.get(arm.name),
     }
-
-
-def _figures(findings: Findings, measure: str) -> tuple[Figure, dict[str, Figure]]:
-    """Every arm with its own method, and a panel for each arm with all its methods."""
-    curves: dict[str, dict[str, list[Point]]] = {}
-    for point in findings.points:
-        curves.setdefault(point.arm, {}).setdefault(point.method, []).append(point)
-    own = [next(iter(methods.values())) for methods in curves.values()]
-    names = [f"{curve[0].arm} ({curve[0].method})" for curve in own]
-    main = _figure(own, names, COLOURS, top=_top(own, bands=True), y=measure, main=True)
-    top = _top([curve for methods in curves.values() for curve in methods.values()], bands=False)
-    panels = {}
-    for colour, (arm, methods) in zip(COLOURS, curves.items(), strict=False):
-        each = list(methods.values())
-        names = [curve[0].method + " (mismatched)" * (not curve[0].matched) for curve in each]
-        others = iter(("#172033", "#7a4fb5"))
-        colours = [colour, *(next(others) if curve[0].matched else GREY for curve in each[1:])]
-        panels[arm] = _figure(each, names, colours, top=top, y=measure, main=False)
-    return main, panels
-
-
-def _figure(curves: Sequence[Sequence[Point]], names: Sequence[str], colours: Sequence[str], **options: Any) -> Figure:
-    image = chart([(curve, at, colours[at]) for at, curve in enumerate(curves)], **options)
-    return Figure(image, [(SYMBOLS[at], colours[at], name) for at, name in enumerate(names)])
-
-
-def _top(curves: Sequence[Sequence[Point]], *, bands: bool) -> float:
-    every = [point for curve in curves for point in curve]
-    seen = [point.observed.high if bands else point.observed.value for point in every if point.observed]
-    return min(1, 1.08 * max(0.01, *seen, *(point.predicted or 0 for point in every)))
 
 
 def _cost_rows(findings: Findings) -> Iterator[tuple[str, list[str]]]:
@@ -166,7 +122,7 @@ def _cost_rows(findings: Findings) -> Iterator[tuple[str, list[str]]]:
 
 
 def _assumed(findings: Findings) -> str:
-    if not any(one.assumed for one in findings.spending.values()):
+    if all(one.base_pay is not None for one in findings.spending.values()):
         return ""
     return (
         f"No base pay is on record, so the cost of 1,000 labels assumes a study's defaults: "

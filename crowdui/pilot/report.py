@@ -1,6 +1,6 @@
 """The report on a pilot study."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from textwrap import fill
@@ -60,11 +60,7 @@ class Report:
     @property
     def gaps(self) -> pd.DataFrame:
         """By how much one arm's error is below another's: `better, worse, workers, lead, low, high`."""
-        size = self._findings.size
-        rows = [
-            (gap.better, gap.worse, size, -gap.new_items.value, -gap.new_items.high, -gap.new_items.low)
-            for gap in self._findings.gaps
-        ]
+        rows = [(gap.better, gap.worse, self._findings.size, *gap.new_items) for gap in self._findings.gaps]
         return pd.DataFrame(rows, columns=["better", "worse", "workers", "lead", "low", "high"])
 
     @property
@@ -139,10 +135,10 @@ def report(
     files = (*inputs.files, *paths_in([inputs.sources, truth]))
     protect_inputs([out], files)
     wanted = None if workers is None else as_workers(workers)
-    pilot = read_pilot(inputs, truth, needs_labels=gold is not None or truth is not None)
+    pilot = read_pilot(inputs, truth, needs_labels=gold is not None or truth is not None, simulated=simulated)
     if wanted is None:
         wanted = max(arm.design.workers for arm in pilot.arms)
-    made = Report(Findings(replace(pilot, simulated=pilot.simulated or simulated), wanted, as_seed(seed)), files)
+    made = Report(Findings(pilot, wanted, as_seed(seed)), files)
     if out is not None:
         made.save(out)
     return made

@@ -1,4 +1,4 @@
-"""What would have come of asking fewer workers: draw some of each item's answers, label it, and score the label."""
+"""The error with fewer workers: draw some of each item's answers, label it, and score the label."""
 
 from dataclasses import dataclass, replace
 
@@ -20,8 +20,8 @@ class Resampled:
     loss: Floats  # [task drawn from]: the mean over draws
     worker: Ints  # [answer]
     place: Ints  # [answer]: its task's place in `tasks`
-    influence: Floats  # [answer]: what it adds to its task's loss, beside another worker's typical answer
-    harm: Floats  # [task drawn from]: what it adds to the loss if one answer is as for an item of another label
+    influence: Floats  # [answer]: what it adds to its task's loss, compared with another worker's typical answer
+    harm: Floats  # [task drawn from]: what it adds to the loss if one answer mistakes the item's label
 
 
 def resample(votes: Votes, truth: Ints, loss: Floats, method: str, size: int, rng: np.random.Generator) -> Resampled:
@@ -32,21 +32,22 @@ def resample(votes: Votes, truth: Ints, loss: Floats, method: str, size: int, rn
     tasks = np.flatnonzero((truth != NONE) & (votes.per_task >= size))
     votes = votes.take(np.isin(votes.task, tasks))
     place, counts = np.searchsorted(tasks, votes.task), votes.per_task[tasks]
-    # Each draw is led by one answer, and every answer of a task leads equally often.
+    # Each draw has one fixed answer, its lead, whose influence it measures. A task's answers lead equally often.
     turns = np.ceil(DRAWS / len(tasks) / counts).astype(int)
     leads = np.repeat(np.arange(len(place)), turns[place])
     true = truth[votes.task]
-    kept, swapped, spoilt = np.zeros((3, len(leads)))
+    # Each draw's loss as it is, and with its lead replaced by an answer to an item of the same or another label.
+    kept, swapped, mistaken = np.zeros((3, len(leads)))
     for part in chunks(len(leads), size * votes.n_labels + votes.n_choices):
         lead = leads[part]
         rows = _with_others(lead, (counts.cumsum() - counts)[place[lead]], counts[place[lead]], size, rng)
         kept[part] = loss[true[lead], _label(votes, rows, method)]
-        for outcome, stand_ins in zip((swapped, spoilt), _stand_ins(lead, true, rng), strict=True):
-            rows[:, 0] = stand_ins
+        for outcome, replacements in zip((swapped, mistaken), _replacements(lead, true, rng), strict=True):
+            rows[:, 0] = replacements
             outcome[part] = loss[true[lead], _label(votes, rows, method)]
     alike = _alike(votes)  # equal answers to one task have equal influence, so their draws are pooled
     influence = _means(alike[leads], kept - swapped)[alike] * size / counts[place]
-    harm = _means(place[leads], spoilt - swapped)
+    harm = _means(place[leads], mistaken - swapped)
     return Resampled(size, tasks, _means(place[leads], kept), votes.worker, place, influence, harm)
 
 
@@ -61,7 +62,7 @@ def _with_others(lead: Ints, start: Ints, count: Ints, size: int, rng: np.random
     return np.column_stack([lead, others + (others >= lead[:, None])])
 
 
-def _stand_ins(lead: Ints, true: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
+def _replacements(lead: Ints, true: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
     """For each answer, a random one to an item with the same true label, and one to an item with another."""
     order, counts = np.argsort(true, kind="stable"), np.bincount(true)
     end, own = counts.cumsum()[true[lead]], counts[true[lead]]

@@ -1,12 +1,12 @@
-"""Do the arms' answers differ? A test in which each worker counts once, however many answers she gave.
+"""Do the arms' answers differ? A test in which each worker counts once, however many answers they gave.
 
 Each answer is compared with all answers to the same item, so that it does not matter which arm saw which items
 more. A worker's deviations are summed. If the arms do not differ, each sum is as likely to have the other sign, and
-the p-value is the share of random sign changes that part the arms as far as they are: the wild score bootstrap.
+the p-value is the share of random sign changes that set the arms as far apart as observed: the wild score bootstrap.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -32,9 +32,7 @@ class ShareTest:
 def share_tests(arms: Sequence[PilotArm], rng: np.random.Generator) -> list[ShareTest]:
     tests = [_test(first, second, rng) for first, second in combinations(arms, 2)]
     adjusted = holm(np.array([test.p for test in tests]))
-    return [
-        ShareTest(t.first, t.second, t.by_choice, float(p), t.obstacle) for t, p in zip(tests, adjusted, strict=True)
-    ]
+    return [replace(test, p=float(p)) for test, p in zip(tests, adjusted, strict=True)]
 
 
 def holm(p: Floats) -> Floats:
@@ -45,7 +43,7 @@ def holm(p: Floats) -> Floats:
     return adjusted
 
 
-def counted_for(arm: PilotArm, labels: Sequence[str]) -> Ints:
+def _counted_for(arm: PilotArm, labels: Sequence[str]) -> Ints:
     """[answer]: the place in `labels` of the label that it counts for, or the place after the last for none."""
     places = [len(labels) if at == NONE else labels.index(arm.design.labels[at]) for at in arm.votes.votes_for]
     return np.asarray(np.array(places)[arm.votes.choice])
@@ -57,14 +55,14 @@ def _test(first: PilotArm, second: PilotArm, rng: np.random.Generator) -> ShareT
     if by_choice:
         kinds = [first.votes.choice, np.array([ids[0].index(name) for name in ids[1]])[second.votes.choice]]
     else:
-        kinds = [counted_for(arm, first.design.labels) for arm in (first, second)]
+        kinds = [_counted_for(arm, first.design.labels) for arm in (first, second)]
     shared = (first.votes.per_task > 0) & (second.votes.per_task > 0)
     rows = [shared[arm.votes.task] for arm in (first, second)]
     workers = [arm.votes.worker[kept] for arm, kept in zip((first, second), rows, strict=True)]
     if not shared.any() or min(len(np.unique(people)) for people in workers) < 2:
         why = "an arm has only one worker on the items that they share" if shared.any() else "they share no item"
         return ShareTest(first.name, second.name, by_choice, np.nan, why)
-    p = flip_test(
+    p = _sign_flip_test(
         task=np.concatenate([first.votes.task[rows[0]], second.votes.task[rows[1]]]),
         worker=np.concatenate(workers),
         kind=np.concatenate([kinds[0][rows[0]], kinds[1][rows[1]]]),
@@ -74,7 +72,7 @@ def _test(first: PilotArm, second: PilotArm, rng: np.random.Generator) -> ShareT
     return ShareTest(first.name, second.name, by_choice, p)
 
 
-def flip_test(*, task: Ints, worker: Ints, kind: Ints, second: Ints, rng: np.random.Generator) -> float:
+def _sign_flip_test(*, task: Ints, worker: Ints, kind: Ints, second: Ints, rng: np.random.Generator) -> float:
     """The p-value for answers of each `kind`, of which `second` marks one arm's. Every task is in both arms."""
     task, worker, kind = (np.unique(values, return_inverse=True)[1] for values in (task, worker, kind))
     size, people = np.bincount(task)[task], int(worker.max()) + 1
@@ -82,7 +80,7 @@ def flip_test(*, task: Ints, worker: Ints, kind: Ints, second: Ints, rng: np.ran
     # In an item's mean, an arm counts by its workers, so that a few busy ones do not set their own standard.
     weight = np.array([len(np.unique(worker[second == arm])) / (second == arm).sum() for arm in (0, 1)])[second]
     weight /= np.bincount(task, weight)[task]
-    # An answer pulls that mean towards itself, which hides part of her deviation. This puts that part back.
+    # An answer pulls that mean towards itself, which hides part of the worker's deviation. This puts that part back.
     restored = contrast / (1 - weight) * np.sqrt((people - 1) / people)
     gaps, scores = [], []
     for given in (kind == one for one in range(kind.max() + 1)):

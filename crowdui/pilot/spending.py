@@ -23,9 +23,8 @@ class Spending:
     expected_bonus: float  # for a scored answer, as predicted
     earned_bonus: float | None  # for a scored answer
     bonuses: int | None
-    base_pay: int | None
+    base_pay: int | None  # with none, `per_answer` assumes a study's default terms
     per_answer: float  # for an answer to an item that needs a label: gold is an overhead
-    assumed: bool  # `per_answer` rests on a study's default terms
     seconds: float | None  # the median for an answer
 
 
@@ -54,8 +53,7 @@ def spending(pilot: Pilot, arm: PilotArm) -> Spending:
         bonuses=cents if is_gold.any() else None if study is None else 0,
         base_pay=base_pay,
         per_answer=float(per_answer),
-        assumed=base_pay is None,
-        seconds=float(np.median(seconds)) if len(seconds) else None,
+        seconds=float(seconds.median()) if len(seconds) else None,
     )
 
 

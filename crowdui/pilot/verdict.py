@@ -14,12 +14,12 @@ from crowdui.pilot.intervals import ALPHA, Measured, gap_interval
 TOO_SMALL = "This pilot is too small to tell which arm is best"
 FEWEST_WORKERS = 5  # in an arm: fewer say too little about how workers differ
 NEGLIGIBLE = 0.02  # a gap in error
-_POWER = 2  # a pilot this many times the size at which an interval just leaves out 0 does so four times in five
+_POWER = 2  # for 80% power, a pilot needs this many times the size at which its interval just excludes 0
 
 
 @dataclass(frozen=True)
 class Gap:
-    """The error of the arm that did better, less the other's. The intervals hold for all pairs at once."""
+    """The better arm's lead: the other's error minus its own. The intervals hold for all pairs at once."""
 
     better: str
     worse: str
@@ -42,13 +42,14 @@ def gaps(arms: Mapping[str, Measured]) -> list[Gap]:
     pairs = list(combinations(sorted(arms, key=lambda name: arms[name].error), 2))
     found = []
     for better, worse in pairs:
-        both = arms[better], arms[worse], ALPHA / len(pairs)
+        both = arms[worse], arms[better], ALPHA / len(pairs)
         same = np.array_equal(arms[better].tasks, arms[worse].tasks)
         found.append(Gap(better, worse, gap_interval(*both), gap_interval(*both, new_items=False) if same else None))
     return found
 
 
 def points(share: float) -> str:
+    """A share as percentage points."""
     return f"{round(100 * share, 1) + 0:.1f}".replace("-", "−")
 
 
@@ -56,47 +57,43 @@ def decide(arms: Mapping[str, Measured], pairs: Sequence[Gap], costs: Mapping[st
     """The verdict on two or more arms, with `size` workers an item. `costs` is each arm's cost for an answer."""
     best = pairs[0].better
     rivals = [gap for gap in pairs if gap.better == best]
-    closest = next((gap for gap in rivals if gap.new_items.high >= 0), rivals[0])
+    closest = next((gap for gap in rivals if gap.new_items.low <= 0), rivals[0])
     lead = _lead(arms, closest, size)
     if min(arm.workers for arm in arms.values()) < FEWEST_WORKERS - 0.5:
         why = "With so few workers, that may be a difference between people and not between questions."
-        return _too_small(f"{lead} {why} Each arm needs at least {FEWEST_WORKERS} who do a fair part of the work.")
-    if closest.new_items.high < 0:
+        need = f"Each arm needs at least {FEWEST_WORKERS} who do a fair part of the work."
+        return Verdict("too small", TOO_SMALL, f"{lead} {why} {need}")
+    if closest.new_items.low > 0:
         more = costs[best] / costs[closest.worse] - 1 if costs[closest.worse] else 0
         price = f" An answer cost {abs(more):.0%} {'more' if more > 0 else 'less'}." if abs(more) >= 0.05 else ""
         return Verdict("winner", f"Use “{best}”", f"{lead} That is more than chance explains.{price}", best)
-    beaten = [gap.worse for gap in rivals if gap.new_items.high < 0]
+    beaten = [gap.worse for gap in rivals if gap.new_items.low > 0]
     drop = f" You can drop {_names(beaten)}, which “{best}” clearly beat." if beaten else ""
     close = [best, *(gap.worse for gap in rivals if gap.worse not in beaten)]
-    if all(gap.new_items.low > -NEGLIGIBLE for gap in pairs if {gap.better, gap.worse} <= set(close)):
+    if all(gap.new_items.high < NEGLIGIBLE for gap in pairs if {gap.better, gap.worse} <= set(close)):
         reason = f"{lead} Any gap is under {NEGLIGIBLE * 100:.0f} points, so choose by cost or by simplicity.{drop}"
         return Verdict("alike", f"{_names(close)} are about as accurate", reason)
-    if all(gap.these_items and gap.these_items.high < 0 for gap in rivals):
+    if all(gap.these_items and gap.these_items.low > 0 for gap in rivals):
         items = counted(len(arms[best].tasks), "item")
         why = f"On these {items} the lead is real, but they are too few to say that it holds on others. Add items."
     else:
         why = f"Chance alone could do that. {_advice(arms[best], closest.new_items)}"
-    return _too_small(f"{lead} {why}{drop}")
-
-
-def _too_small(reason: str) -> Verdict:
-    return Verdict("too small", TOO_SMALL, reason)
+    return Verdict("too small", TOO_SMALL, f"{lead} {why}{drop}")
 
 
 def _lead(arms: Mapping[str, Measured], gap: Gap, size: int) -> str:
-    estimate, low, high = gap.new_items
+    lead, low, high = map(points, gap.new_items)
     return (
         f"With {counted(size, 'worker')} an item, the error was {arms[gap.better].error:.1%} for “{gap.better}” and "
-        f"{arms[gap.worse].error:.1%} for “{gap.worse}”: a lead of {points(-estimate)} points "
-        f"(95% interval {points(-high)} to {points(-low)})."
+        f"{arms[gap.worse].error:.1%} for “{gap.worse}”: a lead of {lead} points (95% interval {low} to {high})."
     )
 
 
 def _advice(arm: Measured, gap: Interval) -> str:
     if arm.unseen > 1e-9:
         return "Some label has no item with a known label: add some."
-    wanted = max(-gap.value, NEGLIGIBLE)
-    times = math.ceil(_POWER * ((gap.high - gap.value) / wanted) ** 2)
+    wanted = max(gap.value, NEGLIGIBLE)
+    times = math.ceil(_POWER * ((gap.value - gap.low) / wanted) ** 2)
     return (
         f"To settle a gap of {points(wanted)} points could take about {times:,} times as many workers and "
         "items of known label."

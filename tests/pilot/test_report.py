@@ -103,6 +103,7 @@ def test_without_known_labels_only_predictions_are_shown(pilot):
     assert report.outcome == "no truth" and report.errors["observed"].isna().all() and report.gaps.empty
     assert "only the model's predictions" in report._repr_html_() and "<html" not in report._repr_html_()
     assert report.tests["p"].notna().all()
+    assert "give them with <code>truth</code>." in report.html
 
 
 def test_one_arm_is_assessed_and_an_empty_one_named(pilot):
