@@ -46,7 +46,7 @@ def run_demo(folder: Path) -> str:
     _check_folder(folder := as_path(folder))
     design = optimize(_PRIOR, noise=0.85, samples=5, workers=25, max_bonus=8)
     truth = _write_study(folder, design)
-    with warnings.catch_warnings():  # that the pictures are not on the web yet, which the preview does not need
+    with warnings.catch_warnings():  # `build` warns that the pictures are not online, which the preview ignores
         warnings.simplefilter("ignore", CrowdUIWarning)
         build(folder / "study.toml", out=folder / "task", platform="mturk")
     answers, _ = simulate(design, items=truth)
@@ -76,7 +76,7 @@ def run_demo(folder: Path) -> str:
 
 
 def _check_folder(folder: Path) -> None:
-    """The demo's files have the names that a real study's have, so it never writes among another's."""
+    """The demo's files have the names that a real study's have, so it refuses a folder where it would replace any."""
     if folder.exists() and not folder.is_dir():
         raise CrowdUIError(f"{folder} is a file. Give a folder as `out`.")
     study = folder / "study.toml"
@@ -136,7 +136,7 @@ def _account(design: Design, errors: list[tuple[str, ...]]) -> Iterator[Block]:
     explained = explain(design, "USD")
     yield (
         "Blurred pictures are 80% carpet and 20% granite. Asked “Which is it?”, a worker who is unsure says carpet, "
-        f"and what she saw is lost. So crowdui asks “{design.question}”, with a bonus that makes honesty pay best:"
+        f"and the doubt is lost. So crowdui asks “{design.question}”, with a bonus that makes honesty pay best:"
     )
     yield [("Bonus", *explained.header[1:]), *explained.rows]
     yield [(f"Wrong labels, with {design.workers} workers a picture", "predicted", "simulated"), *errors]

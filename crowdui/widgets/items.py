@@ -25,8 +25,8 @@ _ADDRESS = re.compile(r"https?://\S+$|data:(image|audio|video)/", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Shelf:
-    """The items for the study, and the user's own object for each. Objects `in_memory` stand there as digests."""
+class NotebookItems:
+    """The study's items, and the user's own object for each. With `in_memory`, the items hold only digests."""
 
     items: Items
     values: Callable[[int], Any]
@@ -51,7 +51,7 @@ class Shelf:
 
 
 class _Digests(Sequence[str]):
-    """Worked out on demand: only answered items need one."""
+    """Each value's digest, computed on demand: only answered items need one."""
 
     def __init__(self, size: int, values: Callable[[int], Any]) -> None:
         self._places, self._values = range(size), values
@@ -63,7 +63,7 @@ class _Digests(Sequence[str]):
         return content.digest(self._values(self._places[at]))
 
 
-def shelve(source: Any, display: Display | None = None) -> Shelf:
+def load_items(source: Any, display: Display | None = None) -> NotebookItems:
     """Read a file, a folder, a frame, a dict or Series by task, or any list of items."""
     if display is not None and not callable(display):
         raise CrowdUIError(f"display must be a function that takes one item, not {type(display).__name__}.")
@@ -72,7 +72,7 @@ def shelve(source: Any, display: Display | None = None) -> Shelf:
     if isinstance(source, Items | str | os.PathLike):
         if display is None or isinstance(source, Items) or as_path(source).is_dir():
             items = read_items(source)
-            return Shelf(items, lambda at: _own_content(items[at]), display)
+            return NotebookItems(items, lambda at: _own_content(items[at]), display)
         return _from_frame(read_table(source, expect=ITEM_NAMES).reset_index(drop=True), display, file=source)
     if isinstance(source, Mapping | pd.Series):
         return _from_values([key for key, _ in source.items()], [value for _, value in source.items()], display)
@@ -87,7 +87,7 @@ def _own_content(item: Item) -> Any:
     return next(iter(item.media.values()), item.text)
 
 
-def _from_frame(frame: pd.DataFrame, display: Display | None, file: Any = None) -> Shelf:
+def _from_frame(frame: pd.DataFrame, display: Display | None, file: Any = None) -> NotebookItems:
     columns = {column_key(str(name)): name for name in frame.columns}
     task = next((columns[key] for key in map(column_key, ITEM_NAMES) if key in columns), None)
     shown = [columns[key] for names in CONTENT_COLUMNS.values() for key in map(column_key, names) if key in columns]
@@ -97,27 +97,27 @@ def _from_frame(frame: pd.DataFrame, display: Display | None, file: Any = None) 
         return _from_values(keys, list(frame[objects[0]]), None)
     if display is not None and (objects or not shown):
         # Ids are trusted to name the same rows next time, whatever columns come and go. Positions are not.
-        marks = _Digests(len(keys), keys.__getitem__ if task else frame.iloc.__getitem__)
-        return Shelf(Items(_tasks(keys), {"text": marks}), frame.iloc.__getitem__, display, in_memory=True)
+        digests = _Digests(len(keys), keys.__getitem__ if task else frame.iloc.__getitem__)
+        return NotebookItems(Items(_tasks(keys), {"text": digests}), frame.iloc.__getitem__, display, in_memory=True)
     items = read_items(file if file and task else frame if task else frame.assign(task=_tasks(keys)))
     rows = {cell_text(key).strip(): at for at, key in enumerate(keys)} if display else {}
-    return Shelf(items, lambda at: frame.iloc[rows[items.tasks[at]]], display)
+    return NotebookItems(items, lambda at: frame.iloc[rows[items.tasks[at]]], display)
 
 
-def _from_values(keys: list[Any] | None, values: list[Any], display: Display | None) -> Shelf:
+def _from_values(keys: list[Any] | None, values: list[Any], display: Display | None) -> NotebookItems:
     tasks = _tasks(range(len(values)) if keys is None else keys)
     for task, value in zip(tasks, values, strict=True):
         if (value is None or value is pd.NA or isinstance(value, float | str)) and not cell_text(value).strip():
             raise CrowdUIError(f"The item {task!r} is empty. Fill it in, or leave it out.")
     if not all(isinstance(value, str | PurePath) for value in values):
-        marks = _Digests(len(values), values.__getitem__)
-        return Shelf(Items(tasks, {"text": marks}), values.__getitem__, display, in_memory=True)
+        digests = _Digests(len(values), values.__getitem__)
+        return NotebookItems(Items(tasks, {"text": digests}), values.__getitem__, display, in_memory=True)
     items = _from_texts(tasks, values, strict=display is None)
     places = list(map(str, values))
     named = "text" not in items.content or all(isinstance(value, PurePath) for value in values)
     if keys is None and named and len(set(places)) == len(places) and not any(p[:5] == "data:" for p in places):
         items = Items(places, items.content)  # a path or an address is a better id than a position
-    return Shelf(items, values.__getitem__, display)
+    return NotebookItems(items, values.__getitem__, display)
 
 
 def _tasks(keys: Iterable[Any]) -> list[str]:

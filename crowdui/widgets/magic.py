@@ -38,12 +38,10 @@ def run(line: str, variables: Mapping[str, Any]) -> Any:
     except SystemExit:  # argparse has printed the help
         return None
     call = options.pop("call")
-    for name in _OBJECTS:
-        if isinstance(value := options.get(name), list):
-            options[name] = [variables.get(word, word) for word in value] or None
-            options[name] = options[name][0] if len(value) == 1 else options[name]
-        elif value is not None:
-            options[name] = variables.get(value, value)
+    for name in options.keys() & _OBJECTS:
+        words = options[name] if isinstance(options[name], list) else [options[name]]
+        values = [variables.get(word, word) for word in words]
+        options[name] = values[0] if len(values) == 1 else values or None
     if call == "annotate" and _is_label_list(options["design"]):
         options["design"] = parse_prior(options["design"], None)
     if "labels" in options or "prior" in options:

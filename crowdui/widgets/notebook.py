@@ -67,10 +67,10 @@ def write_notebook(
         load = f"design = crowdui.Design.load({literal(source)})"
     exports = f"[{', '.join(map(literal, files))}]" if files else None
     steps = _steps(load, designs, has_items=has_items, exports=exports, stem=out.stem)
-    return write_file(out, notebook_text(steps))
+    return write_file(out, _notebook_text(steps))
 
 
-def notebook_text(steps: Iterable[Step]) -> str:
+def _notebook_text(steps: Iterable[Step]) -> str:
     """Cells get numbered ids, so that the same steps always give the same file."""
     cells: list[Any] = []
     for words, code in steps:
@@ -97,7 +97,7 @@ def _steps(load: str, designs: list[Design], *, has_items: bool, exports: str | 
     if has_items:
         yield (
             "## Answer it yourself\n\nClick the card, then use the keys. Each answer is saved at once, and this cell "
-            'carries on where you left off. A colleague adds `worker="her name"`. A new design needs a new database.',
+            'carries on where you left off. A colleague adds `worker="their name"`. A new design needs a new database.',
             f"database = {stem + '-answers.db'!r}\nannotator = crowdui.annotate(study, db=database)\nannotator",
         )
     answers = exports or ("database" if has_items else None)

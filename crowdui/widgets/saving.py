@@ -18,7 +18,7 @@ def typed_path(text: str) -> Path:
 
 
 class Overwrites:
-    """A click must not cost a file that was there before: the first attempt is refused, and the second goes ahead."""
+    """One click must not replace an existing file: the first attempt is refused, and the second goes ahead."""
 
     def __init__(self) -> None:
         self._allowed: set[Path] = set()

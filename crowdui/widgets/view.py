@@ -42,6 +42,9 @@ class View(anywidget.AnyWidget):
     def _context(self) -> dict[str, Any]:
         raise NotImplementedError
 
+    def _static_context(self) -> dict[str, Any]:
+        raise NotImplementedError
+
     def _receive(self, message: Mapping[str, Any], buffers: Sequence[memoryview] = ()) -> None:
         if "action" not in message:  # anywidget has messages of its own
             return
@@ -91,9 +94,6 @@ class View(anywidget.AnyWidget):
             self._outputs[slot] = ipywidgets.Output()
         self._outputs[slot].outputs = content.outputs
         return str(self._outputs[slot].model_id)
-
-    def _static_context(self) -> dict[str, Any]:
-        return self._context()
 
     def _repr_mimebundle_(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})

@@ -14,7 +14,7 @@ from widget_driver import act, notices, shown
 
 import crowdui
 from crowdui.widgets.annotator.state import Session
-from crowdui.widgets.items import shelve
+from crowdui.widgets.items import load_items
 
 TEXTS = [f"text {n}" for n in range(5)]
 
@@ -24,8 +24,8 @@ def answer(widget, value):
 
 
 def first(items, display=None):
-    shelf = shelve(items, display)
-    return shelf.show(shelf.items[0])
+    loaded = load_items(items, display)
+    return loaded.show(loaded.items[0])
 
 
 def decoded(address):
@@ -56,7 +56,7 @@ def test_a_slider_is_saved_as_chances_and_shown_again_on_going_back():
 
 
 def test_back_and_skip_never_lose_an_answer_and_a_new_session_carries_on():
-    study = crowdui.Study.create(crowdui.optimize(["a", "b"], family="plain"), shelve(TEXTS).items)
+    study = crowdui.Study.create(crowdui.optimize(["a", "b"], family="plain"), load_items(TEXTS).items)
     session = Session(study, "study.db", "ann")
     session.answer("a")
     session.answer("a")
@@ -157,7 +157,7 @@ def test_samples_with_a_rate_become_a_sound():
 def test_paths_and_addresses_are_media_and_name_their_tasks_and_other_strings_are_text():
     Image.fromarray(PIXELS).save("a.png")
     places = [Path("a.png"), "https://example.org/b.MP3?key=1"]
-    assert list(shelve(places).items.tasks) == ["a.png", places[1]]
+    assert list(load_items(places).items.tasks) == ["a.png", places[1]]
     assert decoded(first(places).parts["image_url"]).read() == Path("a.png").read_bytes()
     assert first(places[1:]).parts == {"audio_url": places[1]}
     assert first(["https://example.org/7"]).parts == {"image_url": "https://example.org/7"}
@@ -175,7 +175,7 @@ def test_paths_and_addresses_are_media_and_name_their_tasks_and_other_strings_ar
     ],
 )
 def test_tasks_are_keys_ids_or_positions(items, tasks):
-    assert list(shelve(items).items.tasks) == tasks
+    assert list(load_items(items).items.tasks) == tasks
     assert first(items).parts
 
 

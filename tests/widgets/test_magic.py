@@ -1,3 +1,6 @@
+from pathlib import Path
+
+import pandas as pd
 import pytest
 from IPython.core.error import UsageError
 
@@ -22,6 +25,25 @@ def test_a_file_or_a_variable_may_be_named(magic, shell, files, design):
     assert repr(magic("annotate wood,tile items.csv --worker bo")) == "<Annotator 'bo': 0 of 40 answered>"
     assert repr(magic("results frame --design mine --method heuristic")) == "<Result: 7 tasks labelled by heuristic>"
     assert magic("results").result is None
+
+
+@pytest.mark.parametrize("given", ["design.json", "study.toml", "mine", "study", "arms"])
+@pytest.mark.parametrize("flag", ["--design", "--study"])
+def test_results_takes_one_design_or_study_as_a_file_or_a_variable(magic, shell, files, design, flag, given):
+    Path("study.toml").write_text('design = "design.json"\nitems = "items.csv"')
+    answers, _ = crowdui.simulate(design, items="gold.csv")
+    shell.user_ns.update(answers=answers, mine=design, study=crowdui.Study.load("study.toml"), arms={"a": design})
+    result = magic(f"results answers {flag} {given} --method map").result
+    assert result.labels.equals(crowdui.aggregate(answers, design, method="map").labels)
+
+
+def test_results_takes_a_design_for_each_arm(magic, shell, files, design):
+    plain = crowdui.optimize({"carpet": 0.8, "granite": 0.2}, family="plain", noise=0.7, workers=5)
+    answers = pd.concat(
+        [crowdui.simulate(one, items={task: "carpet"})[0] for task, one in [("a", design), ("b", plain)]]
+    )
+    shell.user_ns.update(answers=answers, plain=plain)
+    assert magic("results answers --design design.json --design plain").result.labels["task"].tolist() == ["a", "b"]
 
 
 def test_alone_it_prints_its_help(magic, capsys):

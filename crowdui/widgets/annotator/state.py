@@ -1,4 +1,4 @@
-"""One annotator's way through a study: which item is next, and saving each answer. It knows nothing of widgets."""
+"""One annotator's progress through a study: which item is next, and saving each answer. It knows nothing of widgets."""
 
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath
@@ -46,7 +46,7 @@ class Session:
         self.at = self._next_open(self.at + 1)
 
     def skip(self) -> None:
-        """Pass over the current item. One that she came back to stays as it was."""
+        """Pass over the current item. One that was already answered or skipped stays as it was."""
         task = self._task()
         if self._is_open(task):
             self.store.skip(self.worker, task)
@@ -77,7 +77,7 @@ class Session:
         return next((at for at in places if self._is_open(self.tasks[at])), size)
 
     def _deal_gold(self) -> tuple[list[str], int]:
-        """Her gold, and how much of it is scored. A bonus is honest only on gold in the prior's proportions."""
+        """The worker's gold, and how much is scored. A bonus is truthful only on gold in the prior's mix."""
         study, dealer = self.study, self.study.dealers[self.arm]
         if study.gold and not dealer.capacity:
             lacking = " or ".join(map(repr, dealer.lacking(1)))

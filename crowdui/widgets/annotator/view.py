@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from crowdui.base.files import StrPath, as_path, is_path
+from crowdui.base.files import StrPath, paths_in
 from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
 from crowdui.design.optimize import optimize
@@ -18,7 +18,7 @@ from crowdui.study.sources import DesignSource, as_study
 from crowdui.study.study import Study
 from crowdui.widgets import content
 from crowdui.widgets.annotator.state import Session
-from crowdui.widgets.items import Display, Shelf, shelve
+from crowdui.widgets.items import Display, NotebookItems, load_items
 from crowdui.widgets.view import Action, View, joined
 
 _EXAMPLES = 6
@@ -34,7 +34,7 @@ class Annotator(View):
         super().__init__()
         self._turns = count()
         with self._noting_warnings():
-            study, self._shelf = _study(source, items, gold, display)
+            study, self._loaded = _study(source, items, gold, display)
             self._session = Session(study, **where)
         self._redraw()
 
@@ -67,7 +67,7 @@ class Annotator(View):
         return {name: partial(self._move, move) for name, move in moves.items()}
 
     def _move(self, move: Action, at: int, **values: Any) -> None:
-        if at == self._session.at:  # another view of this widget may have moved on, and an answer is to what was seen
+        if at == self._session.at:  # else another view of this widget has moved on, and the user saw another item
             move(**values)
 
     def _answer(self, value: str, seconds: float) -> None:
@@ -75,7 +75,7 @@ class Annotator(View):
 
     def _context(self) -> dict[str, Any]:
         session, item = self._session, self._session.item
-        shown = self._shelf.show(item) if item else content.Content()
+        shown = self._loaded.show(item) if item else content.Content()
         earlier = session.answers.get(item.task, "") if item else ""
         practice = list(session.study.practice.items())[:_EXAMPLES]
         return {
@@ -83,7 +83,7 @@ class Annotator(View):
             "content": shown,
             "output": self._mount(shown),
             "earlier": earlier if isinstance(earlier, str) else "/".join(map(str, earlier)),
-            "examples": [(self._shelf.show(session.study.items[task]).parts, label) for task, label in practice],
+            "examples": [(self._loaded.show(session.study.items[task]).parts, label) for task, label in practice],
             "turn": next(self._turns),
         }
 
@@ -125,15 +125,13 @@ def annotate(
     return Annotator(design, items, gold, display, db=db, worker=name, arm=arm, shuffle=shuffle)
 
 
-def _study(source: Any, items: Any, gold: Any, display: Display | None) -> tuple[Study, Shelf]:
+def _study(source: Any, items: Any, gold: Any, display: Display | None) -> tuple[Study, NotebookItems]:
     if isinstance(source, list | tuple) and not any(map(_is_design, source)):
         source = optimize(source, family="plain")
-    shelf = None if items is None else shelve(items, display)
-    study = as_study(source, None if shelf is None else shelf.items, gold)
-    return study, shelf or shelve(study.items, display)
+    loaded = None if items is None else load_items(items, display)
+    study = as_study(source, None if loaded is None else loaded.items, gold)
+    return study, loaded or load_items(study.items, display)
 
 
 def _is_design(value: Any) -> bool:
-    return isinstance(value, Design) or (
-        is_path(value) and as_path(value).suffix == ".json" and as_path(value).exists()
-    )
+    return isinstance(value, Design) or any(path.suffix == ".json" and path.exists() for path in paths_in(value))

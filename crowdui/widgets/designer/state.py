@@ -18,9 +18,9 @@ from crowdui.design.design import Design
 from crowdui.design.optimize import optimize
 from crowdui.study.cost import Cost, gold_count, scored_count, sitting_count
 from crowdui.study.settings import SETTINGS
-from crowdui.study.sources import as_design, is_study, resolved
+from crowdui.study.sources import as_design, as_study, is_study
 from crowdui.study.study import MAIN_ARM, Study
-from crowdui.widgets.items import Shelf, shelve
+from crowdui.widgets.items import NotebookItems, load_items
 from crowdui.widgets.saving import Overwrites, typed_path
 
 EXAMPLE = {"carpet": 0.8, "granite": 0.2}
@@ -34,17 +34,17 @@ class Draft:
     """`change` applies one control. A change that is refused leaves everything as it was."""
 
     study: Study
-    shelf: Shelf
+    loaded: NotebookItems
 
     def __init__(self, start: Any = None, items: Any = None, gold: Any = None, **options: Any) -> None:
         self.items, self.gold, self.fee, self.count = items, gold, 0.0, 1000
         self._overwrites = Overwrites()
         self._terms: dict[str, Any] = {}
         self._sources: tuple[Path, ...] = ()
-        if is_path(start):
-            start = resolved(start) if is_study(start) else as_design(start)
-        if isinstance(start, Study):
-            start = self._take_study(start)
+        if is_study(start):
+            start = self._take_study(as_study(start, items, gold))
+        elif is_path(start):
+            start = as_design(start)
         self._start = start if isinstance(start, Design) else None
         prior = EXAMPLE if start is None else start
         self._options: dict[str, Any] = _options_of(self._start) if self._start else {"prior": prior}
@@ -61,7 +61,7 @@ class Draft:
 
     @property
     def question(self) -> str:
-        """The user's own, if she typed one."""
+        """The user's own wording, if any was typed."""
         return self._options.get("question") or ""
 
     @property
@@ -76,7 +76,7 @@ class Draft:
 
     @property
     def cost(self) -> Cost:
-        """Of the task that Build would write."""
+        """The cost of the task that the Build button would write."""
         study, gold = self.study, self.gold_per_worker
         items, each = (self.count, study.items_per_worker - gold) if self.count else (len(study.gold), gold)
         sittings = sitting_count(items, each, self.design.workers)
@@ -98,7 +98,7 @@ class Draft:
     def build(self, out: str, platform: str) -> Bundle:
         if self.items is None:
             raise CrowdUIError("A task needs items. Type the name of their file or folder in the box “Items”.")
-        if self.shelf.in_memory:
+        if self.loaded.in_memory:
             raise CrowdUIError("These items exist only in this notebook. Save them as files, and name their folder.")
         with self._overwrites.writing([(folder := typed_path(out)) / "design.json"]):
             return build(self.study, out=folder, platform=platform)
@@ -128,8 +128,7 @@ class Draft:
         if name == "labels":
             check_labels(labels := split_list(value))
             if len(labels) == len(design.labels):
-                prior = dict(zip(labels, design.prior, strict=True))
-                return {"prior": prior, "costs": design.costs}
+                return {"prior": dict(zip(labels, design.prior, strict=True)), "costs": design.costs}
             if design.costs:
                 warn("The costs of mistakes were for other labels, so every mistake now costs the same.")
             return {"prior": labels, "costs": None, "choices": None}
@@ -149,7 +148,7 @@ class Draft:
         design, start = optimize(**self._options), self._start
         if start is None or (start.family, start.labels) != (design.family, design.labels):
             return design
-        # The wording of the design that she started from lasts as long as it means the same.
+        # The starting design's wording is kept while its choices mean the same.
         same = [choice.id for choice in start.choices] == [choice.id for choice in design.choices]
         texts = [choice.text for choice in start.choices] if same and start.fingerprint == design.fingerprint else ()
         return design.reword(texts, question=self.question or start.question)
@@ -165,22 +164,18 @@ class Draft:
             self.study = replace(self.study, arms={MAIN_ARM: design}, answers_per_item=design.workers)
 
     def _load_items(self) -> None:
-        self.shelf = shelve(_PLACEHOLDER if self.items is None else self.items)
+        self.loaded = load_items(_PLACEHOLDER if self.items is None else self.items)
         self._make_study()
         if self.items is not None:
             self.count = sum(1 for _ in self.study.work())
 
     def _make_study(self) -> None:
         known = {"gold": self.gold} if self.items is not None else {"practice": None}
-        study = Study.create(self.design, self.shelf.items, **self._terms | known)
+        study = Study.create(self.design, self.loaded.items, **self._terms | known)
         self.study = replace(study, sources=(*study.sources, *self._sources, *paths_in(self.items)))
         self.study.gold_per_worker  # noqa: B018 (refuses gold that cannot be dealt, while the change can be undone)
 
     def _take_study(self, study: Study) -> Design:
-        if self.items is not None or self.gold is not None:
-            raise CrowdUIError(
-                "A study names its own items and gold. Give the study alone, or a design with the items."
-            )
         self.items, self.gold, self._sources = study.items, dict(study.gold) or None, study.sources
         self._terms = {
             name: getattr(study, name) for name in SETTINGS if name not in ("answers_per_item", "min_answers")

@@ -107,7 +107,7 @@ class Designer(View):
         return hit_page(page, self._slots, examples=self._examples, templates=study.templates)
 
     def _slot(self, task: str, media: dict[str, str]) -> dict[str, str]:
-        content = self._draft.shelf.show(self._draft.study.items[task])
+        content = self._draft.loaded.show(self._draft.study.items[task])
         slot = dict(content.parts) or {"text": content.problem or "Only the annotator can show this item."}
         for name, address in slot.items():
             if name != "text" and address.startswith("data:"):

@@ -1,8 +1,11 @@
 """The results widget's state: what was opened, the labels that it gives, and the reviewer's corrections."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +13,10 @@ import numpy as np
 import pandas as pd
 
 from crowdui.aggregation.aggregate import label_tasks
-from crowdui.aggregation.encode import Encoded, as_order, encode_inputs
+from crowdui.aggregation.encode import as_order, encode_inputs
 from crowdui.aggregation.methods.registry import methods_for, obstacle
 from crowdui.aggregation.result import DECIMALS, Result
+from crowdui.aggregation.votes import Votes
 from crowdui.answers.collected import collect
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.read import Source
@@ -21,7 +25,9 @@ from crowdui.base.files import as_path, is_database, is_path, protect_inputs, re
 from crowdui.base.text import listing
 from crowdui.store.snapshot import read_store
 from crowdui.store.store import save_correction
+from crowdui.study.items import Item
 from crowdui.tables.write import csv_text
+from crowdui.widgets.results.uploads import items_in_export
 from crowdui.widgets.saving import Overwrites, typed_path
 
 
@@ -38,9 +44,19 @@ class Inputs:
     costs: Any = None
     reading: ReadOptions = field(default_factory=ReadOptions)
 
+    @cached_property
+    def exported_items(self) -> dict[str, Item]:
+        """The items whose content is in the files of answers."""
+        found: dict[str, Item] = {}
+        for source in self.answers:
+            if not is_database(source):
+                with suppress(ValueError):  # the answers were read, so this only means that it holds no content
+                    found |= items_in_export(source, self.reading)
+        return found
+
 
 class Review:
-    """Inputs that are refused stay in place with no result, so that the next change can mend them."""
+    """Inputs that are refused stay in place with no result, so that the next change can fix them."""
 
     def __init__(self) -> None:
         self.inputs = Inputs()
@@ -50,7 +66,7 @@ class Review:
         self.database: Path | None = None  # where corrections are kept, if not here
         self.corrections: dict[str, str] = {}
         self.queue = np.arange(0)  # rows of the labels, least certain first
-        self._set_aside: dict[tuple[str, ...], dict[str, str]] = {}
+        self._corrections_by_files: dict[tuple[str, ...], dict[str, str]] = {}
         self._overwrites = Overwrites()
 
     def open(self, answers: tuple[Source, ...], *, writable: bool = True, **changes: Any) -> None:
@@ -58,7 +74,7 @@ class Review:
         earlier = {} if self.database else self.corrections
         only = answers[0] if len(answers) == 1 else None
         self.database = as_path(str(only)) if writable and is_database(only) else None
-        self.corrections = self._set_aside.setdefault(tuple(map(_identity, answers)), {})
+        self.corrections = self._corrections_by_files.setdefault(tuple(map(_identity, answers)), {})
         if earlier and earlier is not self.corrections:
             warn(f"Your {len(earlier):,} correction(s) stay with the earlier answers. Open those again to export them.")
         self.change(answers=answers, **{"arm": None, **changes})
@@ -93,12 +109,12 @@ class Review:
 
     def answers_to(self, row: int) -> dict[str, int]:
         """How often each choice was given for one row of the labels."""
-        tally: dict[str, int] = {}
+        tally: Counter[str] = Counter()
         for arm in self._encoded.arms:
             design = arm.votes.design
             texts = [choice.text for choice in design.choices] if design and design.choices else arm.labels
             for text, count in zip(texts, arm.votes.counts[row], strict=True):
-                tally[text] = tally.get(text, 0) + int(count)
+                tally[text] += int(count)
         return {text: count for text, count in tally.items() if count}
 
     def export(self, path: str, *, protected: tuple[Any, ...] = ()) -> list[Path]:
@@ -136,7 +152,9 @@ class Review:
         collected = replace(collected, known={**collected.known, **self.corrections})
         self.arms, self._files = tuple(collected.arms) if len(collected.arms) > 1 else (), collected.files
         encoded = encode_inputs(collected, order=order, arm=inputs.arm)
-        self._encoded, self.methods = encoded, _fitting(encoded)
+        first, *others = (_suitable_methods(arm.votes) for arm in encoded.arms)
+        self.methods = ("auto", *(method for method in first if all(method in other for other in others)))
+        self._encoded = encoded
         if not keep_method and inputs.method not in self.methods:
             self.inputs = replace(inputs, method="auto")
         self.result = label_tasks(encoded, method=self.inputs.method, costs=inputs.costs)
@@ -154,19 +172,7 @@ def _identity(source: Source) -> str:
     return hashlib.sha256(read_bytes(source)).hexdigest() if is_export else str(source)
 
 
-def _fitting(encoded: Encoded) -> tuple[str, ...]:
-    """The methods that suit every arm."""
-    each = [
-        [
-            method
-            for method in methods_for(
-                votes.design,
-                ordered=votes.order is not None,
-                stated=votes.beliefs is not None,
-                gold=len(votes.known) > 0,
-            )
-            if obstacle(votes, method) is None
-        ]
-        for votes in (arm.votes for arm in encoded.arms)
-    ]
-    return ("auto", *(method for method in each[0] if all(method in others for others in each)))
+def _suitable_methods(votes: Votes) -> list[str]:
+    ordered, stated, gold = votes.order is not None, votes.beliefs is not None, len(votes.known) > 0
+    matched = methods_for(votes.design, ordered=ordered, stated=stated, gold=gold)
+    return [method for method in matched if obstacle(votes, method) is None]

@@ -1,7 +1,6 @@
 """The results widget: from an export or a database to labels that you have reviewed."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,6 @@ from crowdui.aggregation.methods.registry import METHODS, method_name
 from crowdui.aggregation.result import UNSURE, Result
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.read import Sources, as_sources
-from crowdui.base.files import is_database
 from crowdui.base.text import split_list
 from crowdui.design.mistake_costs import Costs
 from crowdui.study.gold import LabelSource
@@ -20,9 +18,9 @@ from crowdui.study.items import Item, Items
 from crowdui.study.sources import DesignSource, resolved
 from crowdui.study.study import Study
 from crowdui.widgets import content
-from crowdui.widgets.items import Display, Shelf, shelve
-from crowdui.widgets.results.state import Inputs, Review, source_name
-from crowdui.widgets.results.uploads import MAX_UPLOAD_BYTES, Uploads, items_in_export
+from crowdui.widgets.items import Display, NotebookItems, load_items
+from crowdui.widgets.results.state import Review, source_name
+from crowdui.widgets.results.uploads import MAX_UPLOAD_BYTES, Uploads
 from crowdui.widgets.saving import typed_path
 from crowdui.widgets.view import Action, View, joined
 
@@ -48,16 +46,15 @@ class Results(View):
     _name = "results"
     _esm = joined("widgets/view.js", "widgets/results.js")
 
-    def __init__(self, answers: Any, items: Any, display: Display | None, inputs: dict[str, Any]) -> None:
+    def __init__(self, answers: Any, items: Any, display: Display | None, **inputs: Any) -> None:
         super().__init__()
         self._review, self._uploads, self._display = Review(), Uploads(), display
         self._tab, self._page, self._search = "review", 0, ""
-        self._carried: dict[str, Item] | None = None
         self._warned_of: Result | None = None
-        self._standing: list[tuple[str, str]] = []
+        self._result_warnings: list[tuple[str, str]] = []
         with self._noting_warnings():
             design = inputs["design"] = resolved(inputs["design"], inputs["reading"].encoding)
-            self._shelve(design.items if items is None and isinstance(design, Study) else items)
+            self._load_items(design.items if items is None and isinstance(design, Study) else items)
         with self._guarded():
             self._review.open(() if answers is None else tuple(as_sources(answers)), **inputs)
         self._redraw()
@@ -82,26 +79,26 @@ class Results(View):
             "reload": self._change,
             "set": self._set,
             "browse": self._browse,
-            "correct": self._correct,
+            "correct": lambda task, label="": self._review.correct(task, label or None),
             "export": self._export,
         }
 
     def _use(self, role: str, files: list[Path]) -> None:
         file = files[0] if files else None
         if role == "answers":
-            self._carried, self._page = None, 0
+            self._page = 0
             self._review.open(tuple(files), writable=not self._uploads.holds(file))
         elif role == "items":
-            self._shelve(file)
+            self._load_items(file)
         else:
             self._change(**{role: file})
 
-    def _shelve(self, items: Any) -> None:
-        self._shelf: Shelf | None = None if items is None else shelve(items, self._display)
+    def _load_items(self, items: Any) -> None:
+        self._loaded: NotebookItems | None = None if items is None else load_items(items, self._display)
         self._items = items
 
     def _change(self, **changes: Any) -> None:
-        self._carried, self._page = None, 0
+        self._page = 0
         self._review.change(**changes)
 
     def _set(self, name: str, value: str) -> None:
@@ -116,18 +113,16 @@ class Results(View):
     def _browse(self, tab: str, page: str = "0") -> None:
         self._tab, self._page = tab, int(page)
 
-    def _correct(self, task: str, label: str = "") -> None:
-        self._review.correct(task, label or None)
-
     def _export(self, path: str) -> str:
         return f"Wrote {', '.join(map(str, self._review.export(path, protected=(self._items,))))}."
 
     def _redraw(self, reply_to: str | None = None) -> None:
         self._notices = [(kind, self._uploads.tidied(text)) for kind, text in self._notices]
-        # What was said of the answers holds for as long as they are only looked through.
+        # Warnings about the answers stay on show until the result changes.
         if self.result is not self._warned_of:
-            self._warned_of, self._standing = self.result, [one for one in self._notices if one[0] == "warning"]
-        self._notices += self._standing
+            self._warned_of = self.result
+            self._result_warnings = [one for one in self._notices if one[0] == "warning"]
+        self._notices += self._result_warnings
         super()._redraw(reply_to)
 
     def _static_context(self) -> dict[str, Any]:
@@ -166,29 +161,18 @@ class Results(View):
             for slot, (row, record) in enumerate(zip(shown, records, strict=True)):
                 item = self._content(record["task"])
                 record |= {"content": item, "output": self._mount(item, slot), "answers": self._review.answers_to(row)}
-                record["mark"] = hash((item.problem, *item.parts.values()))  # media that stay the same play on
+                record["mark"] = hash((item.problem, *item.parts.values()))  # so that unchanged media keep playing
         pager = {"tab": self._tab, "page": page, "first": page * size, "total": len(rows), "search": self._search}
         return {"rows": records, "unsure": UNSURE, **pager}
 
     def _content(self, task: str) -> content.Content:
-        if self._shelf is not None and task in self._shelf.items:
-            return self._shelf.show(self._shelf.items[task])
-        if self._carried is None:
-            self._carried = _carried(self._review.inputs)
-        if task in self._carried:
-            return content.of_item(self._carried[task])
-        if self._display is not None and self._shelf is None:
-            return Shelf(Items([task], {}), lambda _: task, self._display).show(Item(task))
+        if self._loaded is not None and task in self._loaded.items:
+            return self._loaded.show(self._loaded.items[task])
+        if task in (exported := self._review.inputs.exported_items):
+            return content.of_item(exported[task])
+        if self._display is not None and self._loaded is None:
+            return NotebookItems(Items([task], {}), lambda _: task, self._display).show(Item(task))
         return content.Content()
-
-
-def _carried(inputs: Inputs) -> dict[str, Item]:
-    found: dict[str, Item] = {}
-    for source in inputs.answers:
-        if not is_database(source):
-            with suppress(ValueError):  # the answers were read, so this only means that it holds no content
-                found |= items_in_export(source, inputs.reading)
-    return found
 
 
 def results(
@@ -222,10 +206,6 @@ def results(
     >>> crowdui.results("answers.csv", "design.json", method="map").result
     <Result: 40 tasks labelled by map>
     """
+    reading = ReadOptions(task_column, worker_column, label_column, rows, encoding)
     inputs = {"design": design, "gold": gold, "method": method_name(method), "order": order, "costs": costs, "arm": arm}
-    return Results(
-        answers,
-        items,
-        display,
-        {**inputs, "reading": ReadOptions(task_column, worker_column, label_column, rows, encoding)},
-    )
+    return Results(answers, items, display, reading=reading, **inputs)
