@@ -5,12 +5,14 @@ import shlex
 from pathlib import Path
 
 import click
+import pandas as pd
 import pytest
 from server_client import Worker
 
 import crowdui
 from crowdui.cli import COMMANDS, main
 from crowdui.design.explain import explain
+from crowdui.study.sources import as_design
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,27 +28,53 @@ def commands(example):
     return [shlex.split(line, comments=True)[1:] for line in example.splitlines() if line.startswith("crowdui ")]
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def parsed(name, *arguments):
     return main.get_command(click.Context(main), name).make_context(name, list(arguments)).params
+
+
+def answer_one_sitting(source, items, gold, db, colleague):
+    with crowdui.serve(source, items, gold=gold, db=db, port=0, colleagues=[colleague]) as server:
+        worker = Worker(server.colleague_urls[colleague]).practise()
+        worker.send(answer=explain(as_design(source)).check.answer)
+        while worker.step == "item":
+            worker.send(answer=worker.choices[0])
+
+
+def follow(page, cli, monkeypatch):
+    """Run a page's shell examples in order, as its reader would, and answer the items that it serves."""
+    for line in "".join(examples(page, "sh")).splitlines():
+        program, name, *rest = shlex.split(line, comments=True)
+        assert program in ("cd", "crowdui"), line
+        if program == "cd":
+            monkeypatch.chdir(name)
+        elif name == "serve":
+            given = parsed(name, *rest)
+            answer_one_sitting(rest[0], given["items"], given["gold"], given["db"], rest[rest.index("--colleague") + 1])
+        else:
+            cli(name, *rest)
+
+
+def test_the_tutorial_from_the_demo_to_labels_and_bonuses(cli, monkeypatch):
+    follow(ROOT / "docs" / "tutorial.md", cli, monkeypatch)
+    assert [len(pd.read_csv(name)) for name in ("items.csv", "gold.csv")] == [50, 10]
+    assert len(crowdui.read_answers("study.db")) == 20
+    labels = pd.read_csv("my-labels.csv")
+    assert list(labels) == ["task", "label", "confidence", "p_carpet", "p_granite"]
+    assert set(labels["task"]) > set(pd.read_csv("truth.csv")["task"])
+    assert pd.read_csv("bonuses.csv")["worker"].tolist() == ["me"]
+    assert crowdui.pay("study.db").total_cents == 0
 
 
 def test_the_readme_from_design_to_report(cli, monkeypatch):
     cli("demo")
     monkeypatch.chdir("crowdui-demo")
     Path("labels.csv").unlink()
-    for arguments in commands(*examples(PAGES[0], "sh")):
-        if arguments[0] != "serve":
-            cli(*arguments)
-            continue
-        db = parsed(*arguments)["db"]
-        server = crowdui.serve(*arguments[1:3], gold=parsed(*arguments)["gold"], db=db, port=0, colleagues=["me"])
-        try:
-            worker = Worker(server.colleague_urls["me"]).practise()
-            worker.send(answer=explain(crowdui.Design.load("design.json")).check.answer)
-            while worker.step == "item":
-                worker.send(answer=worker.choices[0])
-        finally:
-            server.stop()
+    follow(PAGES[0], cli, monkeypatch)
     assert len(Path("labels.csv").read_text("utf-8").splitlines()) == 21
     assert Path("bonuses.csv").read_text("utf-8").splitlines()[1].startswith("me,0.")
     assert Path("report.html").exists()
@@ -69,8 +97,10 @@ def test_every_command_shown_parses_and_every_link_leads_somewhere(page):
     for example in (*examples(page, "sh"), *examples(page, "text")):
         for arguments in commands(example):
             parsed(*arguments)
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8")):
-        assert (page.parent / target).exists(), target
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        assert not anchor or anchor in anchors(linked), f"{target}#{anchor}"
 
 
 @pytest.mark.parametrize("name", COMMANDS)
