@@ -16,7 +16,7 @@ from typing import NamedTuple
 from crowdui.base.errors import CrowdUIError
 from crowdui.design.design import Design
 from crowdui.platforms.platform import Line
-from crowdui.store.database import transaction
+from crowdui.store.database import Database, transaction
 
 FORMAT = 1
 LEDGER_NAME = "bonuses.ledger"
@@ -71,7 +71,7 @@ class BonusList:
 class Ledger:
     """A ledger inside one transaction. Get it from `open_ledger`."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: Database) -> None:
         self._db = db
 
     def latest(self, state: str) -> BonusList | None:
@@ -93,17 +93,17 @@ class Ledger:
         return dict(self._db.execute(paid))
 
     def fingerprints(self) -> set[str]:
-        return {fingerprint for (fingerprint,) in self._db.execute("SELECT fingerprint FROM designs")}
+        return set(self._db.column("SELECT fingerprint FROM designs"))
 
     def design(self, fingerprint: str) -> Design:
-        (stored,) = self._db.execute("SELECT design FROM designs WHERE fingerprint = ?", (fingerprint,)).fetchone()
+        stored = self._db.value("SELECT design FROM designs WHERE fingerprint = ?", fingerprint)
         return Design.from_dict(json.loads(stored))
 
     def add(
         self, currency: str, lines: Sequence[Line], answers: Sequence[GoldAnswer], designs: Mapping[str, Design]
-    ) -> int:
-        """Open a list, and give its number."""
-        (number,) = self._db.execute("SELECT count(*) + 1 FROM lists").fetchone()
+    ) -> None:
+        """Open a list."""
+        number = self._db.value("SELECT count(*) + 1 FROM lists")
         self._db.execute(
             "INSERT INTO lists VALUES (?, 'open', ?, ?, NULL, ?)", (number, currency, _now(), json.dumps(answers))
         )
@@ -111,7 +111,6 @@ class Ledger:
         for fingerprint in designs.keys() - self.fingerprints():
             stored = json.dumps(designs[fingerprint].to_dict())
             self._db.execute("INSERT INTO designs VALUES (?, ?)", (fingerprint, stored))
-        return int(number)
 
     def close_list(self, state: str) -> None:
         """Mark the open list "paid" or "discarded"."""
@@ -128,27 +127,21 @@ def open_ledger(path: Path, *, create: bool = False) -> Iterator[Ledger]:
         if create:
             path.parent.mkdir(parents=True, exist_ok=True)
         place = path.resolve() if create or path.exists() else ":memory:"
-        with closing(sqlite3.connect(place, timeout=_PATIENCE_SECONDS, isolation_level=None)) as db:
+        with closing(Database(place, wait=_PATIENCE_SECONDS)) as db:
             db.execute("PRAGMA synchronous = EXTRA")
             with transaction(db):
-                _prepare(db, path)
+                db.create_if_empty(_SCHEMA, _APPLICATION_ID, FORMAT)
+                if db.value("PRAGMA application_id") != _APPLICATION_ID:
+                    raise CrowdUIError(
+                        f"{path} is not a crowdui ledger. Give `ledger` a file of its own, such as {LEDGER_NAME}."
+                    )
+                db.refuse_newer(path, FORMAT)
                 yield Ledger(db)
     except (sqlite3.Error, OSError, json.JSONDecodeError) as error:
         raise CrowdUIError(
             f"Cannot use the ledger {path}: {error}. Check that it is a whole crowdui ledger that you may write to, "
             "or restore it from a copy. A new one would not know who has been paid."
         ) from error
-
-
-def _prepare(db: sqlite3.Connection, path: Path) -> None:
-    if db.execute("SELECT 1 FROM sqlite_master").fetchone() is None:
-        for statement in (*_SCHEMA, f"PRAGMA application_id = {_APPLICATION_ID}", f"PRAGMA user_version = {FORMAT}"):
-            db.execute(statement)
-    if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-        raise CrowdUIError(f"{path} is not a crowdui ledger. Give `ledger` a file of its own, such as {LEDGER_NAME}.")
-    (version,) = db.execute("PRAGMA user_version").fetchone()
-    if version > FORMAT:
-        raise CrowdUIError(f"{path} has format {version}, and this crowdui reads up to {FORMAT}. Upgrade crowdui.")
 
 
 def _now() -> str:

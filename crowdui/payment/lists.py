@@ -78,12 +78,7 @@ def list_text(lines: Sequence[Line], form: BonusFormat, currency: str) -> str:
 
 def statements_text(lines: Sequence[Line], currency: str) -> str:
     """Every worker's account, those with nothing due included."""
-    rows = [
-        (
-            *(line.worker, whole_units(line.bonus_cents), currency, line.checked),
-            *(whole_units(line.earned_cents), whole_units(line.paid_before_cents), line.statement),
-        )
-        for line in lines
-    ]
-    names = ["worker", "bonus", "currency", "checked", "earned", "paid_before", "statement"]
-    return csv_text(pd.DataFrame(rows, columns=names))
+    accounts = pd.DataFrame(lines, columns=list(Line._fields)).assign(currency=currency)
+    for name in ("bonus", "earned", "paid_before"):
+        accounts[name] = accounts[f"{name}_cents"].map(whole_units)
+    return csv_text(accounts[["worker", "bonus", "currency", "checked", "earned", "paid_before", "statement"]])

@@ -114,16 +114,14 @@ def pay(
         raise CrowdUIError("Pay needs the terms that workers were promised. Give a `Study`, or `design` and `gold`.")
     if not inputs.gold:
         raise CrowdUIError("There is no gold to score answers against, so no bonus is due. To pay one, give `gold`.")
-    draw, currency = (
-        (inputs.term("scored_gold", scored_gold), inputs.term("seed", seed) or 0),
-        inputs.term("currency", currency),
-    )
+    scored_gold, seed = inputs.term("scored_gold", scored_gold), inputs.term("seed", seed)
+    currency = inputs.term("currency", currency)
     path = find_ledger(inputs) if ledger is None else as_path(ledger)
     files = () if out is None else (as_path(out), _statements_path(as_path(out), path))
     protect_inputs([path, *files], [*inputs.files, *inputs.sources])
     if mark_paid:
         return _mark_paid(path, files)
-    frame, current = _read(inputs, *draw)
+    frame, current = _read(inputs, scored_gold, seed or 0)
     with open_ledger(path, create=bool(files)) as book:
         if discard:
             book.close_list("discarded")
@@ -165,7 +163,7 @@ def _read(inputs: Collected, scored_gold: int | None, seed: int) -> tuple[pd.Dat
     if any(isinstance(source, pd.DataFrame) and source.attrs.get(PAID_REPEATS) for source in inputs.sources):
         raise CrowdUIError(
             "This frame lacks the answers of workers who met a gold item in a second HIT, and those earn a bonus too. "
-            "Give pay the files, or read them with keep_repeats=True."
+            "Give pay the files, or read them with `keep_repeats=True`."
         )
     frame = inputs.read(keep_repeats=True)
     if not (current := scoring.gold_answers(frame, inputs.arms, inputs.gold, scored_gold, seed)):
@@ -177,7 +175,7 @@ def _read(inputs: Collected, scored_gold: int | None, seed: int) -> tuple[pd.Dat
 
 
 def _assignments(frame: pd.DataFrame) -> dict[str, str]:
-    """Every worker, with an assignment of hers that a platform can attach the bonus to."""
+    """Every worker, with an assignment that a platform can attach the bonus to."""
     pairs = frame.reindex(columns=["worker", "assignment"], fill_value="").drop_duplicates()
     return dict(sorted(zip(pairs["worker"], pairs["assignment"], strict=True)))
 
@@ -195,11 +193,11 @@ def _currency(stated: str | None, paid: BonusList | None, waiting: BonusList | N
 def _accounts(
     book: Ledger, arms: Mapping[str, Design], current: list[GoldAnswer], assignments: Mapping[str, str], currency: str
 ) -> tuple[list[Line], list[GoldAnswer]]:
-    """Each worker is due all that she has ever earned, less all that she was paid. Also gives every answer known."""
+    """A line for each worker, who is due all earnings so far less all payments; and every gold answer known."""
     last, paid = book.latest("paid"), book.paid_cents()
     known = scoring.merge(last.answers if last else [], current)
     designs = scoring.by_fingerprint(arms)
-    designs |= {mark: book.design(mark) for mark in {answer.design for answer in known} - designs.keys()}
+    designs |= {key: book.design(key) for key in {answer.design for answer in known} - designs.keys()}
     sittings = scoring.score((answer for answer in known if answer.worker in assignments), designs)
     lines = []
     for worker, assignment in assignments.items():

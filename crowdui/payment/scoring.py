@@ -30,8 +30,8 @@ def gold_answers(
     for arm, rows in split_arms(answers, arms).items() if len(answers) else ():
         part, terms = answers[rows], (arms[arm].fingerprint, scored_gold, seed)
         columns = [column(part, name).tolist() for name in ("worker", "task", "assignment", "design")]
-        for worker, task, assignment, mark, answer in zip(*columns, _as_given(part, arms[arm]), strict=True):
-            found.append(GoldAnswer(worker, task, assignment, bool(mark), answer, gold[task], *terms))
+        for worker, task, assignment, fingerprint, answer in zip(*columns, _as_given(part, arms[arm]), strict=True):
+            found.append(GoldAnswer(worker, task, assignment, bool(fingerprint), answer, gold[task], *terms))
     return found
 
 
@@ -106,7 +106,7 @@ def merge(paid: Sequence[GoldAnswer], current: Sequence[GoldAnswer]) -> list[Gol
 
 
 def score(answers: Iterable[GoldAnswer], designs: Mapping[str, Design]) -> dict[str, list[ScoredSitting]]:
-    """Each worker's sittings. On a page that crowdui did not build, all her answers are one sitting."""
+    """Each worker's sittings. On a page that crowdui did not build, a worker's answers are one sitting."""
     sittings: dict[tuple[str, str, str], list[GoldAnswer]] = defaultdict(list)
     for answer in answers:
         sittings[answer.worker, answer.design, answer.assignment if answer.ours else ""].append(answer)
@@ -119,7 +119,7 @@ def score(answers: Iterable[GoldAnswer], designs: Mapping[str, Design]) -> dict[
 
 
 def _draw(given: list[GoldAnswer], design: Design, key: str) -> list[GoldAnswer]:
-    """The answers that are scored. Their labels follow the prior, as far as those she was given allow."""
+    """The answers that are scored. Their labels follow the prior, as far as the worker's gold items allow."""
     count, seed = given[0].scored_gold, given[0].seed
     if count is None or len(given) <= count:
         return given

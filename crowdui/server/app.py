@@ -22,7 +22,7 @@ from crowdui.pages.render import environment, render
 from crowdui.server.flow import Flow, Step, notice
 from crowdui.server.group_commit import GroupCommit
 from crowdui.server.links import COLLEAGUE, Links
-from crowdui.server.requester import overview, progress_by_arm
+from crowdui.server.requester import overview
 from crowdui.store.snapshot import read_store
 from crowdui.store.store import Store
 from crowdui.tables.write import csv_text
@@ -58,21 +58,17 @@ class Site:
     """One study on the web. `app` is its ASGI application."""
 
     def __init__(self, store: Store, links: Links) -> None:
-        self._store, self.study, self._links = store, store.study, links
+        self._store, self.study, self.links = store, store.study, links
         self._commits = GroupCommit(store)
         with store.transaction():
             self.flow = Flow(store, links)
         self._fixed = cache(self._render_fixed)
-        self._static = {
-            name: "\n".join(render(part, self.study.templates) for part in parts)
-            for name, (_, parts) in _STATIC.items()
-        }
         self._try_templates()
         self.app = Starlette(
             routes=[
                 Route("/", self._worker, methods=["GET", "POST"]),
                 Route("/media/{ticket}/{kind}", self._media),
-                Route("/static/{name}", self._static_file),
+                *(Route(f"/static/{name}", self._static_file(name), methods=["GET"]) for name in _STATIC),
                 Route("/requester", self._requester),
                 Route("/answers.csv", self._download),
             ],
@@ -83,13 +79,13 @@ class Site:
         if len(request.scope["query_string"]) > MAX_QUERY_BYTES:
             raise HTTPException(414)
         form = await _read_form(request) if request.method == "POST" else {}
-        visitor = self._links.visitor(request.query_params, request.cookies.get(_COOKIE, ""))
+        visitor = self.links.visitor(request.query_params, request.cookies.get(_COOKIE, ""))
         if visitor is None:
             return self._respond(notice("anonymous", 400 if form or request.query_params else 200))
         step = await self._commits.run(lambda: self.flow.visit(visitor, form))
         response = self._respond(step, colleague=visitor.source == COLLEAGUE)
         if visitor.assignment and step.template == "instructions" and form.get("step") == "consent":
-            proof = self._links.key("browser", visitor.name, visitor.assignment)
+            proof = self.links.key("browser", visitor.name, visitor.assignment)
             response.set_cookie(_COOKIE, proof, _COOKIE_SECONDS, httponly=True, secure=request.url.scheme == "https")
         return response
 
@@ -103,23 +99,19 @@ class Site:
         kind = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
         return FileResponse(file, media_type=kind, headers=_MEDIA_HEADERS | {"ETag": f'"{ticket}"'})
 
-    async def _static_file(self, request: Request) -> Response:
-        name = request.path_params["name"]
-        if name not in _STATIC:
-            raise HTTPException(404)
-        return Response(self._static[name], media_type=_STATIC[name][0], headers=_HEADERS)
+    def _static_file(self, name: str) -> Response:
+        media_type, parts = _STATIC[name]
+        text = "\n".join(render(part, self.study.templates) for part in parts)
+        return Response(text, media_type=media_type, headers=_HEADERS)
 
     async def _requester(self, request: Request) -> Response:
         if not self._has_token(request):
             return self._respond(notice("private", 403))
-        arms = await self._commits.run(lambda: progress_by_arm(self.study, self.flow.sittings))
-        context = await run_in_threadpool(overview, self._store.path, self.study)
-        context |= {
-            "arms": arms,
-            "token": self._links.token,
-            "handouts": self._links.handouts(self.flow.completion_code),
-        }
-        return self._respond(Step("requester", context))
+        demand = self.flow.sittings.demand  # its total is 0 when every item is gold
+        arms = await self._commits.run(lambda: [demand.progress(arm) for arm in self.study.arms if demand.total])
+        figures = await run_in_threadpool(overview, self._store.path, self.study)
+        links = {"token": self.links.token, "handouts": self.links.handouts(self.flow.completion_code)}
+        return self._respond(Step("requester", {"arms": arms, **figures, **links}))
 
     async def _download(self, request: Request) -> Response:
         if not self._has_token(request):
@@ -129,7 +121,7 @@ class Site:
         return Response(text, media_type="text/csv", headers=headers)
 
     def _has_token(self, request: Request) -> bool:
-        return self._links.fits(request.query_params.get("token", ""), "requester")
+        return self.links.fits(request.query_params.get("token", ""), "requester")
 
     def _respond(self, step: Step, *, colleague: bool = False) -> Response:
         html = render(
@@ -177,6 +169,6 @@ async def _read_form(request: Request) -> dict[str, str]:
 
 
 async def _unavailable(_: Request, error: Exception) -> Response:
-    """The disk or a template failed. The page keeps her answer and sends it again."""
+    """The disk or a template failed. The page keeps the worker's answer and sends it again."""
     _log.error("%s", error)
     return PlainTextResponse("The server cannot do that just now. Please try again.", 503, _HEADERS)

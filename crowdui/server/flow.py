@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -29,7 +29,7 @@ class Step:
     """A page to send: templates/server/<template>.html, and what fills it."""
 
     template: str
-    context: dict[str, Any] = field(default_factory=dict)
+    context: dict[str, Any]
     status: int = 200
 
 
@@ -58,16 +58,14 @@ class Flow:
             self.completion_code = links.key("completion")[:8].upper()
 
     def visit(self, visitor: Visitor, form: Form) -> Step:
-        """Apply a form, which is empty for a plain visit, and return the page that she should now see."""
+        """Apply a form, which is empty for a plain visit, and return the page that the worker should now see."""
         worker = self._store.find(visitor.name)
         if worker and (refusal := self._refusal(worker, visitor)):
             return notice(refusal, 403)
         if worker is None or worker.stage == "annotating":
             return self._arrive(visitor, worker, form)
         if worker.stage not in ("finished", "screened"):
-            self._store.update(
-                worker, seen=time.time()
-            )  # `worker` keeps the earlier time, from which her answer is timed
+            self._store.update(worker, seen=time.time())  # `worker` keeps the earlier time, to time the answer from
         try:
             outcome = self._apply(worker, form)
         except _BadAnswerError:
@@ -83,7 +81,7 @@ class Flow:
         return is_settled(self._study.arms[arm], answers, **rule)
 
     def _refusal(self, worker: Worker, visitor: Visitor) -> str | None:
-        """Her id is no secret. So where she came with a submission's id, a revisit needs that, or her browser."""
+        """A worker's id is no secret, so a revisit needs the first visit's submission id (if any) or its browser."""
         if visitor.source != (COLLEAGUE if worker.source == NOTEBOOK else worker.source):
             return "taken"
         if worker.assignment in ("", visitor.assignment) or OWN_ASSIGNMENT in worker.assignment:
@@ -93,7 +91,7 @@ class Flow:
         return "again" if visitor.assignment and worker.stage == "finished" else None
 
     def _arrive(self, visitor: Visitor, annotator: Worker | None, form: Form) -> Step:
-        """Nothing about her is stored until she consents."""
+        """Nothing about a visitor is stored before consent."""
         if form.get("step") == "consent" and form.get("agree") != "yes":
             return notice("declined")
         for arm in [annotator.arm] if annotator else self._store.emptiest_arms():
@@ -123,7 +121,7 @@ class Flow:
             case "check" if step == f"check-{worker.failed_checks}":
                 return self._check(worker, form)
             case "finished" if step == f"more-{worker.sitting}" and worker.source in (COLLEAGUE, NOTEBOOK):
-                return self._sit_again(worker)
+                return self._start_next_sitting(worker)
         return worker
 
     def _answer(self, worker: Worker, form: Form) -> Worker | Step:
@@ -146,7 +144,7 @@ class Flow:
         self.sittings.cancel(worker)
         return self._store.update(worker, failed_checks=CHECK_TRIES, stage="screened")
 
-    def _sit_again(self, worker: Worker) -> Worker:
+    def _start_next_sitting(self, worker: Worker) -> Worker:
         if offer := self.sittings.offer(worker.name, worker.arm):
             worker = self._store.update(worker, stage="items", sitting=worker.sitting + 1, seen=time.time())
             self.sittings.begin(worker, *offer)
@@ -207,7 +205,7 @@ class Flow:
         return Step("finished", context)
 
     def _page_of(self, worker: Worker, gold: int | None = None) -> Page:
-        """It promises a bonus on the gold that she was really dealt."""
+        """The page promises a bonus on the gold that this worker was really dealt."""
         gold = self.sittings.progress(worker).gold if gold is None else gold
         return self._page(worker.arm, scored_count(gold, self._study.scored_gold))
 

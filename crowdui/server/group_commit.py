@@ -17,31 +17,24 @@ class GroupCommit:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._waiting: list[tuple[Callable[[], Any], asyncio.Future[Any]]] = []
+        self._jobs: list[Callable[[], Any]] = []
 
     async def run(self, job: Callable[[], T]) -> T:
         """The job's result, once its changes are on disk. If it raises, they are undone."""
-        loop = asyncio.get_running_loop()
-        future: asyncio.Future[T] = loop.create_future()
-        if not self._waiting:
-            loop.call_soon(self._commit)
-        self._waiting.append((job, future))
-        return await future
+        if not self._jobs:
+            self._batch = asyncio.create_task(self._commit())
+        position = len(self._jobs)
+        self._jobs.append(job)
+        outcomes = await asyncio.shield(self._batch)  # a request that is cancelled must not cancel the others
+        outcome: T | Exception = outcomes[position]
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
 
-    def _commit(self) -> None:
-        batch, self._waiting = self._waiting, []
-        try:
-            with self._store.transaction():
-                outcomes = [self._attempt(job) for job, _ in batch]
-        except Exception as error:
-            outcomes = [error] * len(batch)
-        for (_, future), outcome in zip(batch, outcomes, strict=True):
-            if future.cancelled():
-                continue
-            if isinstance(outcome, Exception):
-                future.set_exception(outcome)
-            else:
-                future.set_result(outcome)
+    async def _commit(self) -> list[Any]:
+        jobs, self._jobs = self._jobs, []
+        with self._store.transaction():
+            return [self._attempt(job) for job in jobs]
 
     def _attempt(self, job: Callable[[], Any]) -> Any:
         try:

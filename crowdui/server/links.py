@@ -18,7 +18,7 @@ _ID = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_.@-]{{0,{MAX_NAME - 1}}}")
 
 @dataclass(frozen=True)
 class Visitor:
-    """What a link says of its holder. `assignment` is the platform's id for her submission, if the link has it."""
+    """What a link says of its holder. `assignment` is the platform's id for the submission, if the link has it."""
 
     name: str
     source: str
@@ -30,12 +30,11 @@ class Links:
     def __init__(self, secret: str, base: str, colleagues: Iterable[str] = ()) -> None:
         self._secret, self.base = secret.encode(), base
         self.token = self.key("requester")
-        self.prolific = base + LINKS["prolific"].query
         self.requester = f"{base}requester?token={self.token}"
         self.colleagues = {name: self._colleague(name) for name in colleagues}
 
     def handouts(self, completion_code: str | None) -> list[tuple[str, str]]:
-        """What the requester gives to the platforms and to her colleagues."""
+        """What the requester gives to the platforms and to colleagues."""
         return [
             *((f"{link.name} for {PLATFORMS[name].title}", self.base + link.query) for name, link in LINKS.items()),
             *((f"Link for {name}", url) for name, url in self.colleagues.items()),

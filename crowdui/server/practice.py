@@ -15,7 +15,7 @@ _IMAGINED_PERCENTS = (60, 70, 90, 55)
 
 @dataclass(frozen=True)
 class Exercise:
-    """A practice item with its true label, or an imagined one with the percents that she is told to believe."""
+    """A practice item with its true label, or an imagined one with the percents that the worker is told to believe."""
 
     item: Item
     label: str | None = None
@@ -23,7 +23,7 @@ class Exercise:
 
 
 def exercises(study: Study, arm: str) -> list[Exercise]:
-    """The study's practice items. Without any, one imagined item still lets her try the question."""
+    """The study's practice items. Without any, one imagined item still lets a worker try the question."""
     real = [Exercise(study.items[task], label) for task, label in study.practice.items()]
     return real or [_imagined(study.arms[arm])]
 
@@ -39,7 +39,7 @@ def _imagined(design: Design) -> Exercise:
 
 
 def feedback(page: Page, exercise: Exercise, answer: Answer | None) -> list[str]:
-    """A headline, then what her answer was worth. None is "did not load"."""
+    """A headline, then what the answer was worth. None is "did not load"."""
     design, kind = page.design, kind_of(page.design)
     if exercise.label is None:
         best = kind.honest(exercise.percents)

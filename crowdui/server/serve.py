@@ -6,10 +6,9 @@ import socket
 import sys
 import threading
 from collections.abc import Iterable
-from contextlib import ExitStack, closing, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from html import escape
 from pathlib import Path
-from typing import Self
 
 import uvicorn
 
@@ -17,6 +16,7 @@ from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath, as_path, protect_inputs
 from crowdui.base.money import format_money
 from crowdui.bundles.media import warn_of_giveaways
+from crowdui.platforms import LINKS
 from crowdui.server.app import Site
 from crowdui.server.links import COLLEAGUE, Links, colleague_names, public_base
 from crowdui.store.database import connect
@@ -32,17 +32,17 @@ MAX_HEADER_BYTES = 32_768
 _running: dict[Path, "Server"] = {}
 
 
-class Server:
+class Server(AbstractContextManager["Server"]):
     """A study that is being served. It runs until `stop()`, the end of a `with` block, or the end of Python.
 
     It has `url`, `prolific_url`, `requester_url`, `colleague_urls`, `completion_code`, `port` and `db`.
     """
 
-    def __init__(self, site: Site, links: Links, listener: socket.socket, db: Path, resources: ExitStack) -> None:
-        self.db = db
+    def __init__(self, site: Site, listener: socket.socket, db: Path, resources: ExitStack) -> None:
+        links, self.db = site.links, db
         self.port: int = listener.getsockname()[1]
         self.url = links.base
-        self.prolific_url = links.prolific
+        self.prolific_url = links.base + LINKS["prolific"].query
         self.requester_url = links.requester
         self.colleague_urls = dict(links.colleagues)
         self.completion_code = site.flow.completion_code
@@ -88,9 +88,6 @@ class Server:
         self.wait()
         if _running.get(self.db) is self:
             del _running[self.db]
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.stop()
@@ -161,7 +158,7 @@ def serve(
         site = Site(store, links)
         if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback and not links.base.startswith("https:"):
             warn("Other machines can reach this server over plain HTTP. Put it behind HTTPS before you recruit.")
-        _running[path] = Server(site, links, listener, path, resources.pop_all())
+        _running[path] = Server(site, listener, path, resources.pop_all())
     return _running[path]
 
 

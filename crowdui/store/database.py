@@ -3,9 +3,10 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import is_database
@@ -60,6 +61,34 @@ _SCHEMA = (
 )
 
 
+class Database(sqlite3.Connection):
+    """A connection to a study or a ledger. It starts no transaction by itself, and any thread may use it."""
+
+    def __init__(self, place: str | Path, *, wait: float, uri: bool = False) -> None:
+        super().__init__(place, uri=uri, timeout=wait, isolation_level=None, check_same_thread=False)
+
+    def value(self, query: str, *parameters: object) -> Any:
+        """The first cell of the first row, or None if there is no row."""
+        row = self.execute(query, parameters).fetchone()
+        return row and row[0]
+
+    def column(self, query: str, *parameters: object) -> list[Any]:
+        return [cell for (cell,) in self.execute(query, parameters)]
+
+    def is_empty(self) -> bool:
+        return not self.value("SELECT 1 FROM sqlite_master")
+
+    def create_if_empty(self, schema: Sequence[str], application_id: int, version: int) -> None:
+        """Call it inside a transaction, since another process may be doing the same."""
+        if self.is_empty():
+            for sql in (*schema, f"PRAGMA application_id = {application_id}", f"PRAGMA user_version = {version}"):
+                self.execute(sql)
+
+    def refuse_newer(self, path: Path, newest: int) -> None:
+        if (version := self.value("PRAGMA user_version")) > newest:
+            raise CrowdUIError(f"{path} has format {version}, and this crowdui reads up to {newest}. Upgrade crowdui.")
+
+
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     """Turn a failure of the database or the disk into a refusal that names the file."""
@@ -71,7 +100,7 @@ def explained(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def transaction(db: sqlite3.Connection, *, write: bool = True) -> Iterator[None]:
+def transaction(db: Database, *, write: bool = True) -> Iterator[None]:
     """All or nothing, and on disk when the block ends. A transaction inside another is undone by itself."""
     nested = db.in_transaction
     db.execute("SAVEPOINT step" if nested else "BEGIN IMMEDIATE" if write else "BEGIN")
@@ -86,7 +115,7 @@ def transaction(db: sqlite3.Connection, *, write: bool = True) -> Iterator[None]
         raise
 
 
-def connect(path: Path, *, create: bool = False) -> sqlite3.Connection:
+def connect(path: Path, *, create: bool = False) -> Database:
     """Open a study's database. Another program's database, and a newer format, are refused untouched."""
     if not create and not path.is_file():
         raise CrowdUIError(f"There is no database at {path}. Check the path.")
@@ -95,15 +124,17 @@ def connect(path: Path, *, create: bool = False) -> sqlite3.Connection:
             raise _foreign(path)
         if create:
             path.parent.mkdir(parents=True, exist_ok=True)
-        db = sqlite3.connect(
-            _uri(path), uri=True, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
-        )
+        db = Database(_uri(path), wait=_PATIENCE_SECONDS, uri=True)
         try:
             db.execute("PRAGMA synchronous = FULL")
             db.execute("PRAGMA temp_store = MEMORY")
-            if create and _is_empty(db):
-                _create(db)
-            _check_format(db, path)
+            if create and db.is_empty():
+                _use_write_ahead_log(db)
+                with transaction(db):
+                    db.create_if_empty(_SCHEMA, _APPLICATION_ID, FORMAT)
+            if db.value("PRAGMA application_id") != _APPLICATION_ID:
+                raise _foreign(path)
+            db.refuse_newer(path, FORMAT)
         except BaseException:
             db.close()
             raise
@@ -117,21 +148,7 @@ def _uri(path: Path) -> str:
     return path.as_uri() + ("?immutable=1" if archived else "")
 
 
-def _is_empty(db: sqlite3.Connection) -> bool:
-    return db.execute("SELECT 1 FROM sqlite_master").fetchone() is None
-
-
-def _create(db: sqlite3.Connection) -> None:
-    _use_write_ahead_log(db)
-    with transaction(db):
-        if _is_empty(db):  # another process may have got here first
-            for statement in _SCHEMA:
-                db.execute(statement)
-            db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-            db.execute(f"PRAGMA user_version = {FORMAT}")
-
-
-def _use_write_ahead_log(db: sqlite3.Connection) -> None:
+def _use_write_ahead_log(db: Database) -> None:
     """SQLite does not wait for a lock when it changes the journal, so we do."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while True:
@@ -148,21 +165,13 @@ def _foreign(path: Path) -> CrowdUIError:
     return CrowdUIError(f"{path} is not a crowdui study. Name a database that the server or the annotator made.")
 
 
-def _check_format(db: sqlite3.Connection, path: Path) -> None:
-    if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-        raise _foreign(path)
-    version = db.execute("PRAGMA user_version").fetchone()[0]
-    if version > FORMAT:
-        raise CrowdUIError(f"{path} has format {version}, and this crowdui reads up to {FORMAT}. Upgrade crowdui.")
-
-
-def take_server_lock(path: Path, *, wait: float) -> sqlite3.Connection | None:
+def take_server_lock(path: Path, *, wait: float) -> Database | None:
     """The lock that one server holds on a database until it is closed, or None if another has it.
 
     It is a SQLite lock on an empty file: portable, and released by the system however the process ends.
     """
     with explained(path):
-        lock = sqlite3.connect(f"{path.resolve()}-lock", timeout=wait, isolation_level=None, check_same_thread=False)
+        lock = Database(f"{path.resolve()}-lock", wait=wait)
         try:
             lock.execute("PRAGMA journal_mode = MEMORY")
             lock.execute("BEGIN EXCLUSIVE")

@@ -3,10 +3,12 @@
 import time
 from collections.abc import Callable
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from crowdui.base.progress import progress
+from crowdui.base.text import listing
 from crowdui.design.base_design import Answer
 from crowdui.store.store import Store, decode
 
@@ -17,9 +19,9 @@ GIVE_UP_AFTER = 3  # reports of "did not load", beyond the answers that an item 
 # Temporary tables roll back with the answers that they describe, and are no part of the stored format.
 _TABLES = (
     """CREATE TEMP TABLE demand (
-        arm TEXT, task TEXT, answered INTEGER, taken INTEGER, state TEXT, luck INTEGER,
+        arm TEXT, task TEXT, answered INTEGER, taken INTEGER, state TEXT, tiebreak INTEGER,
         PRIMARY KEY (arm, task)) WITHOUT ROWID""",
-    "CREATE INDEX temp.open_demand ON demand (arm, taken, luck) WHERE state = 'open'",
+    "CREATE INDEX temp.open_demand ON demand (arm, taken, tiebreak) WHERE state = 'open'",
     "CREATE TEMP TABLE opened (arm TEXT PRIMARY KEY, upto INTEGER)",
 )
 _NEEDIEST = """
@@ -27,10 +29,25 @@ _NEEDIEST = """
     WHERE arm = :arm AND state = 'open'
         AND task NOT IN (SELECT task FROM answers WHERE worker = :worker)
         AND task NOT IN (SELECT task FROM slots WHERE worker = :worker)
-    ORDER BY taken, luck LIMIT :count"""
+    ORDER BY taken, tiebreak LIMIT :count"""
 _HELD = """
     SELECT count(*) FROM slots s JOIN workers w ON w.name = s.worker
     WHERE s.task = ? AND s.state = 'held' AND w.arm = ?"""
+_PROGRESS = """
+    SELECT count(*) FILTER (WHERE state IN ('full', 'settled')), count(*) FILTER (WHERE state = 'settled'),
+        total(answered) FILTER (WHERE state NOT IN ('full', 'settled'))
+    FROM demand WHERE arm = ?"""
+
+
+class ArmProgress(NamedTuple):
+    """How far one arm's items have got."""
+
+    name: str
+    total: int
+    done: int
+    settled: int
+    share: float  # of the work, counting items that have only some of their answers
+    broken: str
 
 
 class Demand:
@@ -55,19 +72,16 @@ class Demand:
         for arm, task in progress(begun, "Counting answers"):
             self.recount(arm, task)
 
-    def is_work(self, task: str) -> bool:
-        return task in self._study.items and task not in self._study.gold and task not in self._study.practice
-
     def recount(self, arm: str, task: str) -> str:
         """Bring an item's row up to date with the stored answers and holds, and return its state."""
-        if not self.is_work(task):
+        if task not in self._study.items or task in self._study.gold or task in self._study.practice:
             return "full"
         answered, broken = self._db.execute(
             "SELECT total(status = 'answered'), total(status = 'broken' AND at >= ?) FROM answers"
             " WHERE task = ? AND arm = ?",
             (self._started, task, arm),  # a restart tries a broken item again, for it may have been mended
         ).fetchone()
-        taken = answered + self._db.execute(_HELD, (task, arm)).fetchone()[0]
+        taken = answered + self._db.value(_HELD, task, arm)
         if answered >= self._study.answers_per_item:
             state = "full"
         elif answered and self._study.stop_at is not None and self._is_settled(arm, task):
@@ -98,30 +112,21 @@ class Demand:
         """How many more answers may be asked for, gold included."""
         if self._study.max_answers is None:
             return float("inf")
-        (spent,) = self._db.execute(
-            "SELECT (SELECT count(*) FROM answers WHERE status = 'answered')"
-            " + (SELECT count(*) FROM slots WHERE state = 'held')"
-        ).fetchone()
-        return self._study.max_answers - int(spent)
+        answered = self._db.value("SELECT count(*) FROM answers WHERE status = 'answered'")
+        held = self._db.value("SELECT count(*) FROM slots WHERE state = 'held'")
+        return self._study.max_answers - int(answered + held)
 
-    def states(self, arm: str) -> dict[str, int]:
-        """How many of the items that have a row are in each state."""
-        return dict(self._db.execute("SELECT state, count(*) FROM demand WHERE arm = ? GROUP BY state", (arm,)))
-
-    def answers_to_unfinished(self, arm: str) -> int:
-        query = "SELECT total(answered) FROM demand WHERE arm = ? AND state NOT IN ('full', 'settled')"
-        return int(self._db.execute(query, (arm,)).fetchone()[0])
-
-    def broken(self, arm: str) -> list[str]:
-        return [
-            task for (task,) in self._db.execute("SELECT task FROM demand WHERE arm = ? AND state = 'broken'", (arm,))
-        ]
+    def progress(self, arm: str) -> ArmProgress:
+        done, settled, unfinished_answers = self._db.execute(_PROGRESS, (arm,)).fetchone()
+        share = (done + unfinished_answers / self._study.answers_per_item) / self.total
+        broken = self._db.column("SELECT task FROM demand WHERE arm = ? AND state = 'broken'", arm)
+        return ArmProgress(arm, self.total, done, settled, share, listing(broken))
 
     def _open_more(self, arm: str, count: int) -> bool:
         """Give rows to the next `count` items of the shuffled list. False when none was wanted, or none is left."""
         if count <= 0:
             return False
-        (upto,) = self._db.execute("SELECT upto FROM opened WHERE arm = ?", (arm,)).fetchone()
+        upto = self._db.value("SELECT upto FROM opened WHERE arm = ?", arm)
         positions = self._order[upto : upto + count].tolist()
         for at in positions:
             self.recount(arm, self._study.items.tasks[at])
@@ -130,7 +135,7 @@ class Demand:
         return bool(positions)
 
     def _is_settled(self, arm: str, task: str) -> bool:
-        if self._db.execute("SELECT 1 FROM known WHERE role = 'correction' AND task = ?", (task,)).fetchone():
+        if self._db.value("SELECT 1 FROM known WHERE role = 'correction' AND task = ?", task):
             return True
         rows = self._db.execute(
             "SELECT label, percents FROM answers WHERE task = ? AND arm = ? AND status = 'answered' ORDER BY 1, 2",

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import secrets
-import sqlite3
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any
 
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.text import listing
+from crowdui.store.database import Database
 from crowdui.study.items import Item
 from crowdui.study.study import Study
 
@@ -20,32 +20,32 @@ _SAMPLE_BYTES = 65536
 _AFRESH = "or start afresh with another database (`db`)"
 
 
-def stored_settings(db: sqlite3.Connection) -> dict[str, Any]:
+def stored_settings(db: Database) -> dict[str, Any]:
     return {name: json.loads(value) for name, value in db.execute("SELECT name, value FROM settings")}
 
 
-def stored_designs(db: sqlite3.Connection) -> dict[str, dict[str, Any]]:
+def stored_designs(db: Database) -> dict[str, dict[str, Any]]:
     return {name: json.loads(design) for name, design in db.execute("SELECT name, design FROM arms ORDER BY rowid")}
 
 
-def stored_labels(db: sqlite3.Connection, role: str) -> dict[str, str]:
+def stored_labels(db: Database, role: str) -> dict[str, str]:
     return dict(db.execute("SELECT task, label FROM known WHERE role = ? ORDER BY task", (role,)))
 
 
-def check_fit(db: sqlite3.Connection, study: Study, path: Path, *, served: bool) -> None:
-    """The design binds from the start. The other terms bind once a worker has seen them, or may be about to."""
+def check_fit(db: Database, study: Study, path: Path, *, served: bool) -> None:
+    """The design can never change. The other terms are fixed once a worker has seen them, or may be about to."""
     _check_designs(db, study, path)
-    if _is_bound(db, served):
+    if _terms_are_fixed(db, served):
         _check_pay(db, study, path)
         _check_known(db, study, path, "gold", study.gold)
         _check_known(db, study, path, "practice", study.practice)
         _check_contents(db, study, path)
 
 
-def enrol(db: sqlite3.Connection, study: Study, path: Path, *, served: bool) -> None:
-    """Record `study`, inside the caller's transaction. `served` says that another's server is running on it."""
+def enrol(db: Database, study: Study, path: Path, *, served: bool) -> None:
+    """Record `study`, inside the caller's transaction. `served` says that another server is running on it."""
     check_fit(db, study, path, served=served)
-    if not _is_bound(db, served):
+    if not _terms_are_fixed(db, served):
         db.execute("DELETE FROM known WHERE role != 'correction'")
     db.execute("INSERT OR IGNORE INTO settings VALUES ('secret', ?)", (json.dumps(secrets.token_hex(32)),))
     db.executemany(
@@ -60,22 +60,22 @@ def enrol(db: sqlite3.Connection, study: Study, path: Path, *, served: bool) -> 
         db.executemany("INSERT OR REPLACE INTO known VALUES (?, ?, ?)", [(task, role, known[task]) for task in known])
 
 
-def _is_bound(db: sqlite3.Connection, served: bool) -> bool:
-    return served or db.execute("SELECT 1 FROM workers").fetchone() is not None
+def _terms_are_fixed(db: Database, served: bool) -> bool:
+    return served or bool(db.value("SELECT 1 FROM workers"))
 
 
-def _check_designs(db: sqlite3.Connection, study: Study, path: Path) -> None:
+def _check_designs(db: Database, study: Study, path: Path) -> None:
     before = {name: design["fingerprint"] for name, design in stored_designs(db).items()}
     now = {name: design.fingerprint for name, design in study.arms.items()}
     if before and before != now:
-        was, given = (", ".join(f"{name}: {mark}" for name, mark in arms.items()) for arms in (before, now))
+        was, given = (", ".join(f"{name}: {code}" for name, code in arms.items()) for arms in (before, now))
         raise CrowdUIError(
             f"{path} belongs to another design ({was}; you gave {given}). Answers to different questions cannot "
             f"be mixed. Use the design that it was started with, {_AFRESH}."
         )
 
 
-def _check_pay(db: sqlite3.Connection, study: Study, path: Path) -> None:
+def _check_pay(db: Database, study: Study, path: Path) -> None:
     before = stored_settings(db)
     for name in PAY_SETTINGS:
         if before and before[name] != getattr(study, name):
@@ -86,7 +86,7 @@ def _check_pay(db: sqlite3.Connection, study: Study, path: Path) -> None:
             )
 
 
-def _check_known(db: sqlite3.Connection, study: Study, path: Path, role: str, now: Mapping[str, str]) -> None:
+def _check_known(db: Database, study: Study, path: Path, role: str, now: Mapping[str, str]) -> None:
     """Known labels may be added for items that nobody was given. One that leaves with its item stays on record."""
     before = stored_labels(db, role)
     if changed := [task for task in before if task in study.items and now.get(task) != before[task]]:
@@ -95,22 +95,22 @@ def _check_known(db: sqlite3.Connection, study: Study, path: Path, role: str, no
             f"its workers were told and are paid rests on it. Give the same {role} (to retire an item, remove it "
             f"from the items as well), {_AFRESH}."
         )
-    given = "SELECT 1 FROM answers WHERE task = ?1 UNION ALL SELECT 1 FROM slots WHERE task = ?1 AND state = 'held'"
-    if used := [task for task in now if task not in before and db.execute(given, (task,)).fetchone()]:
+    given = "SELECT 1 FROM answers WHERE task = ? UNION ALL SELECT 1 FROM slots WHERE task = ? AND state = 'held'"
+    if used := [task for task in now if task not in before and db.value(given, task, task)]:
         raise CrowdUIError(
             f"{path}: {listing(used, most=3)} already went to workers as ordinary work, and cannot become {role} "
             f"now. Leave them out of the {role} here (aggregation can still take them as gold), {_AFRESH}."
         )
 
 
-def _check_contents(db: sqlite3.Connection, study: Study, path: Path) -> None:
+def _check_contents(db: Database, study: Study, path: Path) -> None:
     gone: list[str] = []
     changed: list[str] = []
     moved: list[str] = []
     for task, stored in db.execute("SELECT task, content FROM contents"):
         if task not in study.items:
             gone.append(task)
-        elif (now := content_mark(study.items[task])) != stored:
+        elif (now := content_digest(study.items[task])) != stored:
             (moved if now.split()[0] == stored.split()[0] else changed).append(task)
     if changed:
         raise CrowdUIError(
@@ -123,14 +123,14 @@ def _check_contents(db: sqlite3.Connection, study: Study, path: Path) -> None:
         warn(f"{len(gone):,} answered item(s), such as {gone[0]!r}, are no longer among the items. The answers stay.")
 
 
-def content_mark(item: Item) -> str:
+def content_digest(item: Item) -> str:
     """Two digests of what an item shows: without the queries of its addresses, which may be signatures, and with."""
-    whole = {kind: _file_mark(at) if isinstance(at, Path) else at for kind, at in item.media.items()}
+    whole = {kind: _file_digest(at) if isinstance(at, Path) else at for kind, at in item.media.items()}
     bare = {kind: at.partition("?")[0] for kind, at in whole.items()}
     return " ".join(_digest(json.dumps([item.text, media], sort_keys=True).encode()) for media in (bare, whole))
 
 
-def _file_mark(path: Path) -> str:
+def _file_digest(path: Path) -> str:
     """A file may move, so it is known by its size and its two ends, which are quick to read even for a film."""
     with suppress(OSError), path.open("rb") as file:
         size, head = os.fstat(file.fileno()).st_size, file.read(_SAMPLE_BYTES)

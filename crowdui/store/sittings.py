@@ -1,4 +1,4 @@
-"""A worker's sitting: the items that are held for her, their order, and what becomes of her answers."""
+"""A worker's sitting: the items that are held for the worker, their order, and what becomes of the answers."""
 
 import random
 import secrets
@@ -31,7 +31,7 @@ class Slot(NamedTuple):
 class Sittings:
     """Holds a whole sitting for each worker, so that nobody is let in for work that has gone to others.
 
-    A hold lapses when its worker has been silent too long. Gold never lapses: she was promised its bonus.
+    A hold lapses when its worker has been silent too long. Gold never lapses: its bonus was promised.
     Call every method inside a transaction.
     """
 
@@ -42,7 +42,7 @@ class Sittings:
         self._next_lapse = 0.0
 
     def offer(self, name: str, arm: str) -> tuple[list[str], list[str]] | None:
-        """The ordinary items and the gold that a new sitting would hold, or None if there is nothing for her."""
+        """The ordinary items and the gold that a new sitting would hold, or None if no work is left."""
         self.free_lapsed()
         gold = self._gold(name, arm)
         room = self.demand.budget_left() - len(gold)
@@ -54,28 +54,22 @@ class Sittings:
     def begin(self, worker: Worker, work: list[str], gold: list[str]) -> None:
         tasks = [*work, *gold]
         random.SystemRandom().shuffle(tasks)  # with a seed, a worker could work out where the gold is
-        (last,) = self._db.execute(
-            "SELECT coalesce(max(place), 0) FROM slots WHERE worker = ?", (worker.name,)
-        ).fetchone()
-        self._db.executemany(
-            "INSERT INTO slots VALUES (?, ?, ?, ?, ?, ?, 'held')",
-            [
-                (worker.name, at, worker.sitting, _ticket(), task, task in gold)
-                for at, task in enumerate(tasks, last + 1)
-            ],
-        )
+        last = self._db.value("SELECT coalesce(max(place), 0) FROM slots WHERE worker = ?", worker.name)
+        for place, task in enumerate(tasks, last + 1):
+            row = (worker.name, place, worker.sitting, _ticket(), task, task in gold)
+            self._db.execute("INSERT INTO slots VALUES (?, ?, ?, ?, ?, ?, 'held')", row)
         for task in work:
             self.demand.recount(worker.arm, task)
 
     def cancel(self, worker: Worker) -> None:
-        """Free all that is held for her."""
+        """Free all that is held for the worker."""
         slots = self.waiting(worker)
         self._db.execute("DELETE FROM slots WHERE worker = ? AND state != 'done'", (worker.name,))
         for slot in slots:
             self.demand.recount(worker.arm, slot.task)
 
     def waiting(self, worker: Worker, limit: int = -1) -> list[Slot]:
-        """Her slots that have no answer yet, in order."""
+        """The worker's slots that have no answer yet, in order."""
         rows = self._db.execute(
             "SELECT ticket, task, gold, state FROM slots WHERE worker = ? AND state != 'done' ORDER BY place LIMIT ?",
             (worker.name, limit),
@@ -83,12 +77,14 @@ class Sittings:
         return list(map(Slot._make, rows))
 
     def upcoming(self, worker: Worker) -> list[Slot]:
-        """The slot to show her and the one after, once those that are no longer wanted are swapped or dropped."""
+        """The slot to show and the one after, once those that are no longer wanted are swapped or dropped."""
         slots = self.waiting(worker, 2)
         if any(slot.state == "lapsed" for slot in slots):
             for slot in self.waiting(worker):
-                if slot.state == "lapsed":
-                    self._renew(worker, slot)
+                if slot.state == "lapsed" and self._has_place(worker, slot):
+                    self._set_state(worker.arm, slot.task, slot.ticket, "held")
+                elif slot.state == "lapsed":
+                    self._swap(worker, slot)
             slots = self.waiting(worker, 2)
         while slots and not self._is_wanted(worker, slots[0]):
             self._swap(worker, slots[0])
@@ -103,27 +99,25 @@ class Sittings:
         return Progress(int(done), size, int(gold))
 
     def answer(self, worker: Worker, slot: Slot, answer: Answer | None) -> None:
-        """Store her answer, or with None her report that the item did not load.
+        """Store an answer, or with None a report that the item did not load.
 
-        If the item's places have gone to others, the answer is kept as "late": it counts for her sitting alone.
+        If the item's places have gone to others, the answer is kept as "late": it counts for this sitting alone.
         """
         status = "broken" if answer is None else "answered" if self._has_place(worker, slot) else "late"
-        if slot.task in self._study.items:  # a restart may have taken away the item on her screen
+        if slot.task in self._study.items:  # a restart may have taken away the item on the worker's screen
             self._store.put(worker.name, worker.arm, slot.task, status, answer, round(time.time() - worker.seen, 2))
-        self._db.execute("UPDATE slots SET state = 'done' WHERE ticket = ?", (slot.ticket,))
-        self.demand.recount(worker.arm, slot.task)
+        self._set_state(worker.arm, slot.task, slot.ticket, "done")
 
     def is_done(self, worker: Worker, ticket: str) -> bool:
         done = "SELECT 1 FROM slots WHERE ticket = ? AND worker = ? AND state = 'done'"
-        return self._db.execute(done, (ticket, worker.name)).fetchone() is not None
+        return bool(self._db.value(done, ticket, worker.name))
 
     def task_of(self, ticket: str) -> str | None:
-        found = self._db.execute("SELECT task FROM slots WHERE ticket = ?", (ticket,)).fetchone()
-        return None if found is None else str(found[0])
+        return next(iter(self._db.column("SELECT task FROM slots WHERE ticket = ?", ticket)), None)
 
     def any_held(self) -> bool:
         """Whether some items may yet come free."""
-        return self._db.execute("SELECT 1 FROM slots WHERE state = 'held' AND NOT gold").fetchone() is not None
+        return bool(self._db.value("SELECT 1 FROM slots WHERE state = 'held' AND NOT gold"))
 
     def free_lapsed(self) -> None:
         now = time.time()
@@ -135,13 +129,12 @@ class Sittings:
         cutoff = now - self._hold_seconds
         for ticket, arm, task, seen in holds:
             if seen <= cutoff:
-                self._db.execute("UPDATE slots SET state = 'lapsed' WHERE ticket = ?", (ticket,))
-                self.demand.recount(arm, task)
+                self._set_state(arm, task, ticket, "lapsed")
         self._next_lapse = min((seen for *_, seen in holds if seen > cutoff), default=now) + self._hold_seconds
 
     def _gold(self, name: str, arm: str) -> list[str]:
         """The gold for a new sitting. Its key is random, since a known key's labels could be worked out."""
-        seen = {task for (task,) in self._db.execute("SELECT task FROM answers WHERE worker = ?", (name,))}
+        seen = set(self._db.column("SELECT task FROM answers WHERE worker = ?", name))
         if not seen:
             return self._study.deal_gold(arm, _ticket()) if self._study.gold else []
         unseen = {task: label for task, label in self._study.gold.items() if task not in seen}
@@ -168,15 +161,12 @@ class Sittings:
         state = self.demand.recount(worker.arm, slot.task)
         return state != "full" if slot.state == "held" else state == "open" and self.demand.budget_left() > 0
 
-    def _renew(self, worker: Worker, slot: Slot) -> None:
-        if self._has_place(worker, slot):
-            self._db.execute("UPDATE slots SET state = 'held' WHERE ticket = ?", (slot.ticket,))
-            self.demand.recount(worker.arm, slot.task)
-        else:
-            self._swap(worker, slot)
+    def _set_state(self, arm: str, task: str, ticket: str, state: str) -> None:
+        self._db.execute("UPDATE slots SET state = ? WHERE ticket = ?", (state, ticket))
+        self.demand.recount(arm, task)
 
     def _swap(self, worker: Worker, slot: Slot) -> None:
-        """Put another item in a slot. When there is none, her sitting is that much shorter."""
+        """Put another item in a slot. When there is none, the sitting is one item shorter."""
         self.free_lapsed()
         self._db.execute("UPDATE slots SET state = 'lapsed' WHERE ticket = ?", (slot.ticket,))
         others = self.demand.neediest(worker.arm, worker.name, int(min(1, self.demand.budget_left())))

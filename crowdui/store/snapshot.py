@@ -12,6 +12,7 @@ import pandas as pd
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import StrPath, as_path
 from crowdui.design.design import Design
+from crowdui.design.kinds import kind_of
 from crowdui.store.database import connect, explained, transaction
 from crowdui.store.restart_checks import PAY_SETTINGS, stored_designs, stored_labels, stored_settings
 
@@ -87,7 +88,7 @@ def _with_designs(answers: pd.DataFrame, arms: dict[str, Design]) -> pd.DataFram
     answers.insert(5, "design", answers["arm"].map({name: design.fingerprint for name, design in arms.items()}))
     answers["seconds"] = answers["seconds"].astype(float)
     for name, design in arms.items():
-        if design.kind == "slider":
+        if kind_of(design).stated:
             rows = answers["arm"] == name
             beliefs = np.array(json.loads(f"[{','.join(percents[rows])}]"), float).reshape(-1, len(design.labels))
             for label, chances in zip(design.labels, beliefs.T / 100, strict=True):

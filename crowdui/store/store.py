@@ -5,8 +5,8 @@ import secrets
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from typing import Any, NamedTuple, Self
+from contextlib import AbstractContextManager, closing, contextmanager
+from typing import Any, NamedTuple
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import StrPath, as_path
@@ -14,7 +14,7 @@ from crowdui.base.text import listing
 from crowdui.design.base_design import Answer
 from crowdui.design.kinds import kind_of
 from crowdui.store.database import connect, explained, is_served, take_server_lock, transaction
-from crowdui.store.restart_checks import content_mark, enrol, stored_designs
+from crowdui.store.restart_checks import content_digest, enrol, stored_designs
 from crowdui.study.dealing import seeded
 from crowdui.study.study import Study
 
@@ -37,7 +37,7 @@ class Worker(NamedTuple):
     seen: float
 
 
-class Store:
+class Store(AbstractContextManager["Store"]):
     """Records answers to `study` in the database at `path`, which is made if need be.
 
     A change is on disk when its method returns. A study that would not fit the answers already there is refused.
@@ -46,7 +46,7 @@ class Store:
 
     def __init__(self, path: StrPath, study: Study, *, serving: bool = False) -> None:
         self.path, self.study = as_path(path), study
-        self._turn = threading.RLock()
+        self._thread_lock = threading.RLock()
         self.db = connect(self.path, create=True)
         self._server_lock = None
         try:
@@ -60,14 +60,11 @@ class Store:
             self.close()
             raise
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *_: object) -> None:
         self.close()
 
     def close(self) -> None:
-        with self._turn:
+        with self._thread_lock:
             self.db.close()
             if self._server_lock is not None:
                 self._server_lock.close()
@@ -78,7 +75,7 @@ class Store:
 
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:
-        with self._turn, explained(self.path), transaction(self.db, write=write):
+        with self._thread_lock, explained(self.path), transaction(self.db, write=write):
             yield
 
     def join(self, worker: str, *, arm: str | None = None, source: str = NOTEBOOK, assignment: str = "") -> Worker:
@@ -95,7 +92,7 @@ class Store:
                     )
                 return found
             arm = arm or self.emptiest_arms()[0]
-            # Without an id of its own, a ledger would take her work here for work in another database that it has paid.
+            # Without an id of its own, a ledger would take this work for work in another database that it has paid.
             assignment = assignment or f"{worker}{OWN_ASSIGNMENT}{secrets.token_hex(4)}"
             row = Worker(worker, arm, source, assignment, "annotating", 0, 0, 1, time.time(), time.time())
             self.db.execute("INSERT INTO workers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
@@ -116,7 +113,7 @@ class Store:
             return list(self.study.arms)
         with self.transaction(write=False):
             sizes = dict(self.db.execute("SELECT arm, sum(stage != 'screened') FROM workers GROUP BY arm"))
-            (joined,) = self.db.execute("SELECT count(*) FROM workers").fetchone()
+            joined = self.db.value("SELECT count(*) FROM workers")
         rng = seeded(self.study.seed, "arm", joined)
         return sorted(self.study.arms, key=lambda arm: (sizes.get(arm, 0), rng.random()))
 
@@ -126,17 +123,12 @@ class Store:
             self.put(worker, self.join(worker).arm, task, "answered", answer, seconds)
 
     def skip(self, worker: str, task: str) -> None:
-        """Note that she passed over an item, in place of any answer."""
+        """Note that the worker passed over an item, in place of any answer."""
         with self.transaction():
             self.put(worker, self.join(worker).arm, task, "skipped", None, None)
 
-    def retract(self, worker: str, task: str) -> None:
-        """Forget her answer or her skip."""
-        with self.transaction():
-            self.db.execute("DELETE FROM answers WHERE worker = ? AND task = ?", (worker, task))
-
     def answers_of(self, worker: str) -> dict[str, Answer | None]:
-        """Her answers by task, in the order last given. A skipped item has None."""
+        """The worker's answers by task, in the order last given. A skipped item has None."""
         with self.transaction(write=False):
             rows = self.db.execute("SELECT task, label, percents FROM answers WHERE worker = ? ORDER BY id", (worker,))
             return {task: decode(label, percents) for task, label, percents in rows}
@@ -150,8 +142,8 @@ class Store:
             "INSERT OR REPLACE INTO answers VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
             (worker, arm, task, status, label, percents and json.dumps(percents), seconds, time.time()),
         )
-        if status == "answered" and not self.db.execute("SELECT 1 FROM contents WHERE task = ?", (task,)).fetchone():
-            self.db.execute("INSERT INTO contents VALUES (?, ?)", (task, content_mark(self.study.items[task])))
+        if status == "answered" and not self.db.value("SELECT 1 FROM contents WHERE task = ?", task):
+            self.db.execute("INSERT INTO contents VALUES (?, ?)", (task, content_digest(self.study.items[task])))
 
 
 def decode(label: str | None, percents: str | None) -> Answer | None:

@@ -28,13 +28,12 @@ def answered(db, first, task="t0"):
         store.record("ann", task, "carpet")
 
 
-def test_answers_can_be_changed_skipped_and_retracted_and_survive_reopening(db):
+def test_answers_can_be_changed_and_skipped_and_survive_reopening(db):
     with Store(db, plain()) as store:
-        for task in ("t0", "t1", "t2", "t3"):
+        for task in ("t0", "t1", "t3"):
             store.record("007", task, "carpet", seconds=1.5)
         store.record("007", "t0", "granite", seconds=2)
         store.skip("007", "t1")
-        store.retract("007", "t2")
     with Store(db, plain()) as store:
         assert list(store.answers_of("007").items()) == [("t3", "carpet"), ("t0", "granite"), ("t1", None)]
         assert store.answers_of("7") == {}
