@@ -1,4 +1,4 @@
-"""Hold one file's answers to the design: every label a choice, and every fingerprint its own."""
+"""Check one file's answers against the design: each label must be a choice, and each fingerprint must match."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -30,10 +30,10 @@ def choice_matcher(design: Design) -> Callable[[str], str | None]:
 
 def choice_test(arms: Mapping[str, Design]) -> Callable[[str], bool] | None:
     """Whether a text could be an answer in any arm. None when there is no design."""
-    matchers = [choice_matcher(design) for design in arms.values()]
-    slider = any(kind_of(design).stated for design in arms.values())
     if not arms:
         return None
+    matchers = [choice_matcher(design) for design in arms.values()]
+    slider = any(kind_of(design).stated for design in arms.values())
     return lambda text: (slider and is_percents(text)) or any(match(text) is not None for match in matchers)
 
 

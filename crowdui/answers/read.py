@@ -119,8 +119,10 @@ def _join(tables: list[pd.DataFrame], omissions: Omissions, keep_repeats: bool) 
 
 def _without_design(answers: pd.DataFrame) -> pd.DataFrame:
     if "design" in answers:
-        if len(prints := tally(answers["design"])) > max(len(tally(column(answers, "arm"))), 1):
-            warn(f"These answers were given under different designs ({listing(prints)}). Aggregate each by itself.")
-        if not blank(answers["design"]).any():  # a page of ours spells each choice in one way
+        if len(fingerprints := tally(answers["design"])) > max(len(tally(column(answers, "arm"))), 1):
+            warn(
+                f"These answers were given under different designs ({listing(fingerprints)}). Aggregate each by itself."
+            )
+        if not blank(answers["design"]).any():  # a page that crowdui built spells each choice in one way
             return answers
     return answers.assign(label=checks.one_spelling(answers["label"]))

@@ -9,9 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from crowdui.bundles.media import Media
 from crowdui.pages.page import Page, shown
-from crowdui.pages.render import hit_page
 from crowdui.study.study import Study
 from crowdui.tables.write import csv_text
 
@@ -32,12 +30,6 @@ def json_text(value: Any) -> str:
 
 def practice_examples(study: Study, address: Callable[[Path], str]) -> list[tuple[dict[str, str], str]]:
     return [(shown(study.items[task], address), label) for task, label in study.practice.items()]
-
-
-def preview(study: Study, parts: ArmFiles, media: Media) -> str:
-    slots = [shown(study.items[task], media.on_disk) for task in parts.first]
-    examples = practice_examples(study, media.on_disk)
-    return hit_page(parts.page, slots, examples=examples, templates=study.templates)
 
 
 def bonus_schedule(page: Page) -> str:

@@ -7,11 +7,13 @@ from pathlib import Path
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath, as_path, protect_inputs, write_files
 from crowdui.base.summary import Block, Summarised
-from crowdui.bundles.arm_files import bonus_schedule, json_text, preview
+from crowdui.bundles.arm_files import bonus_schedule, json_text, practice_examples
 from crowdui.bundles.hits import hit_files
 from crowdui.bundles.labelstudio import project_files
 from crowdui.bundles.media import FOLDER, Media, warn_of_giveaways
 from crowdui.design.design_file import to_json
+from crowdui.pages.page import shown
+from crowdui.pages.render import hit_page
 from crowdui.platforms import BUNDLES, of_platform
 from crowdui.platforms.platform import BundleFormat
 from crowdui.study.gold import LabelSource
@@ -72,9 +74,9 @@ def build(
     files: dict[Path, str] = {}
     notes: list[str] = []
     for arm, folder in zip(study.arms, media, strict=True):
-        texts, told = _arm_files(study, arm, form, media[folder])
+        texts, advice = _arm_files(study, arm, form, media[folder])
         files |= {folder / name: text for name, text in texts.items()}
-        notes += [f"Built for {platform} in {folder}", *(f"  {line}" for line in told)]
+        notes += [f"Built for {platform} in {folder}", *(f"  {line}" for line in advice)]
     _protect(study, files)
     _warn(study, local_media=any(each.names for each in media.values()))
     for folder, each in media.items():  # first, so that no page is left pointing at files that are missing
@@ -85,9 +87,11 @@ def build(
 
 def _arm_files(study: Study, arm: str, form: BundleFormat, media: Media) -> tuple[dict[str, str], list[str]]:
     parts = (hit_files if form.in_hits else project_files)(study, arm, media)
+    slots = [shown(study.items[task], media.on_disk) for task in parts.first]
+    examples = practice_examples(study, media.on_disk)
     files = parts.files | {
         "settings.json": json_text(form.settings(study)),
-        "preview.html": preview(study, parts, media),
+        "preview.html": hit_page(parts.page, slots, examples=examples, templates=study.templates),
         "bonus_schedule.csv": bonus_schedule(parts.page),
         "design.json": to_json(parts.page.design),
     }

@@ -1,4 +1,4 @@
-"""Media in a bundle: local files under names that say nothing, and a check on the addresses that we cannot rename."""
+"""Media in a bundle: local files under names that hide their labels, and a check on remote addresses."""
 
 import hashlib
 import re

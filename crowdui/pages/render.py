@@ -27,23 +27,23 @@ def escape_text(value: object, unsafe: re.Pattern[str] = _UNSAFE) -> Markup:
     return Markup(unsafe.sub(lambda found: f"&#{ord(found[0])};", str(escape(value))))
 
 
-def _split_at_backwards(text: str, labels: Iterable[str]) -> list[str]:
-    """Every second part is a right-to-left label. Unless fenced off, it swaps places with the numbers beside it."""
-    backwards = [name for name in labels if any(unicodedata.bidirectional(char) in ("R", "AL") for char in name)]
-    pattern = "|".join(map(re.escape, sorted(backwards, key=len, reverse=True)))
-    return re.split(f"({pattern})", text) if backwards else [text]
+def _split_at_rtl_labels(text: str, labels: Iterable[str]) -> list[str]:
+    """Every second part is a right-to-left label. Unless isolated, it swaps places with the numbers beside it."""
+    rtl_labels = [name for name in labels if any(unicodedata.bidirectional(char) in ("R", "AL") for char in name)]
+    pattern = "|".join(map(re.escape, sorted(rtl_labels, key=len, reverse=True)))
+    return re.split(f"({pattern})", text) if rtl_labels else [text]
 
 
 def _isolate(text: str, labels: Iterable[str]) -> Markup:
-    parts = enumerate(map(escape_text, _split_at_backwards(text, labels)))
+    parts = enumerate(map(escape_text, _split_at_rtl_labels(text, labels)))
     return Markup().join(Markup("<bdi>{}</bdi>").format(part) if at % 2 else part for at, part in parts)
 
 
 def _literal(text: str, labels: Iterable[str]) -> str:
-    """Text for Label Studio's config, which reads $word as a variable. It has no escape, so a joiner parts the two."""
-    parts = enumerate(_split_at_backwards(text, labels))
-    fenced = "".join(f"\u2068{part}\u2069" if at % 2 else part for at, part in parts)
-    return fenced.replace("$", "\u2060$\u2060")
+    """Text for Label Studio's config, which reads $word as a variable. It has no escape, so a word joiner splits it."""
+    parts = enumerate(_split_at_rtl_labels(text, labels))
+    isolated = "".join(f"\u2068{part}\u2069" if at % 2 else part for at, part in parts)
+    return isolated.replace("$", "\u2060$\u2060")
 
 
 def _paragraphs(text: str) -> list[str]:

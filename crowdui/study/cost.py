@@ -57,7 +57,7 @@ class Cost:
 
     @property
     def worst_bonus(self) -> int:
-        """If every sitting is dealt the dearest gold that it can be, and every answer to it earns the most."""
+        """If every sitting is dealt the best-paying gold possible, and every answer to it earns the most."""
         return self.sittings * top_bonus(self.design, self.gold, self.scored)
 
     @property

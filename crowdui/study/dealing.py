@@ -13,14 +13,14 @@ from crowdui.design.design import Design
 
 
 class GoldDealer:
-    """Deals gold so that each dealt item's label follows the design's prior, however enriched the gold is.
+    """Deals gold so that each dealt item's label follows the design's prior, whatever the mix of labels in the gold.
 
     A worker whose paid items hold label θ in share g(θ) in effect faces the bonus table times g(θ)/p(θ), which
     moves every threshold. So the labels are drawn first, from the prior, and the items after.
     """
 
     def __init__(self, design: Design, gold: Mapping[str, str], *, seed: int = 0) -> None:
-        # Exact fractions, so that 80% of five items is four and never a hair more.
+        # Exact fractions, so that 80% of five items is exactly four.
         shares = [exact(p) for p in design.prior]
         self._prior = {label: p / sum(shares) for label, p in zip(design.labels, shares, strict=True) if p}
         self._edges = list(accumulate(self._prior.values()))

@@ -18,7 +18,7 @@ from crowdui.study.dealing import GoldDealer
 from crowdui.study.gold import LabelSource, read_known_items
 from crowdui.study.items import Items, ItemSource, read_items
 from crowdui.study.settings import BASE_CENTS_PER_ITEM, SETTINGS, Settings, checked, refuse_unknown
-from crowdui.study.study_file import read_study_file
+from crowdui.study.study_file import read_study_file, study_arguments
 
 MAIN_ARM = "main"
 
@@ -48,7 +48,7 @@ class Study(Settings):
         """Read a study.toml, whose paths are relative to its folder. `encoding` is as in `read_answers`."""
         values = read_study_file(path := as_path(path), encoding)
         try:
-            study = cls.create(**values, encoding=encoding)
+            study = cls.create(**study_arguments(values, path.parent), encoding=encoding)
         except CrowdUIError as error:
             raise CrowdUIError(f"{path}: {error}") from error
         return replace(study, path=path, sources=(path, *study.sources))

@@ -29,9 +29,9 @@ _ARMS_EXAMPLE = """\
 
 
 def read_study_file(path: Path, encoding: str | None) -> dict[str, Any]:
-    """The file's values as arguments for a study, with its paths made relative to its own folder."""
+    """The file's values, not yet checked."""
     try:
-        values = tomllib.loads(read_text(path, encoding))
+        return tomllib.loads(read_text(path, encoding))
     except tomllib.TOMLDecodeError as error:
         if path.suffix.lower() != ".toml":
             raise CrowdUIError(f"{path} is not a study file. Give the study.toml that `crowdui init` wrote.") from error
@@ -39,22 +39,16 @@ def read_study_file(path: Path, encoding: str | None) -> dict[str, Any]:
             f'{path} is not valid TOML: {error}. Put text in straight quotes ("like this"), write paths with /, '
             "use ordinary spaces, and give each setting once."
         ) from error
-    try:
-        _check_format(values.pop("format", FORMAT))
-        refuse_unknown(values, [*_FILES, "arms", *SETTINGS])
-        return _with_paths(values, path.parent)
-    except CrowdUIError as error:
-        raise CrowdUIError(f"{path}: {error}") from error
 
 
-def _check_format(found: object) -> None:
-    if type(found) is int and found > FORMAT:
-        raise CrowdUIError(f"format {found} is newer than this crowdui reads ({FORMAT}). Upgrade crowdui.")
-    if found != FORMAT:
-        raise CrowdUIError(f"format must be {FORMAT}, not {found!r}.")
-
-
-def _with_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+def study_arguments(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """A study file's values as the arguments of `Study.create`. Its paths are relative to `folder`."""
+    version = values.pop("format", FORMAT)
+    if type(version) is int and version > FORMAT:
+        raise CrowdUIError(f"format {version} is newer than this crowdui reads ({FORMAT}). Upgrade crowdui.")
+    if version != FORMAT:
+        raise CrowdUIError(f"format must be {FORMAT}, not {version!r}.")
+    refuse_unknown(values, [*_FILES, "arms", *SETTINGS])
     if ("design" in values) == ("arms" in values):
         raise CrowdUIError('Give either design = "design.json" or an [arms] table, and not both.')
     if "items" not in values:

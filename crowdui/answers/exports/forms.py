@@ -15,7 +15,7 @@ from crowdui.answers.exports.rows import anonymous, by_row
 from crowdui.answers.options import ReadOptions
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.text import listing
-from crowdui.tables.cells import Cells, blank, cell_text, cells_of, mapped, otherwise, passing, tally
+from crowdui.tables.cells import Cells, blank, cell_text, cells_of, mapped, numbers, otherwise, passing, tally
 from crowdui.tables.columns import column, column_key, find, name_of, named, row_of, with_columns
 
 _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)")
@@ -29,7 +29,7 @@ class Forms:
 
     table: pd.DataFrame
     inputs: Fields  # what the worker was shown
-    fields: Fields  # what she filled in
+    fields: Fields  # what the worker filled in
     unit: Cells  # the platform's id for the task
     worker: Cells
     assignment: Cells
@@ -48,7 +48,7 @@ def read_forms(forms: Forms, options: ReadOptions) -> pd.DataFrame:
     common = {
         "worker": anonymous(name_of(table), worker, stand_in),
         "assignment": forms.assignment,
-        "seconds": cells_of(map(_seconds_each, forms.seconds.tolist(), np.broadcast_to(shown, len(table)))),
+        "seconds": cells_of(cell_text(round(each, 3)) for each in (numbers(forms.seconds) / shown).tolist()),
         "left_out": forms.left_out,
         **{name: column(inputs, name) for name in ("arm", "design", "labels")},
     }
@@ -223,13 +223,6 @@ def _pick(table: pd.DataFrame, fields: Fields, wanted: str) -> Cells:
         choices = listing(reversed(columns), most=12)
         raise CrowdUIError(f"{name_of(table)} has no column {wanted!r}. Choose from {choices}.")
     return columns[found[0]]
-
-
-def _seconds_each(total: str, items: int) -> str:
-    try:
-        return str(round(float(total.replace(",", ".")) / int(items), 3))
-    except ValueError:
-        return ""
 
 
 def _refuse_several_values(answers: pd.DataFrame, options: ReadOptions) -> None:

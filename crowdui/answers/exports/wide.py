@@ -1,6 +1,5 @@
 """Wide tables: a row for each worker and a column for each task, or the other way round."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -8,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from crowdui.answers.exports.questions import is_aside, say_ignored
-from crowdui.answers.exports.rows import anonymous
 from crowdui.answers.options import ReadOptions
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.labels import fold
@@ -89,13 +87,3 @@ def read_survey(
             "as a list (Q1,Q2) or a pattern ('Photo*'), or give `design`."
         )
     return melt(table, names, "task", each_row)
-
-
-def respondents(table: pd.DataFrame, ids: Cells, times: Cells) -> Cells:
-    """Who filled in each row. One who gave no id goes by her time, which is the same in a later download."""
-    seen: Counter[str] = Counter()
-    stand_ins = []
-    for time in times.tolist():
-        seen[time] += 1
-        stand_ins.append(re.sub(r"\W+", "-", f"{time} {seen[time]}".strip()))
-    return anonymous(name_of(table), ids, cells_of(stand_ins))
