@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from server_studies import design, items, known
+from widget_driver import act
 
 import crowdui
 from crowdui import CrowdUIError, CrowdUIWarning, Design, Study
@@ -18,14 +19,16 @@ GOLD = known("g", 8, 2).drop(columns="text")
 CORRECTED = GOLD.assign(label=["granite", *GOLD["label"][1:]])
 ITEMS = items(12, **{task: task for task in GOLD["task"]})
 TASKS = list(ITEMS["task"])
+ITEMS = ITEMS.sort_values("task")  # a batch breaks ties by the order of the items, or by id if it has none
 
 
 def write_database(path, gold=GOLD, asked=None, workers=("ann", "bob", "cy")):
+    """The workers agree on g0 and miss g3 to g7, so that correcting g0 changes even the fitted dependence."""
     asked = asked or design()
     with Store(path, Study.create(asked, ITEMS, gold)) as store:
         for turn, worker in enumerate(workers):
             for at, task in enumerate(TASKS):
-                store.record(worker, task, asked.choices[(at * (turn + 2)) % 7 == 3 or at >= 20].id)
+                store.record(worker, task, asked.choices[(at * (turn + 2)) % 7 == 5 or at >= 15].id)
 
 
 def write_study(path, gold):
@@ -139,7 +142,7 @@ def test_the_encoding_reaches_the_answers_and_the_gold(call):
 @pytest.mark.parametrize("command", [*COMMANDS, "ingest"])
 def test_every_command_takes_a_study_by_either_flag(cli, command):
     by_study = cli(command, "~/answers.csv", "--study", "~/study.toml")
-    assert cli(command, "answers.csv", "--design", "study.toml").stdout == by_study.stdout
+    assert cli(command, "~/answers.csv", "--design", "~/study.toml").stdout == by_study.stdout
     assert "takes one file" in cli(command, "answers.csv", "--study", "a.toml", "--study", "b.toml", ok=False).stderr
 
 
@@ -172,7 +175,7 @@ def test_another_option_given_twice_draws_a_warning(cli):
 @pytest.mark.parametrize("asked", [(), ("study.toml",), ("design.json", "items.csv")])
 def test_a_corrected_item_is_not_asked_about_again(asked):
     assert "t3" in set(crowdui.next_batch("study.db", *asked, stop_at=0.9999).items["task"])
-    crowdui.results("study.db")._correct("t3", "granite")
+    act(crowdui.results("study.db"), "correct", task="t3", label="granite")
     batch = crowdui.next_batch("study.db", *asked, stop_at=0.9999).items
     assert set(batch["task"]) == {f"t{n}" for n in range(12)} - {"t3"}
     assert set(batch["answers"]) == {3}
