@@ -73,7 +73,7 @@
     if (detail.byKey) goTo(next);
     else mark(detail.final ? next : target);
   });
-  // One item plays at a time, so that she does not hear the last one over this one.
+  // One item plays at a time, so that the worker does not hear the last one over this one.
   root.addEventListener("play", ({ target }) => {
     for (const media of root.querySelectorAll("audio, video")) if (!target.parentElement.contains(media)) media.pause();
   }, true);

@@ -27,7 +27,7 @@ globalThis.crowdui = (() => {
     return parts;
   }
 
-  // Sliders that she has not set make room first, then those she set longest ago. So 60, 30 and 10 can be set in turn.
+  // Sliders that were never set make room first, then those set longest ago. So 60, 30 and 10 can be set in turn.
   function balance(card, moved) {
     const others = ranges(card).filter((range) => range !== moved);
     moved.dataset.turn = Math.max(0, ...others.map((range) => range.dataset.turn ?? 0)) + 1;

@@ -1,5 +1,6 @@
 """One way to show a result: paragraphs and tables, as text for a terminal or as HTML for a notebook."""
 
+import re
 import textwrap
 from collections.abc import Iterable
 from html import escape
@@ -37,6 +38,7 @@ def as_html(blocks: Iterable[Block]) -> str:
     paragraph = '<p style="white-space:pre-wrap">{}</p>'
     parts = (paragraph.format(escape(one)) if isinstance(one, str) else _table(one, "html") for one in blocks)
     body = "".join(parts).replace("<table>", '<table style="margin-left:0">')
+    body = re.sub(r'<(t[dh])(?: style="([^"]*)")?>', r'<\1 style="padding:0.3em 0.7em;\2">', body)
     # The classes keep MathJax from reading two dollar amounts as a formula.
     return f'<div class="tex2jax_ignore mathjax_ignore" style="max-width:60em">{body}</div>'
 

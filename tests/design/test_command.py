@@ -40,7 +40,7 @@ def test_every_kind_of_design_is_saved_and_opens_whole(cli, arguments):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ((), "Name the labels"),
+        ((), "Name the --labels"),
         (("--labels", "a"), "from 2 to 100"),
         (("--labels", "a,A"), "both 'a'"),
         (("--labels", "a,a", "--prior", "0.5,0.5"), "both 'a'"),
