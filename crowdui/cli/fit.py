@@ -12,9 +12,9 @@ from crowdui.cli.options import finish_design, parse_costs
 from crowdui.design.names import FAMILIES
 
 
-@click.command(short_help="Estimate the prior and the workers from a pilot, and design the next question.")
+@click.command(short_help="Learn the crowd from a pilot, design the next question, and forecast its accuracy.")
 @click.argument("files", nargs=-1, required=True)
-@click.option("--gold", metavar="FILE", help="Known labels (task,label).")
+@click.option("--gold", metavar="FILE", help="Known labels (task,label). About 100 make the forecast much surer.")
 @click.option("--arm", metavar="NAME", help="The arm to fit, if the pilot had several.")
 @click.option("--workers", type=int, help="Answers for each item, in the next design.  [default: the pilot's, or 9]")
 @click.option("--choices", type=int, help="The most choices in the next design.  [default: the pilot's]")
@@ -24,8 +24,9 @@ from crowdui.design.names import FAMILIES
 @click.option("--out", metavar="FILE", help="Where to save the next design, such as next.json.")
 @answer_options
 def command(files: tuple[str, ...], inputs: list[Path], costs: str | None, out: str | None, **options: Any) -> None:
-    """Fit the prior and the workers to the pilot's answers in FILES, with intervals, and write the design to use next.
+    """Learn the items and the crowd from the pilot's answers in FILES, and write the design to use next.
 
+    It forecasts the accuracy that `crowdui aggregate` will reach, and the error that no number of workers gets under.
     Takes whatever `crowdui ingest` takes. A study's database brings its own design and gold.
     """
     protect_inputs([out], inputs)

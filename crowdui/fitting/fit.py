@@ -1,44 +1,40 @@
-"""Estimate the prior and the workers from a pilot, and design the question to use next."""
+"""Learn the items and the crowd from a pilot, design the question to use next, and forecast its accuracy."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from crowdui.aggregation.encode import Arm, as_order, encode_inputs
-from crowdui.aggregation.methods.registry import estimate
 from crowdui.aggregation.tempering import fit_dependence
-from crowdui.aggregation.votes import NONE, Votes
+from crowdui.aggregation.votes import Votes
 from crowdui.answers.collected import collect
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.read import Sources
-from crowdui.base.arrays import Floats, whole_shares
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.numbers import Interval
 from crowdui.base.text import listing
 from crowdui.design.checks import MAX_LABELS
 from crowdui.design.design import Design
-from crowdui.design.forecast import performance
-from crowdui.design.kinds import kind_of
 from crowdui.design.mistake_costs import Costs
 from crowdui.design.optimize import optimize
-from crowdui.design.search.best import QUICK, search
-from crowdui.design.worker_model import WorkerModel
 from crowdui.fitting import misfit
-from crowdui.fitting.profile import NOISES, Curve, Profile, affordable_samples
-from crowdui.fitting.result import Fit, Rival
-from crowdui.fitting.tallies import Tallies
+from crowdui.fitting.error_curve import ErrorCurve
+from crowdui.fitting.estimates import Estimates, by_likelihood, by_matching, spanning
+from crowdui.fitting.matching import MANY, hard_items_for
+from crowdui.fitting.measure import Measured, measure
+from crowdui.fitting.next_design import round_prior
+from crowdui.fitting.profile import Profile, affordable_samples
+from crowdui.fitting.result import Fit
+from crowdui.fitting.tallies import Tallies, typical_items
 from crowdui.study.gold import LabelSource
 from crowdui.study.sources import DesignSource
 
 MIN_ITEMS = 10
 _GOLD_TO_TEMPER = 20
-_RIVALS = 3
-_DRAWS = 10_000
-_MORE_ROBUST = 0.98
-_TOO_WEAK = "The answers cannot be told from guesses, so do not rely on this fit. Check the task, or add gold."
+_ENOUGH_GOLD = 50
+_TOO_WEAK = "The answers cannot be told from guesses, so do not rely on this fit. Check the task, or add `gold`."
 
 
 def fit(
@@ -59,18 +55,19 @@ def fit(
     rows: str | None = None,
     encoding: str | None = None,
 ) -> Fit:
-    """Estimate the prior and the workers from a pilot, and design the question to use next.
+    """Learn the items and the crowd from a pilot, design the next question, and forecast what `aggregate` reaches.
 
     Args:
         answers: Anything that `read_answers` takes. A study's database brings its own design and gold.
         design: The pilot's design or study. With none, the answers are taken to be to the plain question.
-        gold, order: As in `aggregate`.
+        gold: Known labels, as in `aggregate`. Only they show how often the whole crowd is wrong.
+        order: As in `aggregate`.
         arm: The arm to fit, if there are several.
         workers, choices, family, max_bonus, costs: For the next design, as in `optimize`. By default, the pilot's.
         task_column, worker_column, label_column, rows, encoding: How to read the files, as in `read_answers`.
 
     Returns:
-        The estimates with 95% intervals, and the next design.
+        The next design, with its `accuracy`, the `floor` under its error and the other estimates as 95% intervals.
 
     >>> answers, _ = crowdui.simulate("design.json", items=400, workers=5)
     >>> share = crowdui.fit(answers, "design.json").prior["granite"]
@@ -94,47 +91,41 @@ def fit(
     asked = votes.design or _plain_question(pilot.labels)
     tallies = Tallies.of(votes, asked)
     profile = Profile.search(tallies, [asked] if votes.design else _maybe_told(asked, tallies))
-    contradictions, dependence = misfit.check(profile)
-    doubts = [_TOO_WEAK] if misfit.like_guesses(profile) else []
-    if contradictions:
-        profile = profile.anchored(_robust_mix(votes, profile))
-    curve = profile.chosen
-    if len(votes.known) >= _GOLD_TO_TEMPER:
-        dependence = _gold_dependence(votes, profile)
+    checks = misfit.check(profile)
+    measured = measure(votes)
+    curve = ErrorCurve.fit(measured)
 
-    prior, bounds = curve.prior[curve.peak], profile.prior_bounds()
     wishes = {"workers": workers, "choices": choices, "family": family, "max_bonus": max_bonus, "costs": costs}
-    model = curve.model(curve.peak)
-    chosen = _next_design(asked, round_prior(prior, bounds), [curve.model(at) for at in _near(profile)], wishes)
-    rivals = _rivals(profile, chosen)
-    plausible = NOISES[profile.plausible(curve)].tolist()
-    skills = [one.model(at).plain_accuracy(votes.n_labels) for one in profile.curves for at in _ends(profile, one)]
-    for text in (*doubts, *(f"The answers contradict the model. {text}" for text in contradictions)):
+    wishes = {name: value for name, value in wishes.items() if value is not None}
+    assumed_exact = votes.design is not None and not votes.design.model.hard_items
+    if assumed_exact and checks.bears_out_model:
+        found = by_likelihood(profile, asked, wishes)
+    else:
+        held_even = None if votes.design else profile.chosen.design is asked
+        found = by_matching(measured, curve, asked, wishes, held_even=held_even)
+
+    contradictions = [*(checks.contradictions if assumed_exact else ()), *([checks.habit] if checks.habit else [])]
+    doubts = [_TOO_WEAK] if misfit.like_guesses(profile) else []
+    for text in (*doubts, *(f"The answers contradict the model. {text}" for text in contradictions if votes.design)):
         warn(text)
+    chosen, shares = found.design, zip(asked.labels, found.mix.tolist(), found.mix_bounds.tolist(), strict=True)
+    floor = spanning(chosen.forecast.floor.error, (curve.at(np.inf).low, curve.at(MANY).high))
     return Fit(
         design=chosen,
-        prior={
-            label: Interval(*map(float, (p, *ends))) for label, p, ends in zip(asked.labels, prior, bounds, strict=True)
-        },
-        noise=Interval(model.noise, round(plausible[0] - 0.01, 2), round(plausible[-1] + 0.01, 2)),
-        worker_accuracy=Interval(model.plain_accuracy(votes.n_labels), min(skills), max(skills)),
-        accuracy=_accuracy(profile, chosen, rivals),
-        dependence=round(dependence, 2),
-        rivals=rivals,
+        prior={label: Interval(share, *ends) for label, share, ends in shares},
+        noise=found.noise,
+        worker_accuracy=found.worker_accuracy,
+        hard_items=spanning(chosen.model.hard_items, (hard_items_for(chosen.prior, end) for end in floor[1:])),
+        accuracy=_accuracy(found, curve.at(chosen.workers)),
+        floor=floor,
+        dependence=round(
+            _gold_dependence(votes, profile) if len(votes.known) >= _GOLD_TO_TEMPER else checks.dependence, 2
+        ),
+        rivals=found.rivals,
         contradictions=tuple(contradictions),
         pilot=votes.design,
-        notes=(*_notes(votes, profile), *doubts),
+        notes=(*_notes(votes, tallies, measured), *doubts),
     )
-
-
-def round_prior(prior: Floats, bounds: Floats | None = None) -> Floats:
-    """The prior to tell workers: in steps of 5%, or of 1% or 0.1% where those would move a share too far."""
-    room = np.minimum(0.025, prior / 4) if bounds is None else np.minimum(np.ptp(bounds, axis=1), prior) / 4
-    for steps in (20, 100, 1000):
-        parts = whole_shares(prior, steps)
-        if parts.min() > 0 and (np.abs(parts / steps - prior) <= np.maximum(room, 0.005)).all():
-            return parts / steps
-    return (1 + whole_shares(prior, 1000 - len(prior))) / 1000
 
 
 def _check_enough(pilot: Arm) -> None:
@@ -162,102 +153,37 @@ def _maybe_told(plain: Design, tallies: Tallies) -> list[Design]:
     return [plain] if np.allclose(knowing.prior, plain.prior, atol=0.02) else [plain, knowing]
 
 
-def _robust_mix(votes: Votes, profile: Profile) -> Floats:
-    """The mix of labels from a fit that allows for each worker's own ways, for when the model does not hold."""
-    if votes.design:  # the method skill would lean on the design's prior, which is the guess under test
-        return np.asarray(profile.chosen.prior[profile.chosen.peak])
-    mix = np.maximum(estimate(votes, "skill").prior, 0.001)
-    return np.asarray(mix / mix.sum())
-
-
 def _gold_dependence(votes: Votes, profile: Profile) -> float:
     curve = profile.chosen
     return fit_dependence(replace(votes, design=replace(curve.design, model=curve.model(curve.peak))))
 
 
-def _next_design(pilot: Design, prior: Floats, models: list[WorkerModel], wishes: dict[str, Any]) -> Design:
-    """The best design for the first of the models, of the pilot's kind and size unless another is asked for."""
-    options: dict[str, Any] = {"workers": pilot.workers, "max_bonus": pilot.max_bonus, "costs": pilot.costs}
-    if wishes["family"] is None:
-        if pilot.rule == "multiplicative":
-            options |= {"family": pilot.family, "rule": pilot.rule, "choices": len(pilot.choices)}
-        elif kind_of(pilot).searched:
-            options["choices"] = max(len(pilot.labels), len(pilot.choices))
-        elif wishes["choices"] is None:
-            options |= {"ordered": True} if pilot.ordered else {"family": "full", "rule": pilot.rule}
-    options |= {name: value for name, value in wishes.items() if value is not None}
-    shares = dict(zip(pilot.labels, prior.tolist(), strict=True))
-    design = optimize(shares, noise=models[0].noise, samples=models[0].samples, **options)
-    if kind_of(design).searched:
-        design = _most_robust(design, models, options.get("family", "best"), options.get("choices"))
-    if design.family != pilot.family:
-        return design
-    same = [choice.id for choice in design.choices] == [choice.id for choice in pilot.choices]
-    texts = [choice.text for choice in pilot.choices] if same and design.shadow == pilot.shadow else []
-    return design.reword(texts, question=pilot.question)
+def _accuracy(found: Estimates, measured: Interval) -> Interval:
+    """The next design's accuracy, given the `measured` error of the pilot's question with as many workers.
 
-
-def _most_robust(design: Design, models: list[WorkerModel], family: str, choices: int | None) -> Design:
-    """The best table for one noise may cut right beside a belief, and do badly at a noise that is just as plausible.
-
-    So the tables that are best at the nearby noises are tried too, and judged on all of them.
+    What a new question gains is only a prediction, so the interval runs from none of that gain to all of it.
     """
-
-    def mean_cost(one: Design) -> float:
-        return fmean(performance(one, model=model, draws=_DRAWS).cost for model in models)
-
-    found = (search(replace(design, model=model), family, choices, design.rule, QUICK) for model in models[1:])
-    others = dict.fromkeys(replace(one, model=design.model) for one in found)
-    best = min((one for one in others if not one.forecast.ties), key=mean_cost, default=design)
-    return best if mean_cost(best) < _MORE_ROBUST * mean_cost(design) else design
+    error = 1 - found.design.accuracy
+    worst = min(measured.high + max(error - measured.value, 0), 1)
+    best = [1 - measured.low * error / max(measured.value, 1e-9)] if found.design.model.hard_items else []
+    return spanning(1 - error, (1 - worst, *best, *found.accuracies))
 
 
-def _near(profile: Profile) -> list[int]:
-    """The fitted noise, then others that lie evenly through the likelihood's weight, whichever side that is on."""
-    curve = profile.chosen
-    weight = np.cumsum(np.exp((curve.fit - curve.fit.max()) / profile.inflation[0]))
-    low, high = np.searchsorted(weight, [0.07 * weight[-1], 0.93 * weight[-1]])
-    spread = np.linspace(min(low, curve.peak - 1), max(high, curve.peak + 1), 4).round().clip(0, len(NOISES) - 1)
-    return list(dict.fromkeys([curve.peak, *map(int, spread)]))
-
-
-def _ends(profile: Profile, curve: Curve) -> list[int]:
-    plausible = profile.plausible(curve)
-    return plausible[:1] + plausible[-1:]
-
-
-def _rivals(profile: Profile, design: Design) -> tuple[Rival, ...]:
-    """Other peaks that explain the answers about as well: those that would change the next design's accuracy most."""
-    found = []
-    for curve in profile.curves:
-        plausible = np.array(profile.plausible(curve), int)
-        for run in np.split(plausible, np.flatnonzero(np.diff(plausible) > 3) + 1):
-            if len(run) and not (curve is profile.chosen and curve.peak in run):
-                model = curve.model(int(run[curve.fit[run].argmax()]))
-                found.append(Rival(model, _accuracy_with(design, model), curve.design.prior))
-    found.sort(key=lambda rival: -abs(rival.accuracy - design.accuracy))
-    return tuple(found[:_RIVALS])
-
-
-def _accuracy(profile: Profile, design: Design, rivals: tuple[Rival, ...]) -> Interval:
-    curve = profile.chosen
-    others = [_accuracy_with(design, curve.model(at)) for at in _ends(profile, curve)]
-    others += [design.accuracy, *(rival.accuracy for rival in rivals)]
-    return Interval(design.accuracy, min(others), max(others))
-
-
-def _accuracy_with(design: Design, model: WorkerModel) -> float:
-    return performance(design, model=model, draws=_DRAWS).accuracy
-
-
-def _notes(votes: Votes, profile: Profile) -> Iterable[str]:
-    tallies, curve = profile.tallies, profile.chosen
-    items, people = int(np.count_nonzero(votes.per_task)), len(np.unique(votes.worker))
+def _notes(votes: Votes, tallies: Tallies, measured: Measured) -> Iterator[str]:
+    items, people, gold = int(np.count_nonzero(votes.per_task)), len(np.unique(votes.worker)), len(votes.known)
     used = int(tallies.items.sum())
-    text = f"Fitted to {len(votes.task):,} answers to {items:,} items ({len(votes.known):,} gold) by {people:,} workers"
+    text = f"Fitted to {len(votes.task):,} answers to {items:,} items ({gold:,} gold) by {people:,} workers"
     yield text + (f", through a sample of {used:,} of the items." if used < items else ".")
-    if tallies.typical[tallies.gold != NONE].any():
-        yield "Most items are gold, so the prior rests on their mix. It is wrong if they were picked by label."
     if votes.design is None:
-        held = "to hold no label more likely" if np.ptp(curve.design.prior) == 0 else "to know the mix of labels"
-        yield f"With no design, the answers are taken to be to the plain question, by workers who seem {held}."
+        yield "With no `design`, the answers are taken to be to the plain question."
+    if typical_items(votes)[votes.known].any():
+        yield "Most items are gold, so the prior rests on their mix. It is wrong if they were picked by label."
+    if measured.enriched:
+        yield "The gold has more of the rare labels than the other items do, so it is weighted back to their mix."
+    if gold < _ENOUGH_GOLD:
+        yield (
+            f"The intervals are wide, because only gold shows how often workers agree on a wrong label, and there is "
+            f"{'little' if gold else 'none'}. Give `gold` for about 100 of the items to narrow them."
+        )
+    if measured.answers[-1] < 2.5:
+        yield "With so few answers an item, what more of them would gain is largely taken from typical crowds."

@@ -1,4 +1,4 @@
-"""Checks of a fitted worker model against the answers, each against a freer model that real crowds often need."""
+"""Checks of the paper's exact model against the answers, each against a freer model that real crowds often need."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import chdtri, gammaln, logsumexp
 
 from crowdui.aggregation.em import Rounds, converge
-from crowdui.aggregation.posterior import learned_prior, log_joint
+from crowdui.aggregation.posterior import learned_prior, log_joint, posterior_of
+from crowdui.aggregation.votes import NONE
 from crowdui.base.arrays import Floats, log, softmax
 from crowdui.fitting.profile import Profile
 from crowdui.fitting.tallies import PSEUDO_ITEMS, Tallies, allow_slips, cell_names
@@ -15,6 +16,8 @@ _LEVEL = 0.002  # each check's chance of a false alarm, at most
 _MATTERS = 0.05  # with enough answers any gap is significant, so a smaller one in a share is let pass
 _MOST_KINDS = 200
 _DEPENDENCES = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
+_REAL_DEPENDENCE = 0.1
+_ENOUGH_ANSWERS = 1_000  # to items with three or more
 
 
 @dataclass(frozen=True)
@@ -50,8 +53,22 @@ def free_fit(tallies: Tallies, likelihood: Floats, prior: Floats, dependence: fl
     return converge(rounds(likelihood, prior, -np.inf), most=200, tolerance=0.005)[0]
 
 
-def check(profile: Profile) -> tuple[list[str], float]:
-    """The ways in which the answers contradict the model, and the dependence that they show (0 if it is not clear)."""
+@dataclass(frozen=True)
+class Misfit:
+    """How the answers depart from the paper's exact model."""
+
+    contradictions: tuple[str, ...]  # apart from habit
+    habit: str | None
+    dependence: float  # of one item's answers, or 0 if it is not clear
+    independent: bool  # whether there are answers enough to favour independence over a real crowd's dependence
+
+    @property
+    def bears_out_model(self) -> bool:
+        """Passing the checks is not enough, since a small pilot passes them whoever its workers are."""
+        return self.independent and not self.contradictions and not self.habit
+
+
+def check(profile: Profile) -> Misfit:
     curve, tallies = profile.chosen, profile.tallies
     free = free_fit(tallies, curve.likelihood[curve.peak], curve.prior[curve.peak])
     linked = free
@@ -61,10 +78,16 @@ def check(profile: Profile) -> tuple[list[str], float]:
             break
         linked = trial
     clear = 2 * (linked.fit - free.fit) > profile.inflation.max() * chdtri(1, _LEVEL)
-    found = [_other_choices(profile, free), _ignoring(profile)]
+    found = [_other_choices(profile, free), _wrong_on_gold(profile)]
     if clear and linked.dependence >= _MATTERS:
-        found.append("Workers make the same mistakes on the same items, so more answers will help less than predicted.")
-    return [text for text in found if text], linked.dependence if clear else 0.0
+        found.append("Workers make the same mistakes on the same items.")
+    sizes = tallies.counts.sum(axis=1)
+    independent = (
+        tallies.items @ (sizes * (sizes >= 3)) >= _ENOUGH_ANSWERS
+        and free_fit(tallies, free.likelihood, free.prior, _REAL_DEPENDENCE).fit < free.fit
+    )
+    dependence = linked.dependence if clear else 0.0
+    return Misfit(tuple(text for text in found if text), _ignoring(profile), dependence, bool(independent))
 
 
 def like_guesses(profile: Profile) -> bool:
@@ -93,6 +116,22 @@ def _other_choices(profile: Profile, free: FreeFit) -> str | None:
         f"{free.likelihood[cell, label]:.0%} of answers are {cell_names(curve.design)[cell]}, where the model "
         f"expects {expected[cell, label]:.0%}."
     )
+
+
+def _wrong_on_gold(profile: Profile) -> str | None:
+    """Whether the model mislabels more gold items than it expects to, given how many of them have each label."""
+    curve, tallies = profile.chosen, profile.tallies
+    known = tallies.gold != NONE
+    items, truth, counts = tallies.items[known], tallies.gold[known], tallies.counts[known]
+    if not known.any():
+        return None
+    mix = np.bincount(truth, items, tallies.labels) + PSEUDO_ITEMS
+    posterior = posterior_of(counts @ np.log(curve.likelihood[curve.peak]), mix / mix.sum())
+    doubt = 1 - posterior.max(axis=1)
+    wrong, expected = items @ (posterior.argmax(axis=1) != truth), items @ doubt
+    if wrong - expected < np.sqrt(chdtri(1, 2 * _LEVEL) * (items @ (doubt * (1 - doubt)) + 1)):
+        return None
+    return f"The answers mislead on {wrong:,.0f} of the {items.sum():,.0f} gold items, not about {expected:,.0f}."
 
 
 def _ignoring(profile: Profile) -> str | None:

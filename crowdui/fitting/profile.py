@@ -13,7 +13,7 @@ from scipy.special import logsumexp, stdtrit
 
 from crowdui.aggregation.em import Rounds, converge
 from crowdui.aggregation.posterior import log_joint, posterior_of
-from crowdui.base.arrays import Floats, Ints, log, softmax
+from crowdui.base.arrays import Floats, Ints, softmax
 from crowdui.base.progress import progress
 from crowdui.design.design import Design
 from crowdui.design.histograms import count_histograms
@@ -80,15 +80,6 @@ class Profile:
 
         return cls(tallies, tuple(curves), _choose(curves), float(pooled.fit.max()), inflation, critical)
 
-    def anchored(self, prior: Floats) -> "Profile":
-        """The same models fitted to the pooled answers, with the mix of labels held at an estimate from elsewhere."""
-        tallies, curves = self.tallies, []
-        mix = np.outer(tallies.typical > 0, log(prior))
-        for curve in self.curves:
-            fit = np.logaddexp.reduce(tallies.log_likelihoods(curve.likelihood) + mix, axis=2) @ tallies.items
-            curves.append(replace(curve, prior=np.tile(prior, (len(NOISES), 1)), fit=fit))
-        return replace(self, curves=tuple(curves), chosen=_choose(curves, self.inflation[0]))
-
     @property
     def best_fit(self) -> float:
         return max(float(curve.fit.max()) for curve in self.curves)
@@ -97,6 +88,11 @@ class Profile:
         """The noises at which the answers do not reject the curve. The chosen one is held against its own peak."""
         top = curve.fit.max() if curve is self.chosen else self.best_fit
         return list(map(int, np.flatnonzero(2 * (top - curve.fit) <= self.critical * self.inflation[0])))
+
+    def ends(self, curve: Curve) -> list[WorkerModel]:
+        """The curve's plausible models with the least and the most noise, if it has any."""
+        plausible = self.plausible(curve)
+        return [curve.model(at) for at in plausible[:1] + plausible[-1:]]
 
     def prior_bounds(self) -> Floats:
         """[label, low or high]: over the plausible models, each with the room that it has left."""
@@ -121,12 +117,12 @@ def affordable_samples(labels: int) -> list[str]:
     ]
 
 
-def _choose(curves: list[Curve], inflation: float = 1) -> Curve:
+def _choose(curves: list[Curve]) -> Curve:
     """The best curve, with the benefit of the doubt for the first one's samples and prior."""
 
     def merit(curve: Curve) -> float:
         changes = _DOUBT * (curve.samples != curves[0].samples) + (curve.design is not curves[0].design)
-        return float(curve.fit.max() / inflation - changes)
+        return float(curve.fit.max() - changes)
 
     return max(curves, key=merit)
 

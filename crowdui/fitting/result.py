@@ -22,18 +22,21 @@ class Rival:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit(Summarised):
-    """Estimates with 95% intervals, and the `design` to use next. Its `model` is the fitted workers.
+    """Estimates with 95% intervals, and the `design` to use next. Its `model` is the fitted crowd.
 
-    `noise` goes with that model's samples, while `worker_accuracy` (on an even mix of labels) spans every plausible
-    model. `accuracy` is the next design's prediction, with its range over those models. `dependence` is for a study
-    that stops when sure.
+    `accuracy` is what `aggregate` will reach with that design, and `floor` is the error that no number of workers gets
+    under. `prior` has each label's share, and `hard_items` is the share that mislead most workers. `worker_accuracy`
+    (on an even mix of labels) and `noise` are those of the model. `dependence` is how far MAP needs tempering. `rivals`
+    are given only where the paper's exact model holds.
     """
 
     design: Design
     prior: Mapping[str, Interval]
     noise: Interval
     worker_accuracy: Interval
+    hard_items: Interval
     accuracy: Interval
+    floor: Interval
     dependence: float
     rivals: tuple[Rival, ...]
     contradictions: tuple[str, ...]
@@ -41,51 +44,68 @@ class Fit(Summarised):
     notes: tuple[str, ...]
 
     def __repr__(self) -> str:
-        samples = self.design.model.describe_samples()
-        return f"<Fit: {mix_in_words(self.design)}; noise {self.noise.value:g}, samples {samples}>"
+        accuracy = f"{self.accuracy.value:.1%} accurate with {self.design.workers} an item"
+        return f"<Fit: {mix_in_words(self.design)}; {accuracy}>"
 
     def _blocks(self) -> Iterator[Block]:
-        yield " ".join(self.notes)
+        yield from self._forecast()
         yield self._estimates()
+        yield " ".join(self.notes)
         if self.contradictions:
+            yield f"{' '.join(self.contradictions)} The forecast allows for this."
+        if not self.design.model.hard_items:
             yield (
-                f"The answers contradict the model. {' '.join(self.contradictions)} So distrust these intervals and "
-                "predictions, and aggregate with gold, which overrules the model."
+                "The answers fit the paper's exact model, in which no item is hard, so the forecast is that model's. "
+                "Real crowds seldom do, and the intervals allow for hard items as far as the gold leaves room for them."
             )
-        else:
-            yield "No check found the answers at odds with the model."
         if self.rivals:
             yield "The answers cannot tell these workers from the fitted ones. More choices or more gold would help."
             yield [("Workers", "the next design's accuracy"), *map(self._rival, self.rivals)]
-        yield from self._next()
 
-    def _estimates(self) -> Block:
-        pilot, model = self.pilot, self.design.model
-        rows = [("", "fitted", "95% interval", "the pilot assumed")]
-        for at, (label, share) in enumerate(self.prior.items()):
-            rows.append((f"Share of {label}", *share.cells(".1%"), f"{pilot.prior[at]:.1%}" if pilot else ""))
-        skill = f"{pilot.model.plain_accuracy(len(pilot.labels)):.1%}" if pilot else ""
-        rows += [
-            ("A worker's accuracy on an even mix", *self.worker_accuracy.cells(".1%"), skill),
-            ("Samples", model.describe_samples(), "", pilot.model.describe_samples() if pilot else ""),
-            ("Noise, with those samples", *self.noise.cells(".2f"), f"{pilot.model.noise:.2f}" if pilot else ""),
-        ]
-        return [tuple(row[: 4 if pilot else 3]) for row in rows]
-
-    def _rival(self, rival: Rival) -> tuple[str, ...]:
-        held = "" if self.pilot else f", holding the prior {'/'.join(f'{100 * p:.0f}' for p in rival.held_prior)}"
-        return f"Noise {rival.model.noise:g}, samples {rival.model.describe_samples()}{held}", f"{rival.accuracy:.1%}"
-
-    def _next(self) -> Iterator[Block]:
+    def _forecast(self) -> Iterator[Block]:
         design = self.design
         yield f"Next, tell workers that the items are {mix_in_words(design)}, and ask {question_in_words(design)}."
-        yield (
-            f"Predicted accuracy with {design.workers} workers an item: {self.accuracy.value:.1%} "
-            f"({self.accuracy.cells('.1%')[1]} over the plausible workers). "
-            f"The plain question's is {design.plain_accuracy:.1%}."
-        )
-        if design.costs:
+        yield [
+            ("Forecast", "expected", "95% interval"),
+            (f"Accuracy with {design.workers} an item", *self.accuracy.cells(".1%")),
+            ("Error that no number of workers gets under", *self.floor.cells(".1%")),
+        ]
+        if comparisons := " ".join(self._comparisons()):
+            yield comparisons
+
+    def _comparisons(self) -> Iterator[str]:
+        design, common = self.design, max(self.design.prior)
+        if design.costs and not design.recall:
             own, plain = (one.forecast.performance.cost for one in (design, plain_design(design)))
             yield f"It is chosen by the cost of mistakes: {own:.4g} an item, against the plain question's {plain:.4g}."
-        if self.dependence:
-            yield f"If you stop when sure, set dependence = {self.dependence:g}."
+        if design.family not in ("plain", "rating") and self.pilot:
+            yield f"The plain question is predicted to reach {design.plain_accuracy:.1%}."
+        if not self._same_question:
+            yield "This question is new, so the interval allows for its being no better than the pilot's."
+        if common > self.accuracy.low:
+            yield f"Calling every item {design.labels[design.prior.index(common)]} would be {common:.0%} accurate."
+
+    @property
+    def _same_question(self) -> bool:
+        design, pilot = self.design, self.pilot
+        if pilot is None:
+            return design.family == "plain"
+        return (design.kind, design.table) == (pilot.kind, pilot.table)
+
+    def _estimates(self) -> Block:
+        pilot, model = self.pilot or self.design, self.design.model
+        assumed = pilot.model
+        rows = [("The items and the crowd", "fitted", "95% interval", "the pilot assumed")]
+        for (label, share), told in zip(self.prior.items(), pilot.prior, strict=True):
+            rows.append((f"Share of {label}", *share.cells(".1%"), f"{told:.1%}"))
+        skill = assumed.plain_accuracy(len(pilot.labels))
+        rows += [
+            ("Hard items, which mislead most workers", *self.hard_items.cells(".1%"), f"{assumed.hard_items:.1%}"),
+            ("One worker's accuracy on an even mix", *self.worker_accuracy.cells(".1%"), f"{skill:.1%}"),
+            ("The model's samples", model.describe_samples(), "", assumed.describe_samples()),
+            ("The model's noise", *self.noise.cells(".2f"), f"{assumed.noise:.2f}"),
+        ]
+        return [tuple(row[: 4 if self.pilot else 3]) for row in rows]
+
+    def _rival(self, rival: Rival) -> tuple[str, ...]:
+        return f"Noise {rival.model.noise:g}, samples {rival.model.describe_samples()}", f"{rival.accuracy:.1%}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crowdui.aggregation.votes import NONE, Votes, sum_by
-from crowdui.base.arrays import Floats, Ints, log, whole_shares
+from crowdui.base.arrays import Floats, Ints, Mask, log, whole_shares
 from crowdui.design.design import Design
 from crowdui.design.histograms import histograms
 from crowdui.design.kinds import kind_of
@@ -35,7 +35,7 @@ class Tallies:
 
     @classmethod
     def of(cls, votes: Votes, design: Design) -> "Tallies":
-        votes = _sampled(votes)
+        votes = sampled(votes)
         cell, cells = votes.choice, votes.n_choices
         if kind_of(design).stated and votes.beliefs is not None:
             cell, cells = _bands(design, votes.beliefs), _band_count(design)
@@ -43,14 +43,11 @@ class Tallies:
         counts = np.bincount(task * cells + cell, minlength=len(tasks) * cells).reshape(-1, cells)
         keys = np.column_stack([counts, votes.gold[tasks]])
         rows, row, items = np.unique(keys, axis=0, return_inverse=True, return_counts=True)
-        gold = rows[:, -1]
-        mostly_gold = items[gold != NONE].sum() >= 0.75 * len(tasks)
-        typical = items * (mostly_gold | (gold == NONE))
         return cls(
             counts=rows[:, :-1],
-            gold=gold,
+            gold=rows[:, -1],
             items=items.astype(float),
-            typical=typical.astype(float),
+            typical=np.bincount(row.ravel(), typical_items(votes)[tasks]).astype(float),
             item=task,
             row=row.ravel()[task],
             cell=cell.astype(np.int64),
@@ -109,7 +106,13 @@ def _band_count(design: Design) -> int:
     return 1 + len(design.labels) * len(_STRENGTHS)
 
 
-def _sampled(votes: Votes) -> Votes:
+def typical_items(votes: Votes) -> Mask:
+    """[task]: whether it shows the mix of labels. Gold is often picked by label, and counts only if most items are."""
+    answered = votes.per_task > 0
+    return answered if len(votes.known) >= 0.75 * answered.sum() else answered & (votes.gold == NONE)
+
+
+def sampled(votes: Votes) -> Votes:
     """The answers to a seeded sample of the items, if they are too many. Gold has first call on a third of them."""
     if len(votes.task) <= MAX_ANSWERS:
         return votes

@@ -1,0 +1,45 @@
+"""The design to use after a pilot."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from crowdui.base.arrays import Floats, whole_shares
+from crowdui.design.design import Design
+from crowdui.design.kinds import kind_of
+from crowdui.design.optimize import optimize
+from crowdui.design.recall import named_goals
+from crowdui.design.worker_model import WorkerModel
+
+
+def round_prior(prior: Floats, bounds: Floats | None = None) -> Floats:
+    """The prior to tell workers: in steps of 5%, or of 1% or 0.1% where those would move a share too far."""
+    room = np.minimum(0.025, prior / 4) if bounds is None else np.minimum(np.ptp(bounds, axis=1), prior) / 4
+    for steps in (20, 100, 1000):
+        parts = whole_shares(prior, steps)
+        if parts.min() > 0 and (np.abs(parts / steps - prior) <= np.maximum(room, 0.005)).all():
+            return parts / steps
+    return (1 + whole_shares(prior, 1000 - len(prior))) / 1000
+
+
+def next_design(pilot: Design, prior: Floats, model: WorkerModel, wishes: Mapping[str, Any]) -> Design:
+    """The best design for the model, like the pilot's in all that `wishes`, which are for `optimize`, leave open."""
+    options: dict[str, Any] = {"workers": pilot.workers, "max_bonus": pilot.max_bonus, "costs": pilot.costs}
+    if pilot.recall and "costs" not in wishes:
+        options |= {"costs": None, "recall": named_goals(pilot.labels, pilot.recall)}
+    if "family" not in wishes:
+        if pilot.rule == "multiplicative":
+            options |= {"family": pilot.family, "rule": pilot.rule, "choices": len(pilot.choices)}
+        elif kind_of(pilot).searched:
+            options["choices"] = max(len(pilot.labels), len(pilot.choices))
+        elif "choices" not in wishes:
+            options |= {"ordered": True} if pilot.ordered else {"family": "full", "rule": pilot.rule}
+    shares = dict(zip(pilot.labels, prior.tolist(), strict=True))
+    crowd: dict[str, Any] = {"noise": model.noise, "samples": model.samples, "hard_items": model.hard_items}
+    design = optimize(shares, **crowd, **{**options, **wishes})
+    if design.family != pilot.family:
+        return design
+    same = [choice.id for choice in design.choices] == [choice.id for choice in pilot.choices]
+    texts = [choice.text for choice in pilot.choices] if same and design.shadow == pilot.shadow else []
+    return design.reword(texts, question=pilot.question)
