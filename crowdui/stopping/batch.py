@@ -9,7 +9,9 @@ import pandas as pd
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import StrPath, as_path, protect_inputs, write_files
+from crowdui.base.money import format_money
 from crowdui.base.summary import Block, Summarised
+from crowdui.base.text import counted
 from crowdui.design.design_file import to_json
 from crowdui.study.items import CONTENT_COLUMNS, Items
 from crowdui.study.settings import SETTINGS
@@ -20,8 +22,9 @@ from crowdui.tables.write import csv_text
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Batch(Summarised):
-    """`items` (`task, answers, certainty`) are each to get `step` more answers. None are left when the work is done.
+    """`items` (`task, answers, certainty`) are each to get `step` more answers. The most useful item is first.
 
+    It is empty when the work is done or the budget is spent, and `waiting` tells which.
     Where the items' content is known, `study` holds this batch and the gold, ready for `build`.
     """
 
@@ -29,32 +32,63 @@ class Batch(Summarised):
     step: int
     study: Study | None
     settled: int
+    given_up: int  # items that are not settled, and that more answers will not settle
     capped: int  # items that are not settled, and may get no more answers
     waiting: int  # items that need more, and are not in this batch
     spent: int
     budget: int | None
+    cost: float | None  # of this batch, in cents, if an answer has a price
+    money: float | None  # what it was allowed to cost
     stop_at: float
+    method: str
     dependence: float
+    gold: int  # the known items that have answers
 
     def __len__(self) -> int:
         return len(self.items)
 
     def _blocks(self) -> list[Block]:
-        total = self.settled + self.capped + self.waiting + len(self)
+        total = self.settled + self.given_up + self.capped + self.waiting + len(self)
         of_budget = "" if self.budget is None else f", of a budget of {self.budget:,}"
         lines = [
             f"{self.settled:,} of {total:,} items are settled at {100 * self.stop_at:g}%. "
-            f"Answers so far: {self.spent:,} ({self.spent / max(total, 1):.2f} an item){of_budget}.",
-            f"Certainty is tempered by a dependence of {self.dependence:g}."
-            if self.dependence
-            else "Certainty is not tempered. Real answers to an item are seldom independent: gold shows how far.",
+            f"Answers so far: {self.spent:,} ({self.spent / max(total, 1):.2f} an item){of_budget}."
         ]
+        if self.spent:
+            tempered = f"tempered by a dependence of about {self.dependence:g}" if self.dependence else "not tempered"
+            unchecked = "" if self.gold else " No gold checks it, and a crowd can be wrong together: see `gold`."
+            lines.append(f"Certainty comes from the method {self.method}, {tempered}.{unchecked}")
+        if self.given_up:
+            lines.append(f"Gave up on {self.given_up:,} item(s) that more answers are unlikely to settle. Review them.")
         if self.capped:
             lines.append(f"{self.capped:,} unsettled item(s) have the most answers allowed (`max_per_item`).")
-        if self.waiting:
-            lines.append(f"{self.waiting:,} unsettled item(s) are left out, by the budget or the size of the step.")
+        if self.waiting and len(self):
+            lines.append(f"{self.waiting:,} unsettled item(s) are left out, by the limits or the size of the step.")
+        return ["\n".join([*lines, self._next() if len(self) else self._why_none()])]
+
+    def _next(self) -> str:
         ask = f"Next: {self.step} more answer(s) for each of {len(self):,} item(s)."
-        return ["\n".join([*lines, ask if len(self) else "There is nothing more to ask."])]
+        if self.cost is None:
+            return ask
+        of_money = "" if self.money is None else f" of the {self._amount(self.money)}"
+        return f"{ask} That costs up to {self._amount(self.cost)}{of_money}, before any fee."
+
+    def _why_none(self) -> str:
+        if not self.waiting:
+            return "There is nothing more to ask."
+        need = f"{self.waiting:,} item(s) still need answers"
+        if self.budget is not None and self.spent >= self.budget:
+            return f"The budget is already spent, and {need}. It counts the answers so far: raise `budget`."
+        limits = {
+            "`budget`": None if self.budget is None else f"the {counted(self.budget - self.spent, 'answer')} left",
+            "`spend`": None if self.money is None else self._amount(self.money),
+        }
+        names, amounts = zip(*((name, amount) for name, amount in limits.items() if amount), strict=True)
+        unit = "a sitting" if self.study else "one"
+        return f"{need}, but {' and '.join(amounts)} will not pay for {unit}. Raise {' or '.join(names)}."
+
+    def _amount(self, cents: float) -> str:
+        return format_money(cents, self.study.currency if self.study else "USD")
 
     def table(self) -> pd.DataFrame:
         """`items`, with their content where it is known."""

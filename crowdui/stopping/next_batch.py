@@ -1,25 +1,27 @@
-"""Stop when sure: give the next answers to the items that need them."""
+"""Give the next answers to the items that will gain most from them."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from crowdui.aggregation.encode import encode_inputs
-from crowdui.aggregation.evidence import map_evidence
-from crowdui.aggregation.tempering import fit_dependence
-from crowdui.aggregation.votes import NONE
+from crowdui.aggregation.encode import as_order, encode_inputs
+from crowdui.aggregation.methods.registry import cautions
+from crowdui.aggregation.votes import NONE, Votes
 from crowdui.answers.collected import Collected, collect
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.read import Sources
-from crowdui.base.arrays import Ints
+from crowdui.base.arrays import Floats, Ints
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.numbers import chance, whole, within
 from crowdui.base.text import listing
 from crowdui.design.checks import MAX_WORKERS
-from crowdui.design.design import Design
+from crowdui.design.mistake_costs import Costs, Matrix, cost_matrix
+from crowdui.stopping.allowance import Allowance
+from crowdui.stopping.assessment import Assessment, assess, no_votes
 from crowdui.stopping.batch import Batch, batch_study
-from crowdui.stopping.rule import certainty, reaches
+from crowdui.stopping.verdict import Rule
 from crowdui.study.gold import LabelSource
 from crowdui.study.items import ItemSource
 from crowdui.study.settings import Settings
@@ -30,23 +32,21 @@ _STOP_AT = 0.93
 _CAP = 20
 
 
-class _Rule(NamedTuple):
-    stop_at: float
-    least: int
-    cap: int
-    step: int
-    budget: int | None
-    dependence: float
+class _Work(NamedTuple):
+    """The answers so far, and the items that need a label."""
 
+    votes: Votes
+    labels: tuple[str, ...]
+    tasks: "pd.Index[str]"
+    rows: Ints  # [task]: its number in `votes`, or -1 if it has no answer
 
-class _State(NamedTuple):
-    """What is known so far of the items that need a label."""
+    @property
+    def answers(self) -> Ints:
+        return np.append(self.votes.per_task, 0)[self.rows]
 
-    design: Design
-    evidence: pd.DataFrame  # [task, label]
-    counts: Ints  # [task]: its answers
-    spent: int  # all answers, those to gold included
-    dependence: float  # as the gold shows it
+    def posterior(self, assessment: Assessment) -> Floats:
+        found = assessment.found
+        return assessment.tempered(np.vstack([found.posterior, found.prior])[self.rows], self.answers)
 
 
 def next_batch(
@@ -55,6 +55,10 @@ def next_batch(
     items: ItemSource | None = None,
     *,
     gold: "LabelSource | None" = None,
+    order: Sequence[Any] | str | None = None,
+    costs: Costs | None = None,
+    spend: float | None = None,
+    price: float | None = None,
     stop_at: float | None = None,
     step: int = 1,
     min_answers: int | None = None,
@@ -68,99 +72,114 @@ def next_batch(
     rows: str | None = None,
     encoding: str | None = None,
 ) -> Batch:
-    """Pick the items to ask about next, the least certain first.
+    """Pick the items to ask about next, the most useful first, by the posterior of `aggregate`.
 
     Args:
         answers: All the answers so far, as for `read_answers`, or None before the first batch.
-        design: A design, or a study, whose settings are then the defaults.
+        design: The design that workers saw, if any, or a study, whose settings are then the defaults.
         items: With a design: every item, as a table or a folder of media.
-        gold, arm: As in `aggregate`. An item whose label is known is not asked about.
+        gold, order, costs, arm: As in `aggregate`. An item whose label is known is not asked about.
+        spend: The most that this batch may cost, in whole units of the currency.
+        price: What one answer costs, in the same units. By default, a study's base pay and most bonus, before fees.
         stop_at, min_answers: An item is settled once it is this certain (0.93), with at least so many answers (1).
         step: How many more answers each item of the batch is to get.
         max_per_item, budget: The most answers for one item (20), and in all, with those so far and those to gold.
-        dependence: How far to temper the certainty, from 0 to 1. By default, as far as the gold shows to be needed.
+        dependence: How far to temper the certainty, from 0 to 1. By default, as far as `aggregate` does.
         task_column, worker_column, label_column, rows, encoding: How to read the files, as in `read_answers`.
 
     Returns:
-        The items, and a study of them that is ready for `build`.
+        The items, and where their content is known a study of them that is ready for `build`.
 
     >>> len(crowdui.next_batch(None, "study.toml", step=2).items)
     40
+    >>> frame = pd.DataFrame({"task": list("aabb"), "worker": list("xyxy"), "label": ["cat", "cat", "cat", "dog"]})
+    >>> crowdui.next_batch(frame, spend=0.05, price=0.05).items["task"].tolist()
+    ['b']
     """
     if design is None and items is not None:
         raise CrowdUIError("Items need the `design` that they are asked with. Give it too.")
     if design is not None and items is not None:
         design, gold = as_study(design, items, gold, encoding), None
-    inputs = collect(answers, design, gold, ReadOptions(task_column, worker_column, label_column, rows, encoding))
-    state, study = _state(inputs, arm), inputs.study
-    usual = study if study and items is None else Settings(answers_per_item=max(_CAP, state.design.workers))
-    cap = usual.answers_per_item if max_per_item is None else max_per_item
-    cap = whole(cap, "The most answers for an item", 1, MAX_WORKERS)
-    dependence = max(usual.dependence, state.dependence) if dependence is None else dependence
-    rule = _Rule(
-        stop_at=chance((usual.stop_at or _STOP_AT) if stop_at is None else stop_at, "The certainty to stop at"),
-        least=whole(
-            usual.min_answers if min_answers is None else min_answers, "The fewest answers for an item", 1, cap
-        ),
-        cap=cap,
-        step=whole(step, "The step", 1, MAX_WORKERS),
-        budget=usual.max_answers if budget is None else whole(budget, "The budget, in answers,", 1, 10**12),
-        dependence=within(dependence, "The dependence", 0, 1),
+    levels, options = as_order(order), ReadOptions(task_column, worker_column, label_column, rows, encoding)
+    inputs = collect(answers, design, gold, options, labels=levels)
+    work, study = _work(inputs, levels, arm), inputs.study
+    workers = work.votes.design.workers if work.votes.design else 0
+    usual = study if study and items is None else Settings(answers_per_item=max(_CAP, workers))
+    rule, step = _rule(usual, stop_at, min_answers, max_per_item), whole(step, "The step", 1, MAX_WORKERS)
+    budget = usual.max_answers if budget is None else whole(budget, "The budget, in answers,", 1, 10**12)
+    allowance = Allowance.of(study, None if budget is None else budget - len(work.votes.task), spend, price)
+    assessment = assess(
+        work.votes,
+        _costs(work, costs),
+        dependence=None if dependence is None else within(dependence, "The dependence", 0, 1),
+        least_dependence=usual.dependence,
     )
-    return _choose(state, rule, study)
+    for message in cautions(work.votes, assessment.method) if len(work.votes.task) else ():
+        warn(message)
+    return _choose(work, assessment, rule, step, allowance, study)
 
 
-def _state(inputs: Collected, arm: str | None) -> _State:
+def _rule(usual: Settings, stop_at: float | None, least: int | None, cap: int | None) -> Rule:
+    cap = whole(usual.answers_per_item if cap is None else cap, "The most answers for an item", 1, MAX_WORKERS)
+    return Rule(
+        stop_at=chance((usual.stop_at or _STOP_AT) if stop_at is None else stop_at, "The certainty to stop at"),
+        least=whole(usual.min_answers if least is None else least, "The fewest answers for an item", 1, cap),
+        cap=cap,
+    )
+
+
+def _costs(work: _Work, costs: Costs | None) -> Matrix | None:
+    design = work.votes.design
+    return design.costs if design and costs is None else cost_matrix(work.labels, costs)
+
+
+def _work(inputs: Collected, order: Sequence[str] | None, arm: str | None) -> _Work:
     study = inputs.study
     if study and len(study.arms) > 1:
         raise CrowdUIError("Arms are compared on equal terms, so stopping takes a study with one design. Give one.")
-    work = [task for task in study.work() if task not in inputs.known] if study else []
+    listed = pd.Index([task for task in study.work() if task not in inputs.known] if study else [], dtype=str)
     if not inputs.sources:
         if study is None:
             raise CrowdUIError("Give the answers so far, or for a first batch a study, or a design with its items.")
-        evidence = pd.DataFrame(0.0, work, study.design.labels)
-        return _State(study.design, evidence, np.zeros(len(work), int), 0, 0.0)
-    encoded = encode_inputs(inputs, arm=arm)
+        return _Work(no_votes(study.design), study.design.labels, listed, np.full(len(listed), -1))
+    encoded = encode_inputs(inputs, order=order, arm=arm)
+    if len(encoded.arms) > 1:
+        raise CrowdUIError("These answers were given under several designs, and stopping takes one. Choose an `arm`.")
     votes = encoded.arms[0].votes
-    if votes.design is None or len(encoded.arms) > 1:
-        raise CrowdUIError("Stopping needs the one `design` that the answers were given under, or their study.")
     unknown = encoded.tasks[votes.gold == NONE]
     if study and (strange := [task for task in unknown if task not in study.items]):
         warn(f"Left out {len(strange):,} answered task(s) that are not among the items: {listing(strange, most=3)}.")
-    tasks = work if study else unknown
-    evidence = pd.DataFrame(map_evidence(votes), encoded.tasks).reindex(tasks, fill_value=0)
-    counts = pd.Series(votes.per_task, encoded.tasks).reindex(tasks, fill_value=0).to_numpy()
-    return _State(votes.design, evidence, counts, len(votes.task), round(fit_dependence(votes), 2))
+    tasks = listed if study else unknown
+    return _Work(votes, encoded.arms[0].labels, tasks, encoded.tasks.get_indexer(tasks))
 
 
-def _choose(state: _State, rule: _Rule, study: Study | None) -> Batch:
-    sure = certainty(state.design, state.evidence.to_numpy(), state.counts, rule.dependence)
-    settled = (state.counts >= rule.least) & reaches(sure, rule.stop_at)
-    room = np.where(settled, 0, np.maximum(rule.cap - state.counts, 0))
-    step = min(rule.step, int(room.max(initial=1)))
-    order = np.lexsort((sure, np.minimum(state.counts, rule.least)))
-    chosen = order[room[order] >= step]
-    if rule.budget is not None:
-        while step > 1 and not _affordable(study, (rule.budget - state.spent) // step):
-            step -= 1
-        chosen = chosen[: _affordable(study, (rule.budget - state.spent) // step)]
-    table = pd.DataFrame({"task": state.evidence.index, "answers": state.counts, "certainty": sure}).iloc[chosen]
+def _choose(
+    work: _Work, assessment: Assessment, rule: Rule, step: int, allowance: Allowance, study: Study | None
+) -> Batch:
+    posterior, answers, spent = work.posterior(assessment), work.answers, len(work.votes.task)
+    sure, settled, given_up = rule.judge(assessment, posterior, answers)
+    room = np.where(settled | given_up, 0, np.maximum(rule.cap - answers, 0))
+    step = min(step, int(room.max(initial=1)))
+    ranked = np.lexsort((sure, -assessment.gain(posterior, answers).round(12), np.minimum(answers, rule.least)))
+    wanted = ranked[room[ranked] >= step]
+    while step > 1 and not allowance.items(step):
+        step -= 1
+    chosen = wanted[: int(min(allowance.items(step), len(wanted)))]
+    table = pd.DataFrame({"task": work.tasks, "answers": answers, "certainty": sure}).iloc[chosen]
     return Batch(
         items=table.reset_index(drop=True),
         step=step,
         study=study and batch_study(study, table["task"], step),
         settled=int(settled.sum()),
-        capped=int((~settled & (room == 0)).sum()),
+        given_up=int(given_up.sum()),
+        capped=int((~settled & (answers >= rule.cap)).sum()),
         waiting=int((room > 0).sum()) - len(chosen),
-        spent=state.spent,
-        budget=rule.budget,
+        spent=spent,
+        budget=None if allowance.answers is None else allowance.answers + spent,
+        cost=allowance.cost(len(chosen), step),
+        money=allowance.money,
         stop_at=rule.stop_at,
-        dependence=rule.dependence,
+        method=assessment.method,
+        dependence=assessment.dependence,
+        gold=len(work.votes.known),
     )
-
-
-def _affordable(study: Study | None, answers: int) -> int:
-    """How many items one answer each can go to, when every HIT also holds its gold."""
-    size, gold = (study.items_per_worker, study.gold_per_worker) if study else (1, 0)
-    hits, rest = divmod(max(answers, 0), size)
-    return hits * (size - gold) + max(rest - gold, 0)

@@ -1,0 +1,123 @@
+"""A simple model of what one answer says, fitted to reproduce the posterior of `aggregate`.
+
+A method of aggregation gives a posterior for the answers that it has seen. Stopping must also foresee answers that
+have not come, and the server must weigh those that came after its last fit. This model does both, for any method.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from crowdui.aggregation.evidence import map_evidence
+from crowdui.aggregation.methods.skill import CROWD_PRIOR_ANSWERS, crowd_matrix
+from crowdui.aggregation.posterior import Estimate, divisor, log_joint
+from crowdui.aggregation.tempering import DEPENDENCES, DOUBTS, REAL_CROWD
+from crowdui.aggregation.votes import Votes, sum_by
+from crowdui.base.arrays import Floats, Ints, chunks, log, softmax
+from crowdui.design.design import Design
+from crowdui.design.kinds import kind_of
+
+MOST_CELLS, FEWEST_TASKS = 20_000, 200  # the sample of tasks × labels on which the tempering is fitted
+
+
+@dataclass(frozen=True, eq=False)
+class WorkerCounts:
+    """Each worker's answers under each label, with the posterior in place of the truth."""
+
+    keys: Ints  # [pair]: worker × choices + choice, sorted
+    hits: Floats  # [pair + 1, label]: the last row is for a pair that has not occurred
+    totals: Floats  # [worker + 1, label]: the last row is for a new worker
+
+    @classmethod
+    def of(cls, votes: Votes, soft_labels: Floats) -> "WorkerCounts":
+        pairs = votes.pairs
+        hits = np.asarray(pairs.by_task.T @ soft_labels)
+        totals = sum_by(pairs.worker, hits, votes.n_workers + 1)
+        return cls(pairs.worker * votes.n_choices + pairs.choice, np.pad(hits, ((0, 1), (0, 0))), totals)
+
+    def evidence(self, worker: Ints, choice: Ints, crowd: Floats, own: Floats | float = 0.0) -> Floats:
+        """[answer, label]: log p(choice | label) for its worker, with `own` taken out of the counts."""
+        keys = worker.astype(np.int64) * len(crowd) + choice
+        at = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
+        hits = self.hits[np.where(self.keys[at] == keys, at, -1)] - own + CROWD_PRIOR_ANSWERS * crowd[choice]
+        return log(hits / (self.totals[worker] - own + CROWD_PRIOR_ANSWERS))
+
+
+@dataclass(frozen=True, eq=False)
+class AnswerModel:
+    """Evidence from each worker's counts, or with none from the design, and then tempered."""
+
+    prior: Floats
+    crowd: Floats  # [choice, label]: p(choice | label) for a worker who is not yet known
+    design: Design | None
+    workers: WorkerCounts | None = None
+    dependence: float = 0.0
+    doubt: float = 0.0
+
+    def evidence(self, votes: Votes, soft_labels: Floats | None = None) -> Floats:
+        """[task, label]. Given the `soft_labels` that were counted, no answer vouches for itself."""
+        if self.workers is None:
+            return map_evidence(votes)
+        total = np.zeros((votes.n_tasks, votes.n_labels))
+        for rows in chunks(len(votes.task), votes.n_labels):
+            own = 0.0 if soft_labels is None else soft_labels[votes.task[rows]]
+            each = self.workers.evidence(votes.worker[rows], votes.choice[rows], self.crowd, own)
+            total += sum_by(votes.task[rows], each, votes.n_tasks)
+        return total
+
+    def posterior(self, evidence: Floats, answers: Ints) -> Floats:
+        tempered = softmax(log_joint(evidence, self.prior) / divisor(answers, self.dependence)[:, None])
+        return (1 - self.doubt) * tempered + self.doubt * self.prior
+
+    @cached_property
+    def separation(self) -> Floats:
+        """[label, label]: the squared distance, in standard deviations, between one answer under each of the two.
+
+        It is that of two normal distributions which overlap as much: eight times the Bhattacharyya distance.
+        """
+        root = np.sqrt(self.crowd)
+        return -8 * log((root.T @ root).clip(1e-6, 1 - 1e-9))
+
+    @cached_property
+    def design_dependence(self) -> float:
+        """The correlation between two answers to one item that the design's hard items bring."""
+        design = self.design
+        if self.workers is not None or design is None or kind_of(design).stated or not design.model.hard_items:
+            return 0.0
+        by_look, looks = design.look_likelihood(), design.model.looks(len(self.prior))
+        support = softmax(log_joint(design.evidence(), self.prior))  # [choice, label]
+        mean = (self.crowd * support).sum(axis=0)
+        between = (looks * (by_look.T @ support) ** 2).sum(axis=0) - mean**2
+        whole = (self.crowd * support**2).sum(axis=0) - mean**2
+        return float(self.prior @ between / max(self.prior @ whole, 1e-12))
+
+
+def fit_answer_model(votes: Votes, found: Estimate) -> AnswerModel:
+    """The design's evidence or the workers' own, with the tempering, that comes nearest to `found`."""
+    soft_labels = votes.where_checkable(votes.clamp(found.posterior))
+    crowd, design = crowd_matrix(votes, soft_labels), votes.design
+    models = []
+    if design is not None:
+        models.append(AnswerModel(found.prior, crowd if votes.from_slider else design.likelihood(), design))
+    if len(votes.task) == 0:
+        return models[0]
+    models.append(AnswerModel(found.prior, crowd, design, WorkerCounts.of(votes, soft_labels), REAL_CROWD.dependence))
+    answered = np.flatnonzero(votes.per_task)
+    tasks = answered[:: len(answered) // max(MOST_CELLS // votes.n_labels, FEWEST_TASKS) + 1]
+    fits = [
+        _tempered(model, model.evidence(votes, soft_labels)[tasks], votes.per_task[tasks], found.posterior[tasks])
+        for model in models
+    ]
+    return min(fits, key=lambda fit: fit[0])[1]
+
+
+def _tempered(model: AnswerModel, evidence: Floats, answers: Ints, target: Floats) -> tuple[float, AnswerModel]:
+    """The least cross-entropy with `target`, and the model that has it. A tie keeps the model's own tempering."""
+    losses = np.empty((len(DEPENDENCES), len(DOUBTS)))
+    for row, dependence in enumerate(DEPENDENCES):
+        posterior = replace(model, dependence=dependence).posterior(evidence, answers)
+        losses[row] = [-(target * log((1 - doubt) * posterior + doubt * model.prior)).sum() for doubt in DOUBTS]
+    losses += 1e-6 * (np.abs(DEPENDENCES - model.dependence)[:, None] + DOUBTS + (model.workers is not None))
+    best = np.unravel_index(losses.argmin(), losses.shape)
+    return losses[best], replace(model, dependence=float(DEPENDENCES[best[0]]), doubt=float(DOUBTS[best[1]]))
