@@ -26,9 +26,9 @@ def clarities(hard_items: float) -> tuple[Floats, Floats, Floats]:
     return np.array([*UNCLEAR, 1]), np.append(unclear, 1 - 2 * hard_items), np.append(unclear, 0)
 
 
-def looks(hard_items: float, labels: int) -> Floats:
-    """p(look | label) as [look, label], a block for each level. With no hard items, a look is the label itself."""
-    own, (_, right, wrong) = np.eye(labels), clarities(hard_items)
+def looks_from(right: Floats, wrong: Floats, labels: int) -> Floats:
+    """p(look | label) as [look, label], with a block for each level of clarity."""
+    own = np.eye(labels)
     return np.asarray(np.kron(right[:, None], own) + np.kron(wrong[:, None], (1 - own) / (labels - 1)))
 
 

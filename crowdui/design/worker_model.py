@@ -18,7 +18,7 @@ import numpy as np
 from crowdui.base.arrays import Floats, Ints, log, softmax
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.numbers import chance, distribution, exact, whole, within
-from crowdui.design.hard_items import TYPICAL_SHARE, clarities, looks
+from crowdui.design.hard_items import TYPICAL_SHARE, clarities, looks_from
 from crowdui.design.histograms import count_histograms, histograms
 
 MAX_SAMPLES = 100
@@ -106,8 +106,9 @@ class WorkerModel:
         return ",".join(f"{n}:{share:.3g}" for n, share in self.samples)
 
     def looks(self, labels: int) -> Floats:
-        """p(look | label), as [look, label]."""
-        return looks(self.hard_items, labels)
+        """p(look | label), as [look, label]. With no hard items, a look is the label itself."""
+        _, right, wrong = clarities(self.hard_items)
+        return looks_from(right, wrong, labels)
 
     def sample_likelihood(self, labels: int) -> Floats:
         """p(sample | look), as [sample, look]."""

@@ -6,7 +6,7 @@ from statistics import fmean
 from crowdui.design.base_design import BaseDesign
 from crowdui.design.forecast import forecast_of, setting_of
 from crowdui.design.search.objective import WORTHWHILE, models_of
-from crowdui.design.search.smooth import smooth_beliefs
+from crowdui.design.search.smooth import smooth_crowd
 
 _DRAWS = 20_000
 
@@ -21,9 +21,9 @@ def costs_by_crowd(design: BaseDesign) -> tuple[float, ...]:
         own = fmean(setting.of_choices(design.look_likelihood(model), looks=looks).cost for model in models)
     if not design.model.hard_items:
         return (own,)
-    smooth = (smooth_beliefs(design.prior, model) for model in models)
-    found = (setting.of_choices(design.respond(at).T @ mass, looks=looks, draws=_DRAWS) for at, mass in smooth)
-    return own, fmean(one.cost for one in found)
+    smooth = smooth_crowd(design.prior, design.model)
+    likelihood = design.respond(smooth.beliefs).T @ smooth.mass
+    return own, setting.of_choices(likelihood, looks=smooth.looks, draws=_DRAWS).cost
 
 
 def beats(design: BaseDesign, plain: BaseDesign) -> bool:

@@ -1,6 +1,6 @@
 """What the searches minimise: the expected cost of mistakes, for many candidate questions at once.
 
-It is the mean over the crowds that may answer: a grid of the range of noise, if there is one, and their smooth twins.
+It is the mean over the crowds that may answer: a grid of the range of noise, if there is one, and a smooth crowd.
 """
 
 from dataclasses import dataclass, replace
@@ -11,10 +11,10 @@ from statistics import fmean
 import numpy as np
 
 from crowdui.base.arrays import Floats, Ints, log
-from crowdui.design.accuracy import Setting
+from crowdui.design.accuracy import DRAWS, Setting
 from crowdui.design.base_design import BaseDesign
 from crowdui.design.histograms import count_histograms, histograms
-from crowdui.design.search.smooth import smooth_beliefs
+from crowdui.design.search.smooth import smooth_crowd
 from crowdui.design.wording import is_percent
 from crowdui.design.worker_model import WorkerModel, reachable
 
@@ -48,23 +48,27 @@ class Objective:
 
     @classmethod
     def of(cls, design: BaseDesign, *, smooth: bool = False) -> "Objective":
-        """With `smooth`, and items that differ, each of the design's crowds has a twin with smooth beliefs."""
-        models, looks = models_of(design), design.model.looks(len(design.labels))
-        reaches = [reachable(design.prior, model) for model in models]
-        if design.model.hard_items and len(reaches[0].beliefs) * len(looks) * len(models) ** 2 < MAX_ENTRIES:
-            crowds = [(reach.beliefs, np.hstack(list(reach.by_level()))) for reach in reaches]
-            crowds += [smooth_beliefs(design.prior, model) for model in models if smooth]
+        """With `smooth`, and items that differ, a crowd with smooth beliefs joins the design's own."""
+        reaches = [reachable(design.prior, model) for model in models_of(design)]
+        looks, hard_items = design.model.looks(len(design.labels)), design.model.hard_items
+        if hard_items and len(reaches[0].beliefs) * len(looks) * len(reaches) ** 2 < MAX_ENTRIES:
+            masses = [np.hstack(list(reach.by_level())) for reach in reaches]
         else:  # with very many beliefs, the search takes answers for independent, and only its result is forecast
-            crowds, looks = [(reach.beliefs, reach.mass) for reach in reaches], np.eye(len(design.labels))
-        alone = np.eye(len(crowds))[:, :, None, None]  # each crowd has beliefs of its own
-        mass = np.concatenate([alone[i] * mass for i, (_, mass) in enumerate(crowds)], axis=1)
-        beliefs = np.concatenate([beliefs for beliefs, _ in crowds])
-        return cls(Setting(design.prior, design.workers, design.costs), beliefs, mass, looks, design.model.hard_items)
+            masses, looks = [reach.mass for reach in reaches], np.eye(len(design.labels))
+        beliefs = [reach.beliefs for reach in reaches]
+        if hard_items and smooth:  # its items have looks of their own
+            other = smooth_crowd(design.prior, design.model)
+            masses = [np.pad(mass, ((0, 0), (0, len(other.looks)))) for mass in masses]
+            masses.append(np.pad(other.mass, ((0, 0), (len(looks), 0))))
+            beliefs, looks = [*beliefs, other.beliefs], np.vstack([looks, other.looks])
+        alone = np.eye(len(masses))[:, :, None, None]  # each crowd has beliefs of its own
+        mass = np.concatenate([alone[i] * mass for i, mass in enumerate(masses)], axis=1)
+        setting = Setting(design.prior, design.workers, design.costs)
+        return cls(setting, np.concatenate(beliefs), mass, looks, hard_items)
 
     def beating(self, plain: BaseDesign) -> "Objective":
         """The same, for a question that must be worth more than the plain one with every crowd."""
-        likelihoods = plain.respond(self.beliefs).T @ self.mass
-        costs = [self.setting.of_choices(one, looks=self.looks).cost for one in likelihoods]
+        costs = self._by_crowd(plain.respond(self.beliefs).T @ self.mass, DRAWS)
         return replace(self, to_beat=(1 - WORTHWHILE) * np.array(costs))
 
     def thinned(self, size: int) -> "Objective":
@@ -75,7 +79,9 @@ class Objective:
         kept_chance = np.minimum(1, size * weight / weight.sum())
         kept = np.random.default_rng(0).random(len(weight)) < kept_chance
         mass = self.mass[:, kept] / kept_chance[kept, None]
-        return replace(self, beliefs=self.beliefs[kept], mass=mass / mass.sum(axis=1, keepdims=True))
+        return replace(
+            self, beliefs=self.beliefs[kept], mass=mass / np.maximum(mass.sum(axis=1, keepdims=True), 1e-300)
+        )
 
     def exact_work(self, choices: int) -> int:
         """The array entries that one exact cost takes."""
@@ -122,4 +128,8 @@ class Objective:
 
     def measured(self, likelihood: Floats, draws: int) -> float:
         """One candidate's cost: exact if that is cheap, and otherwise a seeded estimate."""
-        return fmean(self.setting.of_choices(one, looks=self.looks, draws=draws).cost for one in likelihood)
+        return fmean(self._by_crowd(likelihood, draws))
+
+    def _by_crowd(self, likelihood: Floats, draws: int) -> list[float]:
+        parts = ((one[:, own], self.looks[own]) for one, own in zip(likelihood, likelihood.any(axis=1), strict=True))
+        return [self.setting.of_choices(one, looks=looks, draws=draws).cost for one, looks in parts]

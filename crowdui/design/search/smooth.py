@@ -1,58 +1,76 @@
-"""Workers whose beliefs are smooth, as real people's are: a second crowd on which to try a question.
+"""A crowd whose beliefs are smooth, as real people's are: a second one on which to try a question.
 
 The model's workers reach only a few beliefs, and a cut that is tuned to those can lose to the plain question on anyone
-else. These workers are as accurate, but each gets a Gaussian signal for every label, raised for the one that the item
-looks like. Their beliefs are the exact posterior, on a fixed sample of signals.
+else. These workers are as accurate, but each gets a Gaussian signal for every label, and the true label's is raised.
+Part of the noise comes from the item, and so is shared: as large a part as hard items are of one worker's mistakes.
+Beliefs are the exact posterior, on a fixed sample of signals.
 """
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from crowdui.base.arrays import Floats, log, softmax
-from crowdui.design.hard_items import clarities, over_looks
+from crowdui.design.hard_items import looks_from, over_looks
 from crowdui.design.worker_model import WorkerModel
 
-GRID_POINTS = 600  # for two labels
-DRAWN_POINTS = 4096
+LEVELS = 6  # of how strongly an item looks like a label
+GRID_POINTS, DRAWN_POINTS = 600, 4096  # of signals, for two labels and for more
+MOST_SHARED = 0.8
+
+
+class Crowd(NamedTuple):
+    """Workers as a search sees them."""
+
+    beliefs: Floats  # [belief, label]
+    mass: Floats  # p(belief | look)
+    looks: Floats  # p(look | label)
 
 
 @lru_cache(maxsize=8)
-def smooth_beliefs(prior: tuple[float, ...], model: WorkerModel) -> tuple[Floats, Floats]:
-    """The beliefs as [belief, label], and p(belief | look)."""
-    labels, looks = len(prior), model.looks(len(prior))
-    means = np.kron(clarities(model.hard_items)[0][:, None], np.eye(labels)) * _strength(labels, model)  # [look, label]
-    signals, density = _grid(means) if labels == 2 else _sample(means, looks.mean(axis=1))
-    logs = signals @ means.T - (means**2).sum(axis=1) / 2  # the log density of each look, less that of pure noise
-    mass = softmax((logs - density[:, None]).T).T
-    return softmax(log(prior) + over_looks(logs, looks)), mass
-
-
-def _strength(labels: int, model: WorkerModel) -> float:
-    """The signal with which one worker is as accurate as the model's."""
-    from scipy.optimize import brentq
+def smooth_crowd(prior: tuple[float, ...], model: WorkerModel) -> Crowd:
+    from scipy.optimize import brentq  # slow to import, and the paper's model does without it
     from scipy.special import ndtr
 
-    (levels, right, wrong), (nodes, weights) = clarities(model.hard_items), np.polynomial.hermite_e.hermegauss(40)
-    target = min(model.plain_accuracy(labels), 1 - model.hard_items - 1e-6)
+    labels, (nodes, weights) = len(prior), np.polynomial.hermite_e.hermegauss(40)
+    accuracy = model.plain_accuracy(labels)
+    shared = min(model.hard_items / (1 - accuracy), MOST_SHARED)
+    spread = np.sqrt(2 * shared / (1 - shared))
 
-    def excess(strength: float) -> float:
-        named = ndtr(nodes + strength * levels[:, None]) ** (labels - 1) @ weights / weights.sum()
-        return float(right @ named + wrong @ (1 - named) / (labels - 1) - target)
+    def levels(mean: float) -> tuple[Floats, Floats, Floats]:
+        """An item's strength is N(mean, spread²), rounded. Where it is negative, the item looks like another label."""
+        step = (mean + 2 * spread) / (LEVELS - 0.5)
+        edges = np.append(step * np.arange(LEVELS), np.inf)
+        right, wrong = (np.diff(ndtr((edges - sign * mean) / spread)) for sign in (1, -1))
+        return step * (np.arange(LEVELS) + 0.5), right, wrong
 
-    return float(brentq(excess, 1e-9, 100, xtol=1e-4)) if excess(1e-9) < 0 else 1e-3
+    def excess(mean: float) -> float:
+        strengths, right, wrong = levels(mean)
+        named = ndtr(nodes + strengths[:, None]) ** (labels - 1) @ weights / weights.sum()
+        return float(right @ named + wrong @ (1 - named) / (labels - 1) - accuracy)
+
+    strengths, right, wrong = levels(brentq(excess, 0, 50, xtol=1e-4) if excess(0) < 0 else 0)
+    means = np.kron(strengths[:, None], np.eye(labels) - 1 / labels)  # only differences between signals tell anything
+    looks = looks_from(right, wrong, labels)
+    signals, density = _grid(means) if labels == 2 else _sample(means, looks.mean(axis=1))
+    logs = _log_densities(signals, means)
+    return Crowd(softmax(log(prior) + over_looks(logs, looks)), softmax((logs - density[:, None]).T).T, looks)
+
+
+def _log_densities(signals: Floats, means: Floats) -> Floats:
+    """[signal, look]. Like every density here, it is relative to that of pure noise."""
+    return np.asarray(signals @ means.T - (means**2).sum(axis=1) / 2)
 
 
 def _grid(means: Floats) -> tuple[Floats, Floats]:
-    """Even steps of the difference of two signals, and their log density less that of pure noise."""
-    half = np.linspace(-1, 1, GRID_POINTS) * (means.max() / 2 + 3.5)
+    """Even steps of the difference between two signals, and their log density."""
+    half = np.linspace(-1, 1, GRID_POINTS) * (means.max() + 3.5)
     return np.column_stack([half, -half]), half**2
 
 
 def _sample(means: Floats, shares: Floats) -> tuple[Floats, Floats]:
-    """Signals drawn from all the looks together, and their log density less that of pure noise."""
-    from scipy.special import logsumexp
-
+    """Signals drawn from all the looks together, and their log density."""
     look = np.searchsorted(shares.cumsum(), (np.arange(DRAWN_POINTS) + 0.5) / DRAWN_POINTS)
     signals = means[look] + np.random.default_rng(0).standard_normal((DRAWN_POINTS, means.shape[1]))
-    return signals, np.asarray(logsumexp(signals @ means.T - (means**2).sum(axis=1) / 2, b=shares, axis=1))
+    return signals, over_looks(_log_densities(signals, means), shares[:, None])[:, 0]
