@@ -8,6 +8,7 @@ serves every set. A peer's tie counts as a fair draw among the tied labels.
 """
 
 import argparse
+import itertools
 import warnings
 from pathlib import Path
 
@@ -53,6 +54,22 @@ def without_tuning(sets):
     print(f"auto less majority, at worst: {gaps.min():+.2f} points on {gaps.idxmin()} (target: no lower than -4)")
 
 
+def few_answers(sets):
+    rows = []
+    for (answers, truth), seed in itertools.product(sets.values(), range(3)):
+        shuffled, gold = answers.sample(frac=1, random_state=seed), truth.sample(frac=1, random_state=seed)
+        gold, turn = gold.head(min(GOLD, len(truth) // 3)), shuffled.groupby("task").cumcount()
+        for each, known in itertools.product((1, 2, 3, 5), (None, gold)):
+            on_gold = shuffled["task"].isin([] if known is None else known["task"])
+            kept = shuffled[(turn < each) | (on_gold & (turn < 5))][["task", "worker", "label"]]
+            ours, vote = (crowdui.aggregate(kept, method=m, gold=known).score(truth) for m in ("auto", "majority"))
+            figures = (100 * ours.accuracy, 100 * vote.accuracy, ours.log_loss, 100 * ours.calibration_error)
+            rows.append((known is not None, each, *figures))
+    table = pd.DataFrame(rows, columns=["gold", "answers", "auto %", "majority %", "log loss", "calibration error %"])
+    print(f"\nA few random answers a task, as means over the sets. Up to {GOLD} gold tasks have five each.")
+    print(table.groupby(["gold", "answers"]).mean().to_string(float_format="{:.3f}".format))
+
+
 def ordered(sets):
     errors = {}
     for name, (answers, truth) in sets.items():
@@ -88,6 +105,7 @@ def main():
         parser.error(f"{options.folder} has no folder with a labels.csv")
     warnings.simplefilter("ignore")  # the baselines are mismatched on purpose
     without_tuning(sets)
+    few_answers(sets)
     if rated := {name: sets[name] for name in options.ordered.split(",") if name in sets}:
         ordered(rated)
     for name, (answers, truth) in sets.items():

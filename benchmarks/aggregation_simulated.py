@@ -3,6 +3,9 @@
 python benchmarks/aggregation_simulated.py
 """
 
+import itertools
+import warnings
+
 import numpy as np
 import pandas as pd
 
@@ -37,6 +40,23 @@ def against_map():
     print(pd.DataFrame(rows).T.to_string(float_format="{:.2f}".format))
 
 
+def with_hard_items():
+    rows = {}
+    for common, accuracy, workers, choices in itertools.product((0.8, 0.97), (0.7, 0.85), (3, 9), (2, 4)):
+        prior = {"common": common, "rare": round(1 - common, 2)}
+        design = crowdui.optimize(prior, worker_accuracy=accuracy, workers=workers, choices=choices)
+        draws = [crowdui.simulate(design, items=ITEMS, seed=seed) for seed in range(SEEDS)]
+        results = [(crowdui.aggregate(answers, design), truth) for answers, truth in draws]
+        rows[common, accuracy, workers, choices] = {
+            "predicted": 100 * design.accuracy,
+            "auto": 100 * np.mean([result.score(truth).accuracy for result, truth in results]),
+            "confidence": 100 * np.mean([result.labels["confidence"].mean() for result, _ in results]),
+        }
+    table = pd.DataFrame(rows).T.rename_axis(["prior", "worker accuracy", "answers", "choices"])
+    print("\nAccuracy % for a typical crowd, with hard items (target: all three columns alike)")
+    print(table.to_string(float_format="{:.2f}".format))
+
+
 def recovery(levels=5, items=3000, workers=60, each=10):
     rng = np.random.default_rng(0)
     tau = rng.normal(np.arange(levels - 1) + 0.5, 1, (workers, levels - 1))
@@ -62,5 +82,7 @@ def recovery(levels=5, items=3000, workers=60, each=10):
 
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "Tied")
     against_map()
+    with_hard_items()
     recovery()

@@ -11,7 +11,7 @@ from crowdui.aggregation.agreement import agreement
 from crowdui.aggregation.encode import Arm, Encoded, as_order, encode_inputs
 from crowdui.aggregation.methods import registry
 from crowdui.aggregation.methods.auto import pick
-from crowdui.aggregation.posterior import Estimate, choose, pooled
+from crowdui.aggregation.posterior import Estimate, choose, pooled, tied
 from crowdui.aggregation.result import Result
 from crowdui.aggregation.votes import NONE
 from crowdui.aggregation.workers import worker_table
@@ -20,6 +20,7 @@ from crowdui.answers.options import ReadOptions
 from crowdui.answers.read import Sources
 from crowdui.base.arrays import Floats, Ints
 from crowdui.base.errors import CrowdUIError, warn
+from crowdui.base.text import counted
 from crowdui.design.mistake_costs import Costs, Matrix, cost_matrix
 from crowdui.study.gold import LabelSource
 from crowdui.study.sources import DesignSource
@@ -80,6 +81,9 @@ def label_tasks(encoded: Encoded, *, method: str = "auto", costs: Costs | None =
         answers = np.array([one.votes.per_task for one in arms])
         found = pooled([found, *others], answers, counting=method in registry.COUNTING)
     given, posterior = choose(first.votes, found, matrix)
+    if ties := int(tied(first.votes, found, matrix).sum()):
+        rule = "the higher level" if found.median and matrix is None else "the commoner label, or else the first"
+        warn(f"Tied: {ties:,} of {counted(len(given), 'task')}. A tie goes to {rule}. More answers would settle it.")
     gold_numbers, known, levels = first.votes.gold, first.votes.gold != NONE, first.votes.order
     return Result(
         labels=_label_table(encoded, given, posterior),
@@ -141,9 +145,7 @@ def _worker_table(encoded: Encoded, posterior: Floats) -> pd.DataFrame:
     arms = encoded.arms
     if len(arms) == 1:
         return worker_table(arms[0], posterior, encoded.workers)
-    tables = [
-        worker_table(arm, posterior[:, _places(arms[0], arm)], encoded.workers).assign(arm=arm.name) for arm in arms
-    ]
+    tables = [worker_table(arm, posterior[:, _places(arms[0], arm)], encoded.workers) for arm in arms]
     return pd.concat(tables, ignore_index=True)
 
 

@@ -1,11 +1,14 @@
 """Whether the answers contradict the design's model of its workers. Until they do, the model gets the benefit."""
 
+from dataclasses import replace
+from functools import lru_cache
+
 import numpy as np
 
-from crowdui.aggregation.evidence import stated_evidence
-from crowdui.aggregation.posterior import posterior_of
+from crowdui.aggregation.looks import choice_pairs, look_posterior, look_prior, slider_look_evidence
 from crowdui.aggregation.votes import Votes, sum_by
 from crowdui.base.arrays import Floats, Mask
+from crowdui.design.worker_model import WorkerModel, reachable
 
 GAP, STANDARD_ERRORS = 0.02, 3.5  # a mean is far off when it is out by both
 MISFIT_SHARE = 0.05  # the share of the answers that may come from workers who are far off
@@ -32,9 +35,8 @@ def ignores_order(votes: Votes) -> bool:
         return False
     level = votes.levels[votes.votes_for]
     further = np.maximum(np.abs(level[:, None] - level) - 1, 0)
-    likelihood = votes.design.likelihood()
     pairs = votes.per_task @ (votes.per_task - 1)
-    expected = pairs * ((likelihood * votes.told_prior) @ likelihood.T * further).sum()
+    expected = pairs * (choice_pairs(votes.design) * further).sum()
     return bool((votes.counts @ further * votes.counts).sum() > FAR_MISSES * expected)
 
 
@@ -51,22 +53,36 @@ def _choices_contradict(votes: Votes) -> bool:
         return True
     shared = votes.take(votes.per_task[votes.task] > 1)
     alike = (votes.counts[shared.task, shared.choice] - 1) / (votes.per_task[shared.task] - 1)
-    return abs(_z_score(shared, alike - (likelihood**2).sum(axis=0) @ prior)) > STANDARD_ERRORS
+    return abs(_z_score(shared, alike - np.trace(choice_pairs(votes.design)))) > STANDARD_ERRORS
 
 
 def _sliders_contradict(votes: Votes) -> bool:
-    """Honest beliefs average to the prior, and on average are likelier once the task's other answers are known."""
+    """Honest beliefs have a known mean, and on average are likelier once the task's other answers are known."""
+    assert votes.design
     assert votes.beliefs is not None
-    stated, prior = stated_evidence(votes), votes.told_prior
-    whole = votes.clamp(posterior_of(sum_by(votes.task, stated, votes.n_tasks), prior))
-    surprise = np.log(np.einsum("ij,ij->i", whole[votes.task], np.exp(-stated)))
-    gaps = [sign * (votes.beliefs[:, label] - share) for label, share in enumerate(prior) for sign in (1, -1)]
+    stated = slider_look_evidence(votes.design, votes.beliefs)
+    whole = look_posterior(votes, sum_by(votes.task, stated, votes.n_tasks), votes.told_prior)
+    chances = np.exp(stated, out=stated)
+    surprise = np.log(chances @ look_prior(votes.design) * (whole[votes.task] / chances).sum(axis=1))
+    low, high, variance = _honest_beliefs(votes.design.prior, votes.design.model)
+    gaps = [*(votes.beliefs - high).T, *(low - votes.beliefs).T]
     misfits = np.zeros(votes.n_workers, bool)
-    for gap in (surprise, *gaps):
+    for gap, least in zip((surprise, *gaps), (0, *variance, *variance), strict=True):
         if _z_score(votes, gap) > STANDARD_ERRORS:
             return True
-        misfits |= _too_high(votes, gap)
+        misfits |= _too_high(votes, gap, least)
     return bool(misfits[votes.worker].mean() > MISFIT_SHARE)
+
+
+@lru_cache(maxsize=8)
+def _honest_beliefs(prior: tuple[float, ...], model: WorkerModel) -> tuple[Floats, Floats, Floats]:
+    """The least and the most that an honest worker's beliefs average to, and their largest variance.
+
+    With no hard items, both means are the prior.
+    """
+    ends = [reachable(prior, replace(model, samples=((n, 1.0),))) for n, _ in (model.samples[0], model.samples[-1])]
+    means, squares = (np.array([one.mass @ np.array(prior) @ one.beliefs**power for one in ends]) for power in (1, 2))
+    return means.min(axis=0), means.max(axis=0), (squares - means**2).max(axis=0)
 
 
 def _z_score(votes: Votes, gaps: Floats) -> float:
@@ -78,7 +94,8 @@ def _z_score(votes: Votes, gaps: Floats) -> float:
     return float(gaps.sum() / np.sqrt(variance))
 
 
-def _too_high(votes: Votes, gaps: Floats) -> Mask:
-    """The workers whose own mean is far above 0."""
+def _too_high(votes: Votes, gaps: Floats, least_variance: float) -> Mask:
+    """The workers whose own mean is far above 0. One who met no rare item shows less variance than there is."""
     answers, total, squares = (np.bincount(votes.worker, power, votes.n_workers) for power in (None, gaps, gaps**2))
-    return np.asarray(total > np.maximum(GAP * answers, STANDARD_ERRORS * np.sqrt(squares)))
+    error = np.sqrt(np.maximum(squares, least_variance * answers))
+    return np.asarray(total > np.maximum(GAP * answers, STANDARD_ERRORS * error))

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crowdui.aggregation.votes import Votes
-from crowdui.base.arrays import Floats, Ints, log, softmax
+from crowdui.aggregation.votes import NONE, Votes
+from crowdui.base.arrays import Floats, Ints, Mask, chunks, log, softmax
 from crowdui.design.mistake_costs import Matrix, decide
 
 
@@ -49,6 +49,17 @@ def posterior_of(evidence: Floats, prior: Floats) -> Floats:
     return softmax(log_joint(evidence, prior))
 
 
+def log_likelihood(votes: Votes, logs: Floats) -> float:
+    """Of the answers to the tasks that can be checked, and of their gold, from the log joint."""
+    total = logs[votes.known, votes.gold[votes.known]].sum()
+    rest = np.flatnonzero(votes.checkable & (votes.gold == NONE))
+    for rows in chunks(len(rest), votes.n_labels):
+        part = logs[rest[rows]]
+        top = part.max(axis=1, keepdims=True)
+        total += top.sum() + np.log(np.exp(part - top).sum(axis=1)).sum()
+    return float(total)
+
+
 def learned_prior(posterior: Floats, tasks: Floats, pseudo_counts: Floats | float) -> Floats:
     """The labels' shares, where each row of the posterior stands for so many tasks."""
     counts = tasks @ posterior + pseudo_counts
@@ -61,9 +72,15 @@ class Tempering:
 
     dependence: float  # 0: every answer is fresh evidence; 1: all of a task's answers are worth one
     doubt: float  # the prior's share in the result
+    firm_prior: bool = True  # false for a prior learned along with the evidence, which is discounted with it
 
     def apply(self, logs: Floats, answers: Ints, prior: Floats) -> Floats:
-        posterior = softmax(logs / divisor(answers, self.dependence)[:, None])
+        """The posterior, from the log joint."""
+        kept = log(prior) * self.firm_prior
+        tempered = logs - kept
+        tempered /= divisor(answers, self.dependence)[:, None]
+        tempered += kept
+        posterior = softmax(tempered)
         return (1 - self.doubt) * posterior + self.doubt * prior
 
 
@@ -82,6 +99,17 @@ def pooled(estimates: Sequence[Estimate], answers: Ints, *, counting: bool) -> E
         posterior = softmax(((shares > 0) * (log(posteriors) - before) + shares * before).sum(axis=0))
     median, converged = all(one.median for one in estimates), all(one.converged for one in estimates)
     return Estimate(posterior, priors.mean(axis=0), median, converged)
+
+
+def tied(votes: Votes, found: Estimate, costs: Matrix | None) -> Mask:
+    """[task]: whether another label is just as good as the one that `choose` gives."""
+    if found.median and costs is None and votes.order is not None:
+        level = (np.abs(found.posterior[:, votes.order].cumsum(axis=1) - 0.5) <= 1e-9).any(axis=1)
+    else:
+        merit = found.posterior if costs is None else -(found.posterior @ np.asarray(costs))
+        best = merit.max(axis=1, keepdims=True)
+        level = (merit >= best - 1e-9 * np.abs(best)).sum(axis=1) > 1
+    return np.asarray(level & (votes.gold == NONE))
 
 
 def choose(votes: Votes, found: Estimate, costs: Matrix | None) -> tuple[Ints, Floats]:

@@ -29,7 +29,8 @@ class Result:
     """Labels with their posteriors, the workers who gave them, and the method that was used and why.
 
     `labels` has a row for each task: `task, label, confidence`, and `p_<label>` for every label.
-    `workers` has `worker, answers, accuracy, lean, lean_by, spammer, gold_answers, gold_accuracy`.
+    `workers` has `worker, answers, accuracy, lean, lean_by, spammer, gold_answers, gold_accuracy`, then
+    `spammer_reason` and `recall_<label>` for each label, or for the 50 commonest.
     `converged` is false if the method's fit stopped at its limit of rounds.
     """
 
@@ -126,6 +127,7 @@ def _facts(result: Result) -> list[str]:
     if len(spammers := workers[workers["spammer"]].sort_values("answers", ascending=False, kind="stable")):
         share = spammers["answers"].sum() / workers["answers"].sum()
         lines.append(f"Likely spammers, with {share:.0%} of the answers: {listing(spammers['worker'], most=5)}.")
+        lines += [f"  {listing([one.worker])}: {one.spammer_reason}" for one in spammers.head(5).itertuples()]
     return lines
 
 

@@ -1,8 +1,10 @@
 """Honest confidence. Real answers to one item are not independent, so a model that multiplies them is too sure.
 
-The remedy divides the log posterior of a task with n answers by 1 + dependence · (n − 1), and then mixes in a
+The remedy divides the evidence of a task with n answers by 1 + dependence · (n − 1), and then mixes in a
 little of the prior, for the items on which a whole crowd is wrong. Gold, where there is some, sets both amounts.
 """
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,7 +18,11 @@ DOUBTS = np.array([0, 0.003, 0.01, 0.03, 0.06, 0.12, 0.25])
 MOST_GOLD_CELLS = 200_000  # two numbers need no more gold than this to be fitted
 
 
-REAL_CROWD = Tempering(0.2, 0.03)  # chosen for the least log loss on the twelve crowds of docs/benchmarks.md
+# Chosen for the least log loss on the twelve crowds of docs/benchmarks.md. The class prior that EM learns from a
+# real crowd has absorbed that crowd's lean, and discounting it too gives better labels.
+REAL_CROWD = Tempering(0.21, 0.03, firm_prior=False)
+FIRM_PRIOR = replace(REAL_CROWD, firm_prior=True)
+WITH_HARD_ITEMS = Tempering(0.02, 0.03)  # the design's model already allows for most of the dependence
 INDEPENDENT = Tempering(0.0, 0.0)
 
 
@@ -51,11 +57,12 @@ def _fit(votes: Votes, logs: Floats, prior: Floats, usual: Tempering, doubts: Fl
     truth, weights = votes.gold[known], gold_weights(votes, known, prior)
     fit = np.empty((len(DEPENDENCES), len(doubts)))
     for row, dependence in enumerate(DEPENDENCES):
-        right = Tempering(dependence, 0).apply(logs[known], votes.per_task[known], prior)[np.arange(len(known)), truth]
+        trial = replace(usual, dependence=dependence, doubt=0)
+        right = trial.apply(logs[known], votes.per_task[known], prior)[np.arange(len(known)), truth]
         fit[row] = log(np.outer(1 - doubts, right) + np.outer(doubts, prior[truth])) @ weights
     fit += _nearness(DEPENDENCES, usual.dependence)[:, None] + _nearness(doubts, usual.doubt)
     chance = softmax(fit.ravel()).reshape(fit.shape)
-    return Tempering(float(chance.sum(axis=1) @ DEPENDENCES), float(chance.sum(axis=0) @ doubts))
+    return replace(usual, dependence=float(chance.sum(axis=1) @ DEPENDENCES), doubt=float(chance.sum(axis=0) @ doubts))
 
 
 def _nearness(grid: Floats, usual: float) -> Floats:

@@ -22,6 +22,11 @@ class Pairs:
     choice: Ints
     of_answer: Ints
     by_task: csr_array  # [task, pair]: how often the pair was given for the task
+    answers: Ints  # [pair]: how often in all
+
+    def record(self, values: Floats) -> Floats:
+        """[pair]: its worker's total of these sums over each pair's answers, less one of the pair's own answers."""
+        return np.asarray(np.maximum(np.bincount(self.worker, values)[self.worker] - values / self.answers, 0))
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,7 @@ class Votes:
         codes, keys = pd.factorize(self.worker.astype(np.int64) * self.n_choices + self.choice, sort=True)
         of_answer = codes.astype(np.int32)
         by_task = csr_array((np.ones(len(codes)), (self.task, of_answer)), shape=(self.n_tasks, len(keys)))
-        return Pairs(keys // self.n_choices, keys % self.n_choices, of_answer, by_task)
+        return Pairs(keys // self.n_choices, keys % self.n_choices, of_answer, by_task, np.bincount(codes))
 
     @cached_property
     def counts(self) -> Floats:

@@ -7,6 +7,7 @@ crowds of docs/benchmarks.md and on simulations, so expect a smaller lead on oth
 import numpy as np
 
 from crowdui.aggregation.contradiction import contradicts_design, ignores_order
+from crowdui.aggregation.guessing import guess_weight
 from crowdui.aggregation.votes import Votes
 from crowdui.design.kinds import kind_of
 
@@ -36,6 +37,8 @@ def pick(votes: Votes) -> tuple[str, str]:
             return "skill", "There are answers enough to learn each worker, starting from the design's model."
         if contradicts_design(votes):
             return "skill", "The answers contradict the design's model, and there are enough to learn the crowd's own."
+    if guess_weight(votes):
+        return "skill", "The answers agree far less than the design's model predicts."
     if votes.from_slider:
         return "full", (
             f"The sliders are taken at their word: calibrating them takes {ENOUGH_GOLD} gold tasks, "

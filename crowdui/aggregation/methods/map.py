@@ -9,5 +9,5 @@ from crowdui.aggregation.votes import Votes
 
 
 def maximum_a_posteriori(votes: Votes) -> Estimate:
-    """p(label) times the product of p(choice | label) over a task's answers."""
+    """p(label) times the chance of a task's answers given the label, summed over the looks that the item may have."""
     return Estimate.of(map_evidence(votes), votes.told_prior)

@@ -18,10 +18,11 @@ class OneCoin:
 
 def one_coin(votes: Votes, soft_labels: Floats) -> OneCoin:
     """Measure each worker against `soft_labels`, and weigh each vote by the log odds of that accuracy."""
-    pairs, said = votes.pairs, votes.ballots[votes.pairs.choice]
-    hits = pairs.by_task.T @ soft_labels
-    right, answers = (np.bincount(pairs.worker, part.sum(axis=1), votes.n_workers) for part in (hits * said, hits))
-    accuracy = (right + CROWD_PRIOR_ANSWERS * (right.sum() + 1) / (answers.sum() + 2)) / (answers + CROWD_PRIOR_ANSWERS)
-    if_right, if_wrong = (chance[pairs.worker, None] for chance in (accuracy, (1 - accuracy) / (votes.n_labels - 1)))
-    evidence = pairs.by_task @ np.where(said, np.log(if_right), np.log(if_wrong))
-    return OneCoin(evidence, float((answers / (answers + CROWD_PRIOR_ANSWERS)).sum()))
+    pairs, hits = votes.pairs, votes.pairs.by_task.T @ soft_labels
+    right, answers = hits[np.arange(len(hits)), pairs.choice], hits.sum(axis=1)
+    usual = (right.sum() + 1) / (answers.sum() + 2)
+    accuracy = (pairs.record(right) + CROWD_PRIOR_ANSWERS * usual) / (pairs.record(answers) + CROWD_PRIOR_ANSWERS)
+    if_right, if_wrong = np.log(accuracy), np.log((1 - accuracy) / (votes.n_labels - 1))
+    evidence = pairs.by_task @ np.where(votes.ballots[pairs.choice], if_right[:, None], if_wrong[:, None])
+    checked = np.bincount(pairs.worker, answers)
+    return OneCoin(evidence, float((checked / (checked + CROWD_PRIOR_ANSWERS)).sum()))

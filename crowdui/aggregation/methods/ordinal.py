@@ -29,7 +29,7 @@ ROUNDS, STEPS = 40, 8  # of EM, and of the search within each M step
 TOLERANCE = 1e-3  # the gain in log likelihood, for each answer, below which the scale only drifts
 MAX_CELLS = 20_000_000  # workers × levels² × grid points
 LEVEL_PSEUDO_COUNT = 5.0  # added to the gold tasks at each level
-USUAL_TEMPERING = Tempering(0.1, 0.03)  # summing out α already allows for part of the dependence
+USUAL_TEMPERING = Tempering(0.1, 0.03, firm_prior=False)  # summing out α already allows for part of the dependence
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from crowdui.aggregation.guessing import guess_weight, toward_chance
 from crowdui.aggregation.methods.blend import blend
 from crowdui.aggregation.methods.calibrated import calibrated
 from crowdui.aggregation.methods.full import full
@@ -35,6 +36,7 @@ METHODS: dict[str, Callable[[Votes], Estimate]] = {
     "olympic": olympic,
 }
 FOR_RATINGS = ("blend", "ordinal", "ordinal-no-lambda", "olympic")
+LEARNING = ("skill", "blend", "ordinal", "ordinal-no-lambda")  # these find patterns even in guesses
 COUNTING = ("majority", "olympic")  # baselines, whose shares are not probabilities
 
 
@@ -98,6 +100,12 @@ def cautions(votes: Votes, method: str) -> Iterator[str]:
         )
     if votes.n_labels == 1:
         yield "Every answer is the same label, so the confidence says nothing. A design or `order` names the others."
+    if guess_weight(votes):
+        effect = "has been lowered toward chance" if method in LEARNING else f"of the method {method} is too high"
+        yield (
+            "The answers agree little more than guesses would, so the labels may be no better than chance, and the "
+            f"confidence {effect}. Check the question and the task ids, and measure the workers with `gold`."
+        )
     if method == "olympic" and (few := ((votes.per_task > 0) & (votes.per_task < 3)).sum()):
         yield f"{few:,} of the tasks have fewer than three ratings, so the Olympic judge took their plain mean."
 
@@ -108,7 +116,8 @@ def estimate(votes: Votes, method: str) -> Estimate:
         raise CrowdUIError(f"The method {method} {problem}.")
     if votes.n_labels == 1 or len(votes.task) == 0:
         return Estimate(np.tile(votes.told_prior, (votes.n_tasks, 1)), votes.told_prior)
-    return METHODS[method](votes)
+    found = METHODS[method](votes)
+    return toward_chance(found, guess_weight(votes)) if method in LEARNING else found
 
 
 def default_costs(design: Design | None, method: str) -> Matrix | None:

@@ -1,48 +1,48 @@
-"""Learn each worker's confusion matrix, after Dawid and Skene (1979), with priors that let few answers go far.
+"""Learn how far to trust each worker.
 
-Each label's column of a worker's matrix has a Dirichlet prior. Its centre is the crowd's matrix, with the odds of
-the right answer scaled by the worker's accuracy. The crowd's matrix is taken once, from the vote shares. Full
-matrices can mistake a faction of workers for a label, so the result is averaged with a simpler model's.
+With no design, each worker has a confusion matrix (see `confusion`). The crowd's matrix is taken once, from the vote
+shares. Full matrices can mistake a faction of workers for a label, so the result is hedged with a simpler model's. In
+a weak crowd they can also fit noise, so it is averaged with `equal_workers`, by how well each predicts the answers.
 
 With a design, whose choices need not be the labels, the priors come from it: see `worker_types` and `calibrated`.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import expit
 
 from crowdui.aggregation.contradiction import contradicts_design, ignores_order
 from crowdui.aggregation.em import Rounds, converge
+from crowdui.aggregation.methods import confusion
 from crowdui.aggregation.methods.calibrated import calibrated
+from crowdui.aggregation.methods.confusion import CROWD_PRIOR_ANSWERS as CROWD_PRIOR_ANSWERS
+from crowdui.aggregation.methods.confusion import UNCHECKED_ACCURACY
+from crowdui.aggregation.methods.confusion import crowd_matrix as crowd_matrix
+from crowdui.aggregation.methods.equal_workers import equal_workers
 from crowdui.aggregation.methods.majority import majority
 from crowdui.aggregation.methods.map import maximum_a_posteriori
 from crowdui.aggregation.methods.one_coin import one_coin
 from crowdui.aggregation.methods.worker_types import fit_worker_types
-from crowdui.aggregation.posterior import Estimate, Fitted, learned_prior, log_joint, posterior_of
-from crowdui.aggregation.tempering import INDEPENDENT, REAL_CROWD, temper
-from crowdui.aggregation.votes import Votes, sum_by
+from crowdui.aggregation.posterior import Estimate, Fitted, divisor, learned_prior, log_joint, log_likelihood
+from crowdui.aggregation.tempering import FIRM_PRIOR, INDEPENDENT, REAL_CROWD, WITH_HARD_ITEMS, temper
+from crowdui.aggregation.votes import Votes
 from crowdui.base.arrays import Floats, chunks, log, softmax
+from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
 
 # Chosen for accuracy on the twelve crowds of docs/benchmarks.md.
 ROUNDS = 40  # later rounds gain nothing on large sets, and on small ones they only chase noise
 TOLERANCE = 5e-4  # the mean change in a task's posterior at which to stop
-CROWD_PRIOR_ANSWERS = 10.0  # the pseudo-count that pulls a worker's confusion matrix to the crowd's
 LABEL_PSEUDO_COUNT = 5.0  # added to each label's tasks, in the class prior
 HEDGE = 0.2  # the share of the evidence that comes from one accuracy for each worker
+EM_DEPENDENCE = 0.035  # a little tempering in each round, so that workers are not judged on labels held too surely
 RARE = 0.5  # a label is rare below this part of an even share
-UNCHECKED_ACCURACY = 0.75  # of a worker whom nothing checks
 
-
-@dataclass(frozen=True)
-class Matrices:
-    """Every worker's p(choice | label), as counts, for the pairs that occur."""
-
-    hits: Floats  # [pair, label]
-    totals: Floats  # [worker, label]
+OVERFIT = 0.5  # the most log likelihood that EM gains from simulated guesses, for each parameter
+SIMPLER = 2.0  # the prior log odds of the simple model, which stands where the answers cannot tell the two apart
+DECISIVE = 10.0  # a lead in log likelihood that leaves the other model no weight
 
 
 def skill(votes: Votes) -> Estimate:
@@ -51,29 +51,26 @@ def skill(votes: Votes) -> Estimate:
     if votes.from_slider:
         return calibrated(votes)
     if design and (kind_of(design).searched or ignores_order(votes)):
-        trusted = not contradicts_design(votes)
-        fit = _best_fit(votes, partial(fit_worker_types, votes, trusted=trusted), maximum_a_posteriori(votes))
-    elif votes.checkable[votes.task].any():
-        trusted, fit = False, _best_fit(votes, partial(_fit, votes), majority(votes))
-    else:
+        return _with_design(votes, design)
+    if not votes.checkable[votes.task].any():
         return _unchecked(votes)
-    posterior = temper(votes, fit.logs, fit.prior, INDEPENDENT if trusted else REAL_CROWD)
-    return Estimate(posterior, fit.prior, converged=fit.converged)
+    fit, equal = _best_fit(votes, partial(_fit, votes), majority(votes).posterior), equal_workers(votes)
+    posterior, weight = temper(votes, fit.logs, fit.prior, REAL_CROWD), _chance_of_equal(votes, fit, equal)
+    if weight:
+        posterior += weight * (temper(votes, equal.logs, equal.prior, FIRM_PRIOR) - posterior)
+    return Estimate(posterior, fit.prior + weight * (equal.prior - fit.prior), converged=fit.converged or weight > 0.9)
 
 
-def crowd_matrix(votes: Votes, posterior: Floats) -> Floats:
-    """[choice, label]: the crowd's p(choice | label), leaning on one accuracy for all labels where data is thin."""
-    counts = votes.counts.T @ posterior
-    right = votes.ballots
-    accuracy = ((counts * right).sum() + 2 * UNCHECKED_ACCURACY) / (counts.sum() + 2)
-    even = accuracy * right / np.maximum(right.sum(axis=0), 1) + (1 - accuracy) * (1 - right) / max(len(right) - 1, 1)
-    counts += votes.n_labels * even + 1e-9
-    return np.asarray(counts / counts.sum(axis=0))
+def _with_design(votes: Votes, design: Design) -> Estimate:
+    trusted = not contradicts_design(votes)
+    fit = _best_fit(votes, partial(fit_worker_types, votes, trusted=trusted), maximum_a_posteriori(votes).posterior)
+    usual = INDEPENDENT if trusted else WITH_HARD_ITEMS if design.model.hard_items else REAL_CROWD
+    return Estimate(temper(votes, fit.logs, fit.prior, usual), fit.prior, converged=fit.converged)
 
 
-def _best_fit(votes: Votes, fit: Callable[[Floats], Fitted], consensus: Estimate) -> Fitted:
+def _best_fit(votes: Votes, fit: Callable[[Floats], Fitted], consensus: Floats) -> Fitted:
     """Fitted from the consensus. A fit cannot leave a wrong one by itself, so where gold disputes it, try from gold."""
-    first = fit(consensus.posterior)
+    first = fit(consensus)
     if (first.logs[votes.known].argmax(axis=1) != votes.gold[votes.known]).sum() <= 0.1 * len(votes.known):
         return first
     second = fit(_from_gold(votes))
@@ -83,19 +80,8 @@ def _best_fit(votes: Votes, fit: Callable[[Floats], Fitted], consensus: Estimate
 def _fit(votes: Votes, start: Floats) -> Fitted:
     """Full matrices, hedged with one accuracy for each worker, which takes over where it fits better."""
     crowd = crowd_matrix(votes, votes.where_checkable(votes.clamp(start)))
-
-    def matrices(soft_labels: Floats) -> Matrices:
-        seen = _count(votes, soft_labels)
-        return Matrices(
-            seen.hits + CROWD_PRIOR_ANSWERS * _centre(votes, seen, crowd), seen.totals + CROWD_PRIOR_ANSWERS
-        )
-
-    def evidence(soft_labels: Floats) -> Floats:
-        workers = matrices(soft_labels)
-        return np.asarray(votes.pairs.by_task @ np.log(workers.hits / workers.totals[votes.pairs.worker]))
-
-    soft_labels, prior, converged = _em(votes, start, evidence)
-    full = log_joint(_held_out(votes, matrices(soft_labels), soft_labels), prior)
+    soft_labels, prior, converged = _em(votes, start, lambda soft: confusion.round_evidence(votes, soft, crowd))
+    full = log_joint(confusion.answer_evidence(votes, soft_labels, crowd), prior)
     hedged = HEDGE * log_joint(one_coin(votes, soft_labels).evidence, prior)
     del soft_labels
     hedged += (1 - HEDGE) * full
@@ -104,19 +90,33 @@ def _fit(votes: Votes, start: Floats) -> Fitted:
         soft_labels, its_prior, it_converged = _em(votes, softmax(hedged), lambda soft: one_coin(votes, soft).evidence)
         simple = one_coin(votes, soft_labels)
         logs = log_joint(simple.evidence, its_prior)
-        if (logsumexp(logs, axis=1) - logsumexp(full, axis=1))[votes.checkable].sum() > simple.freedom:
+        if log_likelihood(votes, logs) - log_likelihood(votes, full) > simple.freedom:
             return Fitted(logs, its_prior, it_converged)
     return Fitted(hedged, prior, converged)
 
 
+def _chance_of_equal(votes: Votes, fit: Fitted, equal: Fitted) -> float:
+    """The weight of the model in which workers do not differ.
+
+    EM's own likelihood flatters it, so the matrices are also scored after one round from the simple model's labels.
+    """
+    simple = log_likelihood(votes, equal.logs)
+    lead = log_likelihood(votes, fit.logs) - OVERFIT * confusion.freedom(votes) - simple
+    if lead < DECISIVE:
+        soft_labels = votes.where_checkable(votes.clamp(softmax(equal.logs)))
+        evidence = confusion.answer_evidence(votes, soft_labels, crowd_matrix(votes, soft_labels))
+        lead = max(lead, log_likelihood(votes, log_joint(evidence, equal.prior)) - simple)
+    return float(expit(SIMPLER - lead)) if lead < DECISIVE else 0.0
+
+
 def _em(votes: Votes, start: Floats, evidence: Callable[[Floats], Floats]) -> tuple[Floats, Floats, bool]:
     """The posterior of the tasks that can be checked, the class prior, and whether they converged."""
-    answered = (votes.per_task > 0).astype(float)
+    answered, discount = (votes.per_task > 0).astype(float), divisor(votes.per_task, EM_DEPENDENCE)[:, None]
 
     def rounds(posterior: Floats) -> Rounds[tuple[Floats, Floats]]:
         while True:
             prior = learned_prior(posterior, answered, LABEL_PSEUDO_COUNT * votes.n_labels * votes.told_prior)
-            updated = votes.clamp(posterior_of(evidence(votes.where_checkable(posterior)), prior))
+            updated = votes.clamp(softmax(log_joint(evidence(votes.where_checkable(posterior)), prior) / discount))
             change = sum(np.abs(updated[rows] - posterior[rows]).sum() for rows in chunks(*updated.shape))
             yield (posterior := updated, prior), change / answered.sum()
 
@@ -125,45 +125,10 @@ def _em(votes: Votes, start: Floats, evidence: Callable[[Floats], Floats]) -> tu
     return votes.where_checkable(posterior), prior, converged
 
 
-def _count(votes: Votes, posterior: Floats) -> Matrices:
-    hits = np.asarray(votes.pairs.by_task.T @ posterior)
-    return Matrices(hits, sum_by(votes.pairs.worker, hits, votes.n_workers))
-
-
-def _centre(votes: Votes, seen: Matrices, crowd: Floats) -> Floats:
-    """[pair, label]: the crowd's matrix, with the odds of the right answer scaled by each worker's record."""
-    pairs, rate = votes.pairs, crowd.diagonal()
-    answers = seen.totals.sum(axis=1)
-    right = np.bincount(pairs.worker, seen.hits[np.arange(len(seen.hits)), pairs.choice], votes.n_workers)
-    expected = (seen.totals @ rate + 1e-9 * rate.mean()) / (answers + 1e-9)
-    scale = (
-        (right + CROWD_PRIOR_ANSWERS * expected)
-        / (answers - right + CROWD_PRIOR_ANSWERS * (1 - expected))
-        * (1 - expected)
-        / expected
-    )
-    scaled = crowd[pairs.choice]
-    scaled[np.arange(len(scaled)), pairs.choice] *= scale[pairs.worker]
-    return np.asarray(scaled / (1 + np.outer(scale - 1, rate))[pairs.worker])
-
-
-def _held_out(votes: Votes, workers: Matrices, soft_labels: Floats) -> Floats:
-    """[task, label]: the evidence, with each answer taken out of its worker's counts so it cannot vouch for itself."""
-    evidence = np.zeros_like(soft_labels)
-    for rows in chunks(len(votes.task), votes.n_labels):
-        task = votes.task[rows]
-        own = soft_labels.take(task, axis=0)
-        chances = workers.hits.take(votes.pairs.of_answer[rows], axis=0) - own
-        chances /= workers.totals.take(votes.worker[rows], axis=0) - own
-        first, last = task.min(), task.max() + 1
-        evidence[first:last] += sum_by(task - first, log(chances), last - first)
-    return evidence
-
-
 def _from_gold(votes: Votes) -> Floats:
     """The posterior that the answers to gold tasks alone lead to."""
     gold = votes.clamp(np.zeros((votes.n_tasks, votes.n_labels)))
-    seen = _count(votes, gold)
+    seen = confusion.count(votes, gold)
     hits = seen.hits + CROWD_PRIOR_ANSWERS * crowd_matrix(votes, gold)[votes.pairs.choice]
     return softmax(votes.pairs.by_task @ np.log(hits / (seen.totals + CROWD_PRIOR_ANSWERS)[votes.pairs.worker]))
 

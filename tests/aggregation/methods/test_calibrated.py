@@ -49,7 +49,7 @@ def test_gold_enriched_with_the_rare_label_does_not_inflate_it():
     [
         ("probability", [0.9, 0.2, 0.6], [0.9, 0.2, 0.6]),
         ("probability", [0.1, 0.8, 0.4], [0.9, 0.2, 0.6]),  # of the first label
-        ("probability", [0.9, 0.8, 0.6], [0.9, 0.2, 0.6]),  # of her own answer
+        ("probability", [0.9, 0.8, 0.6], [0.9, 0.2, 0.6]),  # of the worker's own answer
         ("confidence", [90, 80, 60], [0.9, 0.2, 0.6]),
         ("confidence", [0.8, 0.6, 0.2], [0.9, 0.2, 0.6]),  # 0 is a guess
         ("confidence", [0.9, None, 0.7], [0.9, 0.2, 0.7]),

@@ -58,13 +58,13 @@ def test_ordinal_recovers_the_parameters_it_was_simulated_from(world):
 def test_the_objective_never_falls_and_the_posterior_matches_a_plain_sum(world, with_lambda):
     votes = rated(world[0].head(160), gold=world[1][:5])
     fit = ordinal.fit_ordinal(votes, EVEN, with_lambda=with_lambda)
-    raters, hers = fit.raters, np.flatnonzero(votes.task == 7)
+    raters, rows = fit.raters, np.flatnonzero(votes.task == 7)
     assert (np.diff(fit.objective) > -1e-9).all()
     assert raters.log_lambda.any() == with_lambda
 
     def likelihood(level, clarity):
         sharpness = np.exp(raters.kappa + clarity + raters.log_lambda)
-        each = zip(votes.worker[hers], votes.choice[hers], strict=True)
+        each = zip(votes.worker[rows], votes.choice[rows], strict=True)
         return math.prod(chances(level, sharpness[worker], raters.tau[worker])[rating] for worker, rating in each)
 
     sums = np.array([sum(math.exp(-(u**2) / 2) * likelihood(z, u) for u in ordinal.CLARITY) for z in range(4)])

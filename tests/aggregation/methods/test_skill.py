@@ -8,7 +8,7 @@ from encoded import read_votes
 
 import crowdui
 from crowdui import aggregate
-from crowdui.aggregation.methods import skill
+from crowdui.aggregation.methods import confusion
 from crowdui.aggregation.tempering import fit_dependence
 from crowdui.base import arrays
 
@@ -35,13 +35,15 @@ def test_skill_comes_close_to_knowing_every_workers_matrix():
 def test_held_out_evidence_matches_recounting_without_the_answer():
     one = read_votes(crowd([coin(0.7, 3)] * 4, tasks=12, each=3)[0]).arms[0].votes
     taught = np.random.default_rng(0).dirichlet(np.ones(3), 12)
-    seen = skill._count(one, taught)
+    seen = confusion.count(one, taught)
     expected = np.zeros((12, 3))
     for task, worker, choice in zip(one.task, one.worker, one.choice, strict=True):
-        hers = (one.worker == worker) & (one.task != task)
-        hits, totals = (taught[one.task[rows]].sum(axis=0) for rows in (hers & (one.choice == choice), hers))
+        others = (one.worker == worker) & (one.task != task)
+        hits, totals = (taught[one.task[rows]].sum(axis=0) for rows in (others & (one.choice == choice), others))
         expected[task] += np.log((hits + 1) / (totals + 3))
-    assert skill._held_out(one, skill.Matrices(seen.hits + 1, seen.totals + 3), taught) == pytest.approx(expected)
+    assert confusion._held_out(one, confusion.Matrices(seen.hits + 1, seen.totals + 3), taught) == pytest.approx(
+        expected
+    )
 
 
 def test_working_in_chunks_changes_nothing(design, monkeypatch):
