@@ -27,7 +27,7 @@ import resource, time
 import crowdui.design.summary
 from crowdui import optimize
 start = time.perf_counter()
-optimize({prior}, noise=0.7, **{options}).summary()
+optimize({prior}, **{crowd}, **{options}).summary()
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 """
 
@@ -43,18 +43,19 @@ def main():
         f"crowdui --help: {statistics.median(run('-m', 'crowdui', '--help')[0] for _ in range(7)):.2f} s (target 0.3 s)"
     )
     for name, (prior, options, target) in CASES.items():
-        whole, output = sorted(run("-c", SCRIPT.format(prior=prior, options=options)) for _ in range(3))[1]
-        seconds, megabytes = map(float, output.split())
-        print(f"{name}: {seconds:.2f} s past start-up, {whole:.2f} s in all, {megabytes:.0f} MB (target {target})")
+        print(f"{name} (target {target})")
+        for crowd in ({"worker_accuracy": 0.7}, {"noise": 0.7}):
+            script = SCRIPT.format(prior=prior, crowd=crowd, options=options)
+            whole, output = sorted(run("-c", script) for _ in range(3))[1]
+            seconds, megabytes = map(float, output.split())
+            print(f"  {crowd}: {seconds:.2f} s past start-up, {whole:.2f} s in all, {megabytes:.0f} MB")
 
 
-def errors():
-    print("Predicted error: plain with majority and with MAP; the best with k, k + 1 and 2k choices; the ceiling")
+def errors(**crowd):
+    print(f"Predicted error, {crowd}: plain with majority and MAP; the best with k, k + 1 and 2k choices; the ceiling")
     for prior, workers in [((0.8, 0.2), 9), ((0.7, 0.2, 0.1), 5), ((0.7, 0.2, 0.1), 9), ((0.6, 0.25, 0.1, 0.05), 5)]:
         k, shares = len(prior), dict(zip("abcd", prior, strict=False))
-        best = [
-            crowdui.optimize(shares, noise=0.7, workers=workers, choices=n, max_bonus=50) for n in (k, k + 1, 2 * k)
-        ]
+        best = [crowdui.optimize(shares, workers=workers, choices=n, max_bonus=50, **crowd) for n in (k, k + 1, 2 * k)]
         forecast = best[0].forecast
         figures = [
             forecast.plain_majority,
@@ -67,4 +68,5 @@ def errors():
 
 if __name__ == "__main__":
     main()
-    errors()
+    errors(worker_accuracy=0.7)
+    errors(noise=0.7)

@@ -25,9 +25,11 @@ def restore(dump, path):
         db.executescript(Path(dump).read_text("utf-8"))
 
 
-def test_a_design_opens_whole_and_keeps_its_fingerprint():
-    written, design = json.loads(Path("design-1.json").read_text("utf-8")), crowdui.Design.load("design-1.json")
-    assert design.fingerprint == "d7c9dd2e4d32"
+@pytest.mark.parametrize(("version", "fingerprint"), [(1, "d7c9dd2e4d32"), (2, "db0dca6f55e3")])
+def test_a_design_opens_whole_and_keeps_its_fingerprint(version, fingerprint):
+    name = f"design-{version}.json"
+    written, design = json.loads(Path(name).read_text("utf-8")), crowdui.Design.load(name)
+    assert design.fingerprint == fingerprint
     assert design.accuracy == pytest.approx(written["accuracy"])
     kept = {key: value for key, value in written.items() if key != "format" and "accuracy" not in key}
     assert kept.items() <= design.to_dict().items()

@@ -23,6 +23,7 @@ from crowdui.cli.inputs import parse_arms
 @click.option("--pool", type=int, help="Simulated people in each arm.  [default: --workers]")
 @click.option("--noise", metavar="E", help="Their true noise, if not the first design's.")
 @click.option("--samples", metavar="N|A-B", help="Their true numbers of samples, if not the first design's.")
+@click.option("--hard-items", metavar="SHARE", help="The share of items that mislead them, if not the first design's.")
 @click.option("--bias", metavar="SD", help="How far they lean to labels, in log odds. 1 is strong.")
 @click.option("--spammers", metavar="SHARE", help="The share of them who ignore the item.")
 @click.option("--seed", type=int, help="The same seed gives the same answers.  [default: 0]")
@@ -39,7 +40,7 @@ def command(
 
     crowd = {name: value for name, value in options.items() if value is not None}
     if crowd and not simulate:
-        raise click.UsageError(f"--{next(iter(crowd))} describes a simulation. Add --simulate.")
+        raise click.UsageError(f"--{next(iter(crowd)).replace('_', '-')} describes a simulation. Add --simulate.")
     given, out = resolved(parse_arms(designs) or {}), as_path(out)
     arms = crowdui.match_bonuses(given, max_bonus=max_bonus, scored=scored)
     paths = {name: out / f"{name}.json" for name in arms}

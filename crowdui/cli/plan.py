@@ -78,4 +78,4 @@ def _source(path: Any, options: dict[str, Any], given: set[str]) -> Any:
         )
     with warnings.catch_warnings():  # about a number of workers that is only a starting point
         warnings.simplefilter("ignore", CrowdUIWarning)
-        return path or crowdui.optimize(**arguments)
+        return path or crowdui.optimize(**arguments | {"recall": None})

@@ -60,6 +60,11 @@ class BaseDesign:
             return None
         return tuple(tuple(Fraction(entry, partition.top_pay(self.table)) for entry in row) for row in self.table)
 
+    @property
+    def judged_by_cost(self) -> bool:
+        """Whether mistakes have costs of the user's own. Those that only serve a recall measure nothing."""
+        return self.costs is not None and not self.recall
+
     @cached_property
     def fingerprint(self) -> str:
         """Identifies what answers mean and what they are paid. Rewording and new guesses about workers keep it."""

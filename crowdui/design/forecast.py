@@ -123,6 +123,11 @@ class Forecast:
         return self.performance.precision
 
     @property
+    def reaches_recall(self) -> bool:
+        """One label's goal can always be reached, by giving that label more often. Several need not be."""
+        return all(found >= goal - 1e-9 for found, goal in zip(self.recall, self.design.recall, strict=False))
+
+    @property
     def overturns_prior(self) -> bool:
         """Whether any answers can lead to another label than the one that the prior alone gives."""
         return sum(recall > 0 for recall in self.recall) > 1

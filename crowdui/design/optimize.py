@@ -16,6 +16,7 @@ from crowdui.design.mistake_costs import Costs, cost_matrix
 from crowdui.design.names import FAMILIES
 from crowdui.design.recall import recall_goals
 from crowdui.design.search.best import search
+from crowdui.design.summary import goals_in_words
 from crowdui.design.worker_model import Samples, WorkerModel
 
 
@@ -114,6 +115,11 @@ def optimize(
     if wording is not None or question is not None:
         design = design.reword(wording or (), question=question)
     design = aimed(design)
+    if not design.forecast.reaches_recall:
+        raise CrowdUIError(
+            f"With {design.workers} an item, workers are not predicted to find {goals_in_words(design)} at once. "
+            "Lower the `recall`, or raise `workers`."
+        )
     if problem := design.forecast.futility:
         warn(problem)
     return design

@@ -31,11 +31,11 @@ def _percent(value: float) -> str:
 
 def _figures(design: BaseDesign, result: Performance) -> tuple[str, ...]:
     error = _percent(result.error) + (f" ± {result.stderr:.2%}" if result.stderr else "")
-    return (error, f"{result.cost:.4g}") if weighs_mistakes(design) else (error,)
+    return (error, f"{result.cost:.4g}") if design.judged_by_cost else (error,)
 
 
 def _figure_names(design: BaseDesign) -> tuple[str, ...]:
-    return ("error", "cost an item") if weighs_mistakes(design) else ("error",)
+    return ("error", "cost an item") if design.judged_by_cost else ("error",)
 
 
 def _question(design: BaseDesign, currency: str) -> list[Block]:
@@ -136,22 +136,19 @@ def _notes(design: BaseDesign) -> list[str]:
     return [*notes, "These are the model's predictions. Only a pilot shows what real people do."]
 
 
-def weighs_mistakes(design: BaseDesign) -> bool:
-    """Whether it is judged by the cost of mistakes. Costs that only serve a recall are no measure of it."""
-    return design.costs is not None and not design.recall
-
-
 def crowd_in_words(design: BaseDesign) -> str:
-    model, labels = design.model, len(design.labels)
-    noise = " to ".join(f"{value:g}" for value in design.noise_range or [model.noise])
-    items = "All items are taken to be equally hard, as in the paper's model."
-    if model.hard_items:
-        typical = "As in a typical real crowd, " if model.is_typical(labels) else ""
-        items = f"{typical}{rough_chance(model.hard_items)} of the items are taken to mislead most workers."
+    model, noise = design.model, " to ".join(f"{value:g}" for value in design.noise_range or [design.model.noise])
     return (
-        f"One worker is about {model.plain_accuracy(labels):.0%} right on an even mix of labels (noise {noise}, "
-        f"samples {model.describe_samples()}). {items}"
+        f"One worker is about {model.plain_accuracy(len(design.labels)):.0%} right on an even mix of labels "
+        f"(noise {noise}, samples {model.describe_samples()}). {hard_items_in_words(design)}"
     )
+
+
+def hard_items_in_words(design: BaseDesign) -> str:
+    if not design.model.hard_items:
+        return "All items are taken to be equally hard, as in the paper's model."
+    typical = ", as in a typical real crowd" if design.model.is_typical(len(design.labels)) else ""
+    return f"{100 * design.model.hard_items:.2g}% of the items are taken to mislead most workers{typical}."
 
 
 def real_range_in_words(design: BaseDesign) -> str:
@@ -162,11 +159,15 @@ def real_range_in_words(design: BaseDesign) -> str:
     return f"Real crowds differ: with workers this accurate, expect an error of {low:.1%} to {high:.1%}."
 
 
+def goals_in_words(design: BaseDesign) -> str:
+    goals = named_goals(design.labels, design.recall)
+    return in_words([f"{rough_chance(goal)} of {label}" for label, goal in goals.items()])
+
+
 def recall_in_words(design: BaseDesign) -> str:
-    goals = [f"{rough_chance(goal)} of {label}" for label, goal in named_goals(design.labels, design.recall).items()]
-    if not goals:
+    if not design.recall:
         return ""
-    text = f"The goal is to find {in_words(goals)}, and errors with MAP are at that recall."
+    text = f"The goal is to find {goals_in_words(design)}, and errors with MAP are at that recall."
     if design.costs:
         text += " The design holds the costs of mistakes that reach it, and aggregation follows them."
     if sum(recall > 0 for recall in forecast_of(design).plain.recall) == 1:

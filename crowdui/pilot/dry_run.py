@@ -69,6 +69,7 @@ def simulate_pilot(
     seed: int = 0,
     noise: float | None = None,
     samples: Samples | None = None,
+    hard_items: float | None = None,
     bias: float = 0.0,
     spammers: float = 0.0,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -78,7 +79,7 @@ def simulate_pilot(
         arms: `{name: design}`, a list of designs or a study.
         items: A number of items in the prior's proportions, or their true labels. By default 200, or a study's own.
         workers, pool: Answers for each item in each arm, and the people in each arm (by default, as many).
-        seed, noise, samples, bias, spammers: As in `simulate`.
+        seed, noise, samples, hard_items, bias, spammers: As in `simulate`.
 
     Returns:
         The answers (`task, worker, label, arm, design`) and the truth (`task, label`).
@@ -103,6 +104,7 @@ def simulate_pilot(
             seed=int(rng.integers(2**53)),
             noise=first.model.noise if noise is None else noise,
             samples=first.model.samples if samples is None else samples,
+            hard_items=first.model.hard_items if hard_items is None else hard_items,
             bias=bias,
             spammers=spammers,
         )

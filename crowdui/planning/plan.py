@@ -20,6 +20,7 @@ from crowdui.design.forecast import aimed, performance, plain_design
 from crowdui.design.partition import simplest, times
 from crowdui.design.recall import recall_goals
 from crowdui.design.search.best import QUICK, search
+from crowdui.design.summary import goals_in_words
 from crowdui.planning.prices import Prices, Sitting, read_prices
 from crowdui.planning.result import Offer, Plan
 from crowdui.study.sources import DesignSource, as_design
@@ -127,6 +128,8 @@ class _Goal:
         return offer.worst_cost if self.worst_case else offer.expected_cost
 
     def reaches(self, offer: Offer) -> bool:
+        if not offer.design.forecast.reaches_recall:
+            return False
         if self.precision:
             return all(offer.design.forecast.precision[at] >= least for at, least in self.precision.items())
         return offer.design.accuracy >= (self.accuracy or self.limit - ENOUGH) - 1e-12
@@ -181,6 +184,11 @@ class _Goal:
             raise CrowdUIError(
                 f"One answer for each of {self.items:,} items {'can cost' if self.worst_case else 'costs'} {cost}, "
                 "which is over the budget. Raise `budget`, or label fewer items."
+            )
+        if not best.design.forecast.reaches_recall:
+            raise CrowdUIError(
+                f"No plan within reach is predicted to find {goals_in_words(best.design)} at once. "
+                "Lower the `recall`, or raise any `budget`."
             )
         if self.accuracy is not None and not self.reaches(best):
             remedy = "" if self.budget is None else ", or raise `budget`"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from crowdui.base.money import format_money
 from crowdui.base.summary import Block, Summarised
 from crowdui.design.design import Design
-from crowdui.design.summary import crowd_in_words, question_in_words, real_range_in_words, weighs_mistakes
+from crowdui.design.summary import crowd_in_words, question_in_words, real_range_in_words
 from crowdui.planning.prices import INCENTIVE, Prices, Sitting
 from crowdui.platforms.platform import PRICES_AS_OF
 from crowdui.study.cost import Cost, sitting_count
@@ -46,8 +46,8 @@ class Offer:
 
     @property
     def loss(self) -> float:
-        """The predicted error, or with costs the expected cost of mistakes for an item."""
-        return self.design.forecast.performance.cost
+        """The predicted error, or with costs the expected cost of mistakes for an item. Missed goals cost more."""
+        return self.design.forecast.performance.cost + (not self.design.forecast.reaches_recall)
 
     @property
     def size(self) -> float:
@@ -176,7 +176,7 @@ class Plan(Summarised):
                 for label, *shares in _watched(design)
                 for name, share in zip(("recall", "precision"), shares, strict=True)
             },
-            **({"Cost of mistakes an item": f"{offer.loss:.4g}"} if weighs_mistakes(design) else {}),
+            **({"Cost of mistakes an item": f"{offer.loss:.4g}"} if design.judged_by_cost else {}),
             "Expected cost": self._money(offer.expected_cost),
             "  base pay": self._money(offer.cost.base),
             "  bonus": self._money(offer.cost.bonus),

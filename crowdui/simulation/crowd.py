@@ -1,5 +1,6 @@
 """A pool of simulated workers, and the answers that they give."""
 
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,10 +36,11 @@ class Crowd:
         habit[spamming[1::2], rng.integers(options, size=len(spamming) // 2)] = 1
         return cls(design, model, samples, lean, habit)
 
-    def looks(self, truth: Ints, rng: np.random.Generator) -> Ints:
-        """How each item looks to every worker. With no hard items, it looks like its label."""
+    def looks(self, truth: Ints) -> Ints:
+        """How each item looks to every worker. The labels seed it, so that two questions meet the same hard items."""
         if not self.model.hard_items:
             return truth
+        rng = np.random.default_rng(zlib.crc32(truth.astype("<i4").tobytes()))
         chances = self.model.looks(len(self.design.labels)).T
         return np.concatenate([draw(chances[truth[part]], rng) for part in chunks(len(truth), chances.shape[1])])
 

@@ -82,7 +82,7 @@ def simulate(
     crowd = Crowd.recruit(design, model, pool, rng, bias=bias, spammers=spammers)
     item, worker = np.repeat(np.arange(len(tasks)), workers), assign(len(tasks), workers, pool, rng).ravel()
     columns: dict[str, Any] = {"task": _take(tasks, item), "worker": _take(_names(f"{SIMULATED}w", pool), worker)}
-    stated, look = {}, truth if ordinal else crowd.looks(truth, rng)
+    stated, look = {}, truth if ordinal else crowd.looks(truth)
     if kind_of(design).stated:
         beliefs = crowd.state_beliefs(worker, look[item], rng)
         columns["label"] = _take(design.labels, beliefs.argmax(axis=1))

@@ -81,6 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--labels", metavar="A,B,...")
     add("--prior", metavar="P,Q,...", help="each label's share of the items")
     add("--worker-accuracy", metavar="P", help="how often one worker is right on an even mix of labels")
+    add("--hard-items", metavar="SHARE", help="the share of items that mislead most workers")
     add("--noise", metavar="E")
     add("--samples", metavar="N|LOW-HIGH")
     add("--workers", type=int, help="answers for each item")

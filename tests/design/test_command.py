@@ -15,6 +15,8 @@ THREE = ("--labels", "a,b,c", "--prior", "70%,20%,10%", "--workers", "3")
     [
         (*TWO, "--worker-accuracy", "80%", "--choices", "4", "--costs", "granite:carpet=10"),
         (*TWO, "--noise", "0.6-0.8", "--samples", "1:0.7,5:0.3"),
+        (*TWO, "--hard-items", "5%", "--recall", "Granite=90%"),
+        (*THREE, "--worker-accuracy", "0.6-0.8", "--family", "full"),
         (*TWO, "--thresholds", "0.5,0.8", "--at-least"),
         (*TWO, "--family", "full", "--rule", "log"),
         (*TWO, "--family", "confidence", "--rule", "multiplicative"),
@@ -30,7 +32,7 @@ THREE = ("--labels", "a,b,c", "--prior", "70%,20%,10%", "--workers", "3")
 def test_every_kind_of_design_is_saved_and_opens_whole(cli, arguments):
     printed = cli("design", *arguments, "--out", "design.json").stdout
     saved, design = json.loads(Path("design.json").read_text()), Design.load("design.json")
-    assert saved["format"] == 1
+    assert saved["format"] == (1 if "--noise" in arguments else 2)
     assert design.to_dict() == saved
     assert f"{1 - saved['accuracy']:.2%}" in printed
     assert f"{1 - saved['plain_accuracy']:.2%}" in printed
@@ -82,7 +84,7 @@ def test_rewording_keeps_the_fingerprint_and_new_pay_does_not(cli):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "Upgrade crowdui"),
+        ({"format": 3}, "Upgrade crowdui"),
         ({"bonus_cents": [[1, 0], [0, 1]]}, "does not pay for the thresholds"),
         ({"bonus_cents": [[1.5, 0], [0, 1]]}, "bonus_cents.0.0 .*valid integer"),
         ({"bonus_cents": [[1, 0]]}, "a row for each choice"),

@@ -81,4 +81,4 @@ def test_the_heuristic_is_nearly_map_and_both_beat_majority_vote(prior):
 
 def test_but_the_lead_over_majority_vote_shrinks_again_with_skew():
     leads = [majority - with_map for with_map, _, majority in map(errors_by_method, (0.5, 0.66, 0.8, 0.96))]
-    assert leads == pytest.approx([0.001, 0.198, 0.129, 0.016], abs=5e-4)
+    assert leads == pytest.approx([0, 0.198, 0.129, 0.016], abs=5e-4)

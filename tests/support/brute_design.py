@@ -10,13 +10,16 @@ def fraction(value):
     return Fraction(value).limit_denominator(10**6)
 
 
-def looks(design):
+def looks(design, clarity=1):
     """Each sequence of samples, as its chance under each label and the belief that it leaves."""
     k, noise, prior = len(design.labels), fraction(design.model.noise), [fraction(p) for p in design.prior]
+    odds = float(1 + k * (1 - noise) / noise) ** clarity
     for n, share in design.model.samples:
         for seen in product(range(k), repeat=n):
             chances = [fraction(share) * prod(noise / k + (1 - noise) * (x == y) for x in seen) for y in range(k)]
             joint = [p * chance for p, chance in zip(prior, chances, strict=True)]
+            if clarity != 1:
+                chances = [share * prod((odds if x == y else 1) / (odds + k - 1) for x in seen) for y in range(k)]
             yield chances, [value / sum(joint) for value in joint]
 
 
@@ -45,3 +48,22 @@ def cost(design, rows):
         joint = [design.prior[y] * prod(float(answer[y]) for answer in answers) for y in range(k)]
         total += min(sum(joint[y] * loss[y][given] for y in range(k)) for given in range(k))
     return total
+
+
+def error_with_hard_items(design):
+    """The least error, where an item is clear, or unclear and like its own label, or unclear and like another."""
+    k, hard = len(design.labels), design.model.hard_items
+    levels = {1: (1 - 2 * hard, 0), 0.25: (0.6 * hard, 0.6 * hard), 0.6: (0.4 * hard, 0.4 * hard)}
+    rows = {clarity: likelihood(design.bonus_cents, looks(design, clarity))[0] for clarity in levels}
+    right = 0
+    for answers in product(range(len(rows[1])), repeat=design.workers):
+        right += max(
+            design.prior[y]
+            * sum(
+                (own if like == y else other / (k - 1)) * prod(float(rows[clarity][a][like]) for a in answers)
+                for clarity, (own, other) in levels.items()
+                for like in range(k)
+            )
+            for y in range(k)
+        )
+    return 1 - right

@@ -150,3 +150,21 @@ def test_the_still_copy_has_the_figures_and_keeps_labels_as_text():
     typed = html.unescape(re.search('data-set="labels" value="([^"]*)"', widget._frame["body"])[1])
     act(widget, "set", name="labels", value=typed)
     assert widget.design.labels == ("<img src=x>", 'b, "c"')
+
+
+def test_hard_items_are_typical_until_they_are_set():
+    draft = Draft()
+    draft.change("accuracy", 80)
+    assert draft.design.model.hard_items == 0.06
+    draft.change("hard_items", 2)
+    draft.change("accuracy", 90)
+    assert (draft.design.model.hard_items, round(draft.design.model.plain_accuracy(2), 3)) == (0.02, 0.9)
+
+
+def test_a_designs_crowd_and_recall_last_through_other_changes():
+    start = crowdui.optimize({"ok": 0.9, "bad": 0.1}, noise=0.5, hard_items=0.03, recall={"bad": 0.9})
+    draft = Draft(start)
+    draft.change("workers", 5)
+    draft.change("labels", "fine, toxic")
+    assert (draft.design.model, draft.design.recall) == (start.model, (0, 0.9))
+    assert draft.design.forecast.recall[1] >= 0.9

@@ -38,7 +38,7 @@ def search(base: D, family: str, choices: int | None, rule: str = "table", effor
     if base.recall:  # the costs that reach it depend on the question, so several are tried
         starts = [replace(plain, costs=costs) for costs in _costs_near(plain)]
         rivals = [aimed(_within(start, family, size, rule, effort * QUICK)) for start in starts]
-        found = min(rivals, key=lambda rival: sum(costs_by_crowd(rival)))
+        found = min(rivals, key=lambda rival: (not forecast_of(rival).reaches_recall, sum(costs_by_crowd(rival))))
     else:
         found = _within(base, family, size, rule, effort)
     if family != "best" or (found.family != "plain" and beats(found, plain)):

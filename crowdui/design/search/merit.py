@@ -28,6 +28,8 @@ def costs_by_crowd(design: BaseDesign) -> tuple[float, ...]:
 
 def beats(design: BaseDesign, plain: BaseDesign) -> bool:
     """Better with every crowd, and by the design's own forecast, which is for the middle of a range of noise."""
+    if (reaches := forecast_of(design).reaches_recall) != forecast_of(plain).reaches_recall:
+        return reaches
     most = 1 - (WORTHWHILE if design.model.hard_items else 1e-9)
     better = all(ours < most * theirs for ours, theirs in zip(*map(costs_by_crowd, (design, plain)), strict=True))
     return better and forecast_of(design).performance.cost <= forecast_of(plain).performance.cost * (1 + 1e-9)

@@ -119,7 +119,7 @@ def plot(design: Design) -> Plot:
             for style, (name, _, _, now) in lines.items()
         ],
         [(place(count, 0)[0], str(count)) for count in range(0, counts[-1] + 1, run)],
-        [(place(0, level)[1], f"{level:g}" if design.costs else f"{100 * level:g}%") for level in levels],
+        [(place(0, level)[1], f"{level:g}" if design.judged_by_cost else f"{100 * level:g}%") for level in levels],
     )
 
 

@@ -16,6 +16,7 @@ from crowdui.bundles.build import Bundle, build
 from crowdui.design.checks import check_labels
 from crowdui.design.design import Design
 from crowdui.design.optimize import optimize
+from crowdui.design.recall import named_goals
 from crowdui.study.cost import Cost, gold_count, scored_count, sitting_count
 from crowdui.study.settings import SETTINGS
 from crowdui.study.sources import as_design, as_study, is_study
@@ -27,6 +28,12 @@ EXAMPLE = {"carpet": 0.8, "granite": 0.2}
 SIZED = ("best", "threshold", "confidence")  # the families that leave the number of choices open
 _PLACEHOLDER = ["Your item appears here."]
 _OWN_QUESTION = ("thresholds", "at_least", "confidence", "shadow", "table", "wording")
+_REPLACES = {
+    "noise": ("worker_accuracy", "hard_items"),
+    "worker_accuracy": ("noise", "hard_items"),
+    "costs": ("recall",),
+    "recall": ("costs",),
+}
 _KEPT_FAMILIES = ("plain", "skip", "confidence", "full")  # a search for the best would not give these back
 
 
@@ -128,23 +135,27 @@ class Draft:
         if name == "labels":
             check_labels(labels := split_list(value))
             if len(labels) == len(design.labels):
-                return {"prior": dict(zip(labels, design.prior, strict=True)), "costs": design.costs}
-            if design.costs:
-                warn("The costs of mistakes were for other labels, so every mistake now costs the same.")
+                return {"prior": dict(zip(labels, design.prior, strict=True)), **_goals_of(design, labels)}
+            if design.costs or design.recall:
+                warn("The costs of mistakes or the recall were for other labels, so every mistake now costs the same.")
             return {"prior": labels, "costs": None, "choices": None}
         if name.startswith("prior"):
             shares = _dragged(value) if name == "prior" else _with_share(design.prior, int(name[6:]), value)
             return {"prior": dict(zip(design.labels, shares, strict=True))}
         if name == "accuracy":
-            return {"worker_accuracy": f"{value}%"}
+            typical = design.model.is_typical(len(design.labels))
+            return {"worker_accuracy": f"{value}%", "hard_items": None if typical else design.model.hard_items}
+        if name == "hard_items":
+            accuracy = round(design.model.plain_accuracy(len(design.labels)), 3)
+            return {"worker_accuracy": accuracy, "hard_items": f"{value}%"}
         if name == "family":
             ordered = value == "rating"
             return {"family": "best" if ordered else value, "ordered": ordered, "choices": None, "rule": None}
         return {name: value or None} if name == "question" else {name: value}
 
     def _search(self, changes: Mapping[str, Any]) -> Design:
-        rival = {"noise": "worker_accuracy", "worker_accuracy": "noise"}
-        self._options = {**self._options, **{rival[name]: None for name in changes if name in rival}, **changes}
+        outdated = {other: None for name in changes for other in _REPLACES.get(name, ())}
+        self._options = {**self._options, **outdated, **changes}
         design, start = optimize(**self._options), self._start
         if start is None or (start.family, start.labels) != (design.family, design.labels):
             return design
@@ -191,14 +202,19 @@ def _options_of(design: Design) -> dict[str, Any]:
         "prior": dict(zip(design.labels, design.prior, strict=True)),
         "noise": design.noise_range or design.model.noise,
         "samples": design.model.samples,
+        "hard_items": design.model.hard_items,
         "workers": design.workers,
         "max_bonus": design.max_bonus,
-        "costs": design.costs,
+        **_goals_of(design, design.labels),
         "family": family,
         "ordered": design.ordered,
         "choices": max(len(design.choices), len(design.labels)) if family in SIZED and not design.ordered else None,
         "rule": design.rule,
     }
+
+
+def _goals_of(design: Design, labels: Sequence[str]) -> dict[str, Any]:
+    return {"recall": named_goals(labels, design.recall)} if design.recall else {"costs": design.costs}
 
 
 def _with_share(prior: Sequence[float], at: int, percent: Any) -> list[float]:

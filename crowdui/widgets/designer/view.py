@@ -13,6 +13,7 @@ from crowdui.base.files import is_path
 from crowdui.base.money import format_money
 from crowdui.design.design import Design
 from crowdui.design.explain import explain
+from crowdui.design.summary import hard_items_in_words, real_range_in_words
 from crowdui.pages.page import Page
 from crowdui.pages.render import hit_page
 from crowdui.platforms import BUNDLES, PLATFORMS
@@ -81,6 +82,7 @@ class Designer(View):
             "shares": (design.likelihood() @ design.prior).tolist() if design.choices else [],
             "partition": figures.partition(design),
             "plot": figures.plot(design),
+            "crowd": f"{hard_items_in_words(design)} {real_range_in_words(design)}",
             "edges": (figures.LEFT, figures.RIGHT, figures.TOP, figures.BOTTOM),
             "money": partial(format_money, currency=draft.study.currency),
         }

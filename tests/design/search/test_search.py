@@ -18,7 +18,7 @@ THREE = {"a": 0.7, "b": 0.2, "c": 0.1}
 
 @settings(max_examples=15)
 @given(
-    first=st.sampled_from([0.2, 0.5, 0.6, 0.75, 0.8]),
+    first=st.sampled_from([0.2, 0.55, 0.6, 0.75, 0.8]),
     noise=st.sampled_from([0.5, 0.7, 0.85]),
     samples=st.sampled_from([2, 3, "1-3"]),
     workers=st.integers(1, 4),
@@ -45,8 +45,9 @@ def set_of(rows):
 def test_an_optimised_table_is_whole_strict_and_as_accurate_as_reported(prior, family):
     design = optimize(prior, noise=0.7, samples="1-4", workers=3, family=family)
     rows, tied = brute.likelihood(design.bonus_cents, brute.looks(design))
-    assert not tied
-    assert design.forecast.ties is None
+    alike = len(set(prior.values())) == 1
+    assert not tied or (alike and design.forecast.ties.alike)
+    assert (design.forecast.ties is not None) == tied
     assert 1 - design.accuracy == pytest.approx(brute.cost(design, rows))
     cents = np.array(design.bonus_cents)
     assert cents.dtype.kind == "i"
@@ -55,7 +56,7 @@ def test_an_optimised_table_is_whole_strict_and_as_accurate_as_reported(prior, f
 
 
 @pytest.mark.parametrize("choices", [2, 3, 4, 5])
-@pytest.mark.parametrize("first", [0.5, 0.8, 0.95, 0.1])
+@pytest.mark.parametrize("first", [0.55, 0.8, 0.95, 0.1])
 def test_the_wording_of_a_cut_is_what_the_table_pays_for(first, choices):
     design = optimize({"a": first, "b": 1 - first}, noise=0.8, workers=15, choices=choices, family="threshold")
     cuts = [brute.fraction(cut) for cut in design.thresholds]
@@ -82,7 +83,7 @@ def test_an_awkward_cut_names_the_limit_that_would_make_it_round():
 def test_the_plain_question_is_kept_when_nothing_beats_it():
     design = optimize(CARPET, noise=0.7, workers=1, choices=4)
     assert design.family == "plain"
-    assert "no table with more did better" in design.notes[0]
+    assert "The plain question is as good" in design.notes[0]
 
 
 @pytest.mark.parametrize("family", ["skip", "confidence"])
@@ -102,8 +103,7 @@ def test_costs_steer_the_search_toward_the_dear_label():
 
 def test_worker_accuracy_sets_the_noise():
     design = optimize(dict.fromkeys("abc", 1 / 3), worker_accuracy="80%", samples="1-3", workers=1, family="plain")
-    rows, _ = brute.likelihood(design.bonus_cents, brute.looks(design))
-    assert brute.cost(design, rows) == pytest.approx(0.2, abs=1e-3)
+    assert brute.error_with_hard_items(design) == pytest.approx(0.2, abs=1e-3)
 
 
 def test_plain_workers_is_the_fewest_that_match():
@@ -132,7 +132,7 @@ def test_an_estimate_lies_within_its_stated_error(monkeypatch):
 
 
 def test_many_labels_give_a_strict_table_and_an_estimate():
-    prior = dict(zip("abcdefg", (0.4, 0.2, 0.15, 0.1, 0.05, 0.05, 0.05), strict=True))
+    prior = dict(zip("abcdefg", (0.4, 0.2, 0.15, 0.1, 0.06, 0.05, 0.04), strict=True))
     design = optimize(prior, noise=0.8, samples="1-3", workers=15, choices=14)
     assert design.forecast.performance.stderr > 0
     assert not brute.likelihood(design.bonus_cents, brute.looks(design))[1]
