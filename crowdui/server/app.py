@@ -22,6 +22,7 @@ from crowdui.pages.render import environment, render
 from crowdui.server.flow import Flow, Step, notice
 from crowdui.server.group_commit import GroupCommit
 from crowdui.server.links import COLLEAGUE, Links
+from crowdui.server.refitting import Refitter
 from crowdui.server.requester import overview
 from crowdui.store.snapshot import read_store
 from crowdui.store.store import Store
@@ -60,8 +61,9 @@ class Site:
     def __init__(self, store: Store, links: Links) -> None:
         self._store, self.study, self.links = store, store.study, links
         self._commits = GroupCommit(store)
+        self.refitter = None if self.study.stop_at is None else Refitter(store)
         with store.transaction():
-            self.flow = Flow(store, links)
+            self.flow = Flow(store, links, self.refitter.state if self.refitter else None)
         self._fixed = cache(self._render_fixed)
         self._try_templates()
         self.app = Starlette(
@@ -111,7 +113,7 @@ class Site:
         arms = await self._commits.run(lambda: [demand.progress(arm) for arm in self.study.arms if demand.total])
         figures = await run_in_threadpool(overview, self._store.path, self.study)
         links = {"token": self.links.token, "handouts": self.links.handouts(self.flow.completion_code)}
-        return self._respond(Step("requester", {"arms": arms, **figures, **links}))
+        return self._respond(Step("requester", {"arms": arms, "stopping": self.refitter, **figures, **links}))
 
     async def _download(self, request: Request) -> Response:
         if not self._has_token(request):

@@ -14,7 +14,7 @@ from crowdui.design.kinds.base import BROKEN
 from crowdui.pages.page import Page, shown
 from crowdui.server.links import COLLEAGUE, Links, Visitor
 from crowdui.server.practice import exercises, feedback
-from crowdui.stopping.rule import is_settled
+from crowdui.store.demand import Judge
 from crowdui.store.sittings import Sittings
 from crowdui.store.store import NOTEBOOK, OWN_ASSIGNMENT, Store, Worker
 from crowdui.study.cost import scored_count
@@ -47,9 +47,9 @@ class Flow:
     No page holds a stored answer, a task's id, or anything that tells gold apart. Call it inside a transaction.
     """
 
-    def __init__(self, store: Store, links: Links) -> None:
+    def __init__(self, store: Store, links: Links, judge: Judge | None) -> None:
         self._store, self._study, self._links = store, store.study, links
-        self.sittings = Sittings(store, self._settles)
+        self.sittings = Sittings(store, judge)
         self._exercises = {arm: exercises(self._study, arm) for arm in self._study.arms}
         self._practice_tasks = {links.key("practice", task): task for task in self._study.practice}
         self._page = cache(lambda arm, scored: Page.of(self._study, arm, where="in this session", scored=scored))
@@ -75,10 +75,6 @@ class Flow:
     def item_of(self, ticket: str) -> Item | None:
         task = self._practice_tasks.get(ticket) or self.sittings.task_of(ticket)
         return self._study.items[task] if task is not None and task in self._study.items else None
-
-    def _settles(self, arm: str, answers: tuple[Answer, ...]) -> bool:
-        rule = {name: getattr(self._study, name) for name in ("stop_at", "min_answers", "dependence")}
-        return is_settled(self._study.arms[arm], answers, **rule)
 
     def _refusal(self, worker: Worker, visitor: Visitor) -> str | None:
         """A worker's id is no secret, so a revisit needs the first visit's submission id (if any) or its browser."""

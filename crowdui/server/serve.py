@@ -156,6 +156,8 @@ def serve(
         _check_names(store, names)
         links = Links(stored_settings(store.db)["secret"], base or _own_url(host, listener), names)
         site = Site(store, links)
+        if site.refitter:
+            resources.enter_context(site.refitter.running(site.flow.sittings.demand))
         if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback and not links.base.startswith("https:"):
             warn("Other machines can reach this server over plain HTTP. Put it behind HTTPS before you recruit.")
         _running[path] = Server(site, listener, path, resources.pop_all())

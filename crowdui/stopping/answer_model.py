@@ -10,9 +10,9 @@ from functools import cached_property
 import numpy as np
 
 from crowdui.aggregation.evidence import map_evidence
-from crowdui.aggregation.methods.skill import CROWD_PRIOR_ANSWERS, crowd_matrix
-from crowdui.aggregation.posterior import Estimate, divisor, log_joint
-from crowdui.aggregation.tempering import DEPENDENCES, DOUBTS, REAL_CROWD
+from crowdui.aggregation.methods.confusion import CROWD_PRIOR_ANSWERS, crowd_matrix
+from crowdui.aggregation.posterior import Estimate, Tempering, log_joint
+from crowdui.aggregation.tempering import DEPENDENCES, DOUBTS, FIRM_PRIOR, INDEPENDENT, REAL_CROWD
 from crowdui.aggregation.votes import Votes, sum_by
 from crowdui.base.arrays import Floats, Ints, chunks, log, softmax
 from crowdui.design.design import Design
@@ -52,8 +52,7 @@ class AnswerModel:
     crowd: Floats  # [choice, label]: p(choice | label) for a worker who is not yet known
     design: Design | None
     workers: WorkerCounts | None = None
-    dependence: float = 0.0
-    doubt: float = 0.0
+    tempering: Tempering = INDEPENDENT
 
     def evidence(self, votes: Votes, soft_labels: Floats | None = None) -> Floats:
         """[task, label]. Given the `soft_labels` that were counted, no answer vouches for itself."""
@@ -67,8 +66,7 @@ class AnswerModel:
         return total
 
     def posterior(self, evidence: Floats, answers: Ints) -> Floats:
-        tempered = softmax(log_joint(evidence, self.prior) / divisor(answers, self.dependence)[:, None])
-        return (1 - self.doubt) * tempered + self.doubt * self.prior
+        return self.tempering.apply(log_joint(evidence, self.prior), answers, self.prior)
 
     @cached_property
     def separation(self) -> Floats:
@@ -102,7 +100,8 @@ def fit_answer_model(votes: Votes, found: Estimate) -> AnswerModel:
         models.append(AnswerModel(found.prior, crowd if votes.from_slider else design.likelihood(), design))
     if len(votes.task) == 0:
         return models[0]
-    models.append(AnswerModel(found.prior, crowd, design, WorkerCounts.of(votes, soft_labels), REAL_CROWD.dependence))
+    usual = FIRM_PRIOR if design else REAL_CROWD
+    models.append(AnswerModel(found.prior, crowd, design, WorkerCounts.of(votes, soft_labels), usual))
     answered = np.flatnonzero(votes.per_task)
     tasks = answered[:: len(answered) // max(MOST_CELLS // votes.n_labels, FEWEST_TASKS) + 1]
     fits = [
@@ -114,10 +113,12 @@ def fit_answer_model(votes: Votes, found: Estimate) -> AnswerModel:
 
 def _tempered(model: AnswerModel, evidence: Floats, answers: Ints, target: Floats) -> tuple[float, AnswerModel]:
     """The least cross-entropy with `target`, and the model that has it. A tie keeps the model's own tempering."""
-    losses = np.empty((len(DEPENDENCES), len(DOUBTS)))
+    losses, usual = np.empty((len(DEPENDENCES), len(DOUBTS))), model.tempering
+    logs = log_joint(evidence, model.prior)
     for row, dependence in enumerate(DEPENDENCES):
-        posterior = replace(model, dependence=dependence).posterior(evidence, answers)
+        posterior = replace(usual, dependence=dependence, doubt=0).apply(logs, answers, model.prior)
         losses[row] = [-(target * log((1 - doubt) * posterior + doubt * model.prior)).sum() for doubt in DOUBTS]
-    losses += 1e-6 * (np.abs(DEPENDENCES - model.dependence)[:, None] + DOUBTS + (model.workers is not None))
+    losses += 1e-6 * (np.abs(DEPENDENCES - usual.dependence)[:, None] + DOUBTS + (model.workers is not None))
     best = np.unravel_index(losses.argmin(), losses.shape)
-    return losses[best], replace(model, dependence=float(DEPENDENCES[best[0]]), doubt=float(DOUBTS[best[1]]))
+    tempering = replace(usual, dependence=float(DEPENDENCES[best[0]]), doubt=float(DOUBTS[best[1]]))
+    return losses[best], replace(model, tempering=tempering)

@@ -37,10 +37,12 @@ class Assessment:
 
     def tempered(self, posterior: Floats, answers: Ints) -> Floats:
         """The same posterior, unless the user asked for another dependence than the one that it has."""
-        if self.dependence == self.model.dependence:
+        own = self.model.tempering
+        if self.dependence == own.dependence:
             return posterior
-        power = divisor(answers, self.model.dependence) / divisor(answers, self.dependence)
-        return softmax(log(posterior) * power[:, None])
+        power = divisor(answers, own.dependence) / divisor(answers, self.dependence)
+        kept = log(self.model.prior) * own.firm_prior
+        return softmax((log(posterior) - kept) * power[:, None] + kept)
 
     def certainty(self, posterior: Floats) -> Floats:
         """The probability of the label that is given. With costs, the share of the stake that is safe.
@@ -95,7 +97,7 @@ def assess(
         model=model,
         costs=costs,
         levels=votes.levels if found.median else None,
-        dependence=max(model.dependence, least_dependence) if dependence is None else dependence,
+        dependence=max(model.tempering.dependence, least_dependence) if dependence is None else dependence,
     )
 
 

@@ -14,7 +14,7 @@ from crowdui.design.base_design import Answer
 from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
 from crowdui.stopping.assessment import assess, no_votes
-from crowdui.stopping.verdict import Rule, Verdicts
+from crowdui.stopping.rule import Rule, Verdicts
 from crowdui.study.settings import Settings
 
 _STATES = ("open", "settled", "given up")
@@ -46,7 +46,8 @@ class LiveRule:
             log(posterior) - log(model.posterior(model.evidence(votes), self._counts)) if tasks else posterior
         )
         verdicts = self._judge(posterior, self._counts)
-        self._states, unknown = _states(verdicts), verdicts.certainty[votes.gold == NONE]
+        self._states = np.where(votes.gold == NONE, _states(verdicts), _STATES.index("settled"))
+        unknown = verdicts.certainty[votes.gold == NONE]
         self._moved = lru_cache(maxsize=4096)(self._move)
         self.method, self.answers = assessment.method, len(votes.task)
         self.mean_certainty = float(unknown.mean()) if len(unknown) else None

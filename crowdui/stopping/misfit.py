@@ -7,13 +7,12 @@ mean of 0 however the number of answers was chosen.
 
 import numpy as np
 
-from crowdui.aggregation.contradiction import GAP, STANDARD_ERRORS
-from crowdui.aggregation.evidence import map_evidence, stated_evidence
-from crowdui.aggregation.posterior import log_joint, posterior_of
-from crowdui.aggregation.votes import NONE, Votes
-from crowdui.base.arrays import Floats, log, softmax
-
-MISFIT_SHARE = 0.05  # of the answers, that may come from workers whose own score is far off
+from crowdui.aggregation.contradiction import GAP, MISFIT_SHARE, STANDARD_ERRORS
+from crowdui.aggregation.evidence import map_evidence
+from crowdui.aggregation.looks import look_posterior, look_prior, slider_look_evidence
+from crowdui.aggregation.posterior import posterior_of
+from crowdui.aggregation.votes import NONE, Votes, sum_by
+from crowdui.base.arrays import Floats, log
 
 
 def fits_design(votes: Votes) -> bool:
@@ -22,20 +21,27 @@ def fits_design(votes: Votes) -> bool:
     unknown = posterior[(votes.per_task > 0) & (votes.gold == NONE)]  # gold is often picked by its label
     if any(_far(shares, len(shares)) for shares in (unknown - votes.told_prior).T):
         return False
-    if votes.from_slider:  # an honest report is on average likelier once the item's other answers are known
-        surprise = np.log(np.einsum("ij,ij->i", posterior[votes.task], np.exp(-stated_evidence(votes))))
-        return not _too_high(votes, surprise) and _misfit_share(votes, surprise) <= MISFIT_SHARE
-    return _choices_fit(votes)
+    return _sliders_fit(votes) if votes.from_slider else _choices_fit(votes)
+
+
+def _sliders_fit(votes: Votes) -> bool:
+    """An honest report is on average likelier once the item's other answers are known."""
+    assert votes.design is not None
+    assert votes.beliefs is not None
+    stated = slider_look_evidence(votes.design, votes.beliefs)
+    look = look_posterior(votes, sum_by(votes.task, stated, votes.n_tasks), votes.told_prior)
+    chances = np.exp(stated)
+    surprise = np.log(chances @ look_prior(votes.design) * (look[votes.task] / chances).sum(axis=1))
+    return not _too_high(votes, surprise) and _misfit_share(votes, surprise) <= MISFIT_SHARE
 
 
 def _choices_fit(votes: Votes) -> bool:
     design, counts, answers = votes.design, votes.counts, votes.per_task
     assert design is not None
-    by_look, looks = design.look_likelihood(), design.model.looks(votes.n_labels)
+    by_look = design.look_likelihood()
     if (by_look.sum(axis=1) == 0)[votes.choice].mean() > GAP:
         return False
-    labels = votes.clamp(np.tile(votes.told_prior, (votes.n_tasks, 1)))
-    look = softmax(log_joint(counts @ log(by_look), labels @ looks.T))  # [task, look]
+    look = look_posterior(votes, counts @ log(by_look), votes.told_prior)
     # Over the pairs of an item's answers: the product of their deviations from what its look leads one to expect.
     products = (counts * (counts - 1)).sum(axis=1) - 2 * (answers - 1) * ((counts @ by_look) * look).sum(axis=1)
     products += answers * (answers - 1) * (look @ (by_look**2).sum(axis=0))

@@ -21,7 +21,7 @@ from crowdui.design.mistake_costs import Costs, Matrix, cost_matrix
 from crowdui.stopping.allowance import Allowance
 from crowdui.stopping.assessment import Assessment, assess, no_votes
 from crowdui.stopping.batch import Batch, batch_study
-from crowdui.stopping.verdict import Rule
+from crowdui.stopping.rule import Rule
 from crowdui.study.gold import LabelSource
 from crowdui.study.items import ItemSource
 from crowdui.study.settings import Settings

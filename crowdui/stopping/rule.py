@@ -1,39 +1,45 @@
-"""When an item's label is certain enough to stop asking."""
+"""When to stop asking about an item: once it is certain enough, or once more answers will not make it so."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from crowdui.aggregation.posterior import Tempering, log_joint
 from crowdui.base.arrays import Floats, Ints, Mask
-from crowdui.design.base_design import Answer
-from crowdui.design.design import Design
-from crowdui.design.kinds import kind_of
+from crowdui.stopping.assessment import Assessment
+
+HOPELESS = 0.05  # the chance of settling below which an item is given up
+TOLD_SHARE = 0.75  # but only once its answers are worth this share of what any number of them could be
+FEWEST_TO_GIVE_UP = 5
 
 
-def certainty(design: Design, evidence: Floats, answers: Ints, dependence: float) -> Floats:
-    """For each item, the tempered probability of its likeliest label. With costs, the share of the stake that is safe.
+class Verdicts(NamedTuple):
+    """For each item."""
 
-    A label's stake is its probability times the cost of the worst mistake about it. So when a missed defect costs ten
-    false alarms, "ok" needs ten times the odds to be as certain, and "defect" a tenth.
-    """
-    prior = np.asarray(design.prior)
-    posterior = Tempering(dependence, 0).apply(log_joint(evidence, prior), answers, prior)
-    if design.costs is None:
-        return np.asarray(posterior.max(axis=1))
-    costs = np.asarray(design.costs)
-    return np.asarray(1 - (posterior @ costs).min(axis=1) / (posterior @ costs.max(axis=1)))
+    certainty: Floats
+    settled: Mask
+    given_up: Mask
 
 
-def reaches(sure: Floats, stop_at: float) -> Mask:
-    return sure >= stop_at - 1e-9  # the order in which evidence was added up must not decide
+@dataclass(frozen=True)
+class Rule:
+    """The certainty that settles an item, and the fewest and the most answers that it may get."""
 
+    stop_at: float
+    least: int
+    cap: int
 
-def is_settled(
-    design: Design, answers: Sequence[Answer], *, stop_at: float, min_answers: int = 1, dependence: float = 0.0
-) -> bool:
-    """Whether one item's answers (choice ids, or a slider's chance for each label) make its label certain enough."""
-    if len(answers) < max(min_answers, 1):
-        return False
-    evidence = kind_of(design).evidence(answers).sum(axis=0, keepdims=True)
-    return bool(reaches(certainty(design, evidence, np.array([len(answers)]), dependence), stop_at)[0])
+    def judge(self, assessment: Assessment, posterior: Floats, answers: Ints) -> Verdicts:
+        """An item that is unsettled at the cap is neither settled nor given up."""
+        sure = assessment.certainty(posterior)
+        # The order in which evidence was added up must not decide.
+        settled = (answers >= self.least) & (sure >= self.stop_at - 1e-9)
+        # With a correlation of r, n answers are worth n / (1 + r (n − 1)) independent ones, and any number 1 / r.
+        repeated = assessment.correlation * answers
+        told = repeated / (1 + repeated - assessment.correlation + 1e-12)
+        tried = (answers >= max(self.least, FEWEST_TO_GIVE_UP)) & (told >= TOLD_SHARE - 1e-9)
+        given_up = ~settled & tried & (answers < self.cap)
+        if len(rows := np.flatnonzero(given_up)):
+            chance = assessment.chance_to_settle(posterior[rows], answers[rows], self.cap - answers[rows], self.stop_at)
+            given_up[rows] = chance < HOPELESS
+        return Verdicts(sure, settled, given_up)

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +11,10 @@ from crowdui.base.text import listing
 from crowdui.design.base_design import Answer
 from crowdui.store.store import Store, decode
 
-Settles = Callable[[str, tuple[Answer, ...]], bool]  # whether these answers to an item of this arm are enough
+Answers = tuple[tuple[str, Answer], ...]  # to one item, each with its worker
+Judge = Callable[[str, str, Answers], str]  # from an arm, a task and its answers: "open", "settled" or "given up"
 
-GIVE_UP_AFTER = 3  # reports of "did not load", beyond the answers that an item did get
+SET_ASIDE_AFTER = 3  # reports of "did not load", beyond the answers that an item did get
 
 # Temporary tables roll back with the answers that they describe, and are no part of the stored format.
 _TABLES = (
@@ -34,9 +34,13 @@ _HELD = """
     SELECT count(*) FROM slots s JOIN workers w ON w.name = s.worker
     WHERE s.task = ? AND s.state = 'held' AND w.arm = ?"""
 _PROGRESS = """
-    SELECT count(*) FILTER (WHERE state IN ('full', 'settled')), count(*) FILTER (WHERE state = 'settled'),
-        total(answered) FILTER (WHERE state NOT IN ('full', 'settled'))
+    SELECT count(*) FILTER (WHERE state IN ('full', 'settled', 'given up')),
+        count(*) FILTER (WHERE state = 'settled'), count(*) FILTER (WHERE state = 'given up'),
+        total(answered) FILTER (WHERE state NOT IN ('full', 'settled', 'given up'))
     FROM demand WHERE arm = ?"""
+_UNDER_WAY = """
+    SELECT task, answered, iif(state IN ('settled', 'given up'), state, 'open') FROM demand
+    WHERE arm = ? AND task > ? AND answered > 0 AND state != 'full' ORDER BY task LIMIT ?"""
 
 
 class ArmProgress(NamedTuple):
@@ -46,6 +50,7 @@ class ArmProgress(NamedTuple):
     total: int
     done: int
     settled: int
+    given_up: int
     share: float  # of the work, counting items that have only some of their answers
     broken: str
 
@@ -53,14 +58,15 @@ class ArmProgress(NamedTuple):
 class Demand:
     """Gives out the items with the fewest answers first, in a random order. Call it inside a transaction.
 
-    An item is "open", "held" (its last places are with workers), or closed: "full", "settled" or "broken". Items
-    get a row only when they are first needed, so a million cost no more to serve than a thousand.
+    An item is "open", "held" (its last places are with workers), or closed: "full", "settled", "given up" or
+    "broken". With no `judge`, none stops early. Items get a row only when they are first needed, so a million cost
+    no more to serve than a thousand.
     """
 
-    def __init__(self, store: Store, settles: Settles) -> None:
+    def __init__(self, store: Store, judge: Judge | None) -> None:
         self._db, self._study = store.db, store.study
         self._started = time.time()
-        self._settles = lru_cache(maxsize=4096)(settles)
+        self._judge = judge
         self._order = np.random.default_rng(self._study.seed).permutation(len(self._study.items))
         self.total = len(self._study.items) - len(self._study.gold) - len(self._study.practice)
         for statement in _TABLES:
@@ -84,9 +90,9 @@ class Demand:
         taken = answered + self._db.value(_HELD, task, arm)
         if answered >= self._study.answers_per_item:
             state = "full"
-        elif answered and self._study.stop_at is not None and self._is_settled(arm, task):
-            state = "settled"
-        elif broken >= answered + GIVE_UP_AFTER:
+        elif answered and (verdict := self._verdict(arm, task)) != "open":
+            state = verdict
+        elif broken >= answered + SET_ASIDE_AFTER:
             state = "broken"
         else:
             state = "open" if taken < self._study.answers_per_item else "held"
@@ -108,6 +114,10 @@ class Demand:
             if all(self.recount(arm, task) == "open" for task, _ in rows):
                 return [task for task, _ in rows]
 
+    def under_way(self, arm: str, after: str, count: int) -> list[tuple[str, int, str]]:
+        """The next `count` tasks past `after` that have some of their answers: how many, and the judge's verdict."""
+        return self._db.execute(_UNDER_WAY, (arm, after, count)).fetchall()
+
     def budget_left(self) -> float:
         """How many more answers may be asked for, gold included."""
         if self._study.max_answers is None:
@@ -117,10 +127,10 @@ class Demand:
         return self._study.max_answers - int(answered + held)
 
     def progress(self, arm: str) -> ArmProgress:
-        done, settled, unfinished_answers = self._db.execute(_PROGRESS, (arm,)).fetchone()
+        done, settled, given_up, unfinished_answers = self._db.execute(_PROGRESS, (arm,)).fetchone()
         share = (done + unfinished_answers / self._study.answers_per_item) / self.total
         broken = self._db.column("SELECT task FROM demand WHERE arm = ? AND state = 'broken'", arm)
-        return ArmProgress(arm, self.total, done, settled, share, listing(broken))
+        return ArmProgress(arm, self.total, done, settled, given_up, share, listing(broken))
 
     def _open_more(self, arm: str, count: int) -> bool:
         """Give rows to the next `count` items of the shuffled list. False when none was wanted, or none is left."""
@@ -134,11 +144,14 @@ class Demand:
             self._db.execute("UPDATE opened SET upto = ? WHERE arm = ?", (upto + count, arm))
         return bool(positions)
 
-    def _is_settled(self, arm: str, task: str) -> bool:
+    def _verdict(self, arm: str, task: str) -> str:
+        if self._judge is None:
+            return "open"
         if self._db.value("SELECT 1 FROM known WHERE role = 'correction' AND task = ?", task):
-            return True
+            return "settled"
         rows = self._db.execute(
-            "SELECT label, percents FROM answers WHERE task = ? AND arm = ? AND status = 'answered' ORDER BY 1, 2",
+            "SELECT worker, label, percents FROM answers WHERE task = ? AND arm = ? AND status = 'answered'",
             (task, arm),
         )
-        return self._settles(arm, tuple(answer for row in rows if (answer := decode(*row)) is not None))
+        answers = tuple((worker, answer) for worker, *cells in rows if (answer := decode(*cells)) is not None)
+        return self._judge(arm, task, answers)

@@ -6,7 +6,7 @@ import time
 from typing import NamedTuple
 
 from crowdui.design.base_design import Answer
-from crowdui.store.demand import Demand, Settles
+from crowdui.store.demand import Demand, Judge
 from crowdui.store.store import Store, Worker
 from crowdui.study.dealing import GoldDealer
 
@@ -35,9 +35,9 @@ class Sittings:
     Call every method inside a transaction.
     """
 
-    def __init__(self, store: Store, settles: Settles) -> None:
+    def __init__(self, store: Store, judge: Judge | None) -> None:
         self._store, self._db, self._study = store, store.db, store.study
-        self.demand = Demand(store, settles)
+        self.demand = Demand(store, judge)
         self._hold_seconds = 60 * self._study.hold_minutes
         self._next_lapse = 0.0
 

@@ -133,6 +133,11 @@ class Store(AbstractContextManager["Store"]):
             rows = self.db.execute("SELECT task, label, percents FROM answers WHERE worker = ? ORDER BY id", (worker,))
             return {task: decode(label, percents) for task, label, percents in rows}
 
+    def labelling_version(self) -> object:
+        """A value that changes with every answer and every correction. Call it inside a transaction."""
+        corrections = self.db.execute("SELECT task, label FROM known WHERE role = 'correction' ORDER BY task")
+        return corrections.fetchall(), self.db.value("SELECT max(id) FROM answers")
+
     def put(self, worker: str, arm: str, task: str, status: str, answer: Answer | None, seconds: float | None) -> None:
         """Write one row, inside the caller's transaction. Only the status "answered" counts towards labels and pay."""
         if task not in self.study.items:

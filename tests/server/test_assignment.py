@@ -7,7 +7,7 @@ from server_studies import design, items, known, study
 
 import crowdui
 from crowdui import CrowdUIWarning
-from crowdui.stopping.rule import is_settled
+from crowdui.stopping.live import LiveRule
 from crowdui.store.snapshot import read_store
 from crowdui.store.store import Store, save_correction
 
@@ -86,10 +86,12 @@ def test_an_item_that_did_not_load_goes_to_others_then_is_set_aside_until_a_rest
 
 def test_each_item_stops_as_soon_as_it_is_settled(host, db):
     rng, ids = random.Random(0), [choice.id for choice in design().choices]
-    fill(host(study(12, answers_per_item=7, stop_at=0.9, min_answers=2)), lambda _: rng.choice(ids))
+    asked = study(12, answers_per_item=7, stop_at=0.9, min_answers=2)
+    rule = LiveRule(design(), asked)
+    fill(host(asked), lambda _: rng.choice(ids))
     given = read_store(db).answers.groupby("task")["label"].agg(list)
     for answers in given:
-        settled = [is_settled(design(), answers[:n], stop_at=0.9, min_answers=2) for n in range(1, len(answers) + 1)]
+        settled = [rule.state("", tuple(enumerate(answers[: n + 1]))) == "settled" for n in range(len(answers))]
         assert not any(settled[:-1])
         assert settled[-1] or len(answers) == 7
     assert len(given) == 12

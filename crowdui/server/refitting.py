@@ -1,0 +1,100 @@
+"""Keep a study's stopping rule fitted to its answers, in a thread of its own."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from crowdui.stopping.live import LiveRule
+from crowdui.store.demand import Answers, Demand
+from crowdui.store.snapshot import read_store
+from crowdui.store.store import Store
+
+LEAST_PAUSE_SECONDS = 1.0
+PAUSE_PER_FIT = 9  # fits share the interpreter with the server, so they get a tenth of its time at most
+STOP_SECONDS = 5.0  # a fit that takes longer to end is abandoned, and its result is never used
+ITEMS_AT_ONCE = 200  # recounted in one transaction, while requests wait
+_log = logging.getLogger("crowdui.server")
+
+
+class Refitter:
+    """The latest fit for each arm, in `rules`. Make it outside any transaction, since it makes the first fit."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, study = store, store.study
+        self._stopping, self._using_store = threading.Event(), threading.Lock()
+        self._fitted_to: object = None
+        self.rules = {arm: LiveRule(design, study) for arm, design in study.arms.items()}
+        self.failed = False  # whether the last fit did, so that an older one is in use
+        self.refit(None)
+
+    def state(self, arm: str, task: str, answers: Answers) -> str:
+        """Whether an item is "open", "settled" or "given up", by the latest fit and any answers since."""
+        return self.rules[arm].state(task, answers)
+
+    @contextmanager
+    def running(self, demand: Demand) -> Iterator[None]:
+        """Refit in the background. Once this ends, the store is not touched again."""
+        thread = threading.Thread(target=self._run, args=(demand,), name="crowdui refit", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            with self._using_store:
+                self._stopping.set()
+            thread.join(STOP_SECONDS)
+
+    def refit(self, demand: Demand | None) -> None:
+        """Fit again if there is news, then close and reopen items. A failure leaves the last fit in use."""
+        try:
+            with self._transaction(write=False):
+                version = self._store.labelling_version()
+            if version == self._fitted_to:
+                return
+            stored, study = read_store(self._store.path), self._store.study
+            known = stored.gold | stored.corrections
+            for arm, answers in stored.answers.groupby("arm"):
+                self.rules[str(arm)] = rule = LiveRule(study.arms[str(arm)], study, answers, known)
+                if demand:
+                    self._apply(demand, str(arm), rule)
+            self._fitted_to, self.failed = version, False
+        except _StoppedError:
+            pass
+        except Exception:
+            if not self.failed:
+                _log.exception("Stopping could not be fitted again, so it keeps its last fit. It will try again.")
+            self.failed = True
+
+    def _run(self, demand: Demand) -> None:
+        seconds = 0.0
+        while not self._stopping.wait(max(LEAST_PAUSE_SECONDS, PAUSE_PER_FIT * seconds)):
+            began = time.perf_counter()
+            self.refit(demand)
+            seconds = time.perf_counter() - began
+
+    def _apply(self, demand: Demand, arm: str, rule: LiveRule) -> None:
+        """Recount the items whose state is not known to be the one that this fit gives."""
+        after = ""
+        while True:
+            with self._transaction(write=True):
+                items = demand.under_way(arm, after, ITEMS_AT_ONCE)
+                for task, answers, state in items:
+                    if rule.fitted_state(task, answers) != state:
+                        demand.recount(arm, task)
+            if not items:
+                return
+            after = items[-1][0]
+            time.sleep(0.001)  # a lock is not fair: without this, a waiting request might never get it
+
+    @contextmanager
+    def _transaction(self, *, write: bool) -> Iterator[None]:
+        with self._using_store:
+            if self._stopping.is_set():
+                raise _StoppedError
+            with self._store.transaction(write=write):
+                yield
+
+
+class _StoppedError(Exception):
+    """The server is stopping, so the store may be closed."""

@@ -1,0 +1,130 @@
+"""The server's stopping follows the posterior of `aggregate`, as answers and workers become known."""
+
+import threading
+import time
+
+import numpy as np
+import pytest
+from server_client import Worker, get
+from server_studies import items
+
+import crowdui
+from crowdui.server import refitting
+from crowdui.store.store import Store, save_correction
+
+TRUTH = {f"t{n}": "ab"[n % 2] for n in range(80)}
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch):
+    monkeypatch.setattr(refitting, "LEAST_PAUSE_SECONDS", 0.01)
+    monkeypatch.setattr(refitting, "PAUSE_PER_FIT", 0)
+    monkeypatch.setattr(refitting, "ITEMS_AT_ONCE", 7)
+
+
+def study(**settings):
+    """By its design, two answers that agree settle an item."""
+    design = crowdui.optimize(["a", "b"], noise=0.4, samples=1, family="plain")
+    return crowdui.Study.create(design, items(80, x="x"), **{"answers_per_item": 9, "stop_at": 0.93} | settings)
+
+
+def record(db, answers):
+    with Store(db, study()) as store, store.transaction():
+        for worker, task, label in answers:
+            store.record(worker, task, label)
+
+
+def crowd():
+    """Three experts, and two workers who guess."""
+    rng = np.random.default_rng(0)
+    experts = [(f"expert{n}", task, label) for n in range(3) for task, label in TRUTH.items()]
+    return experts + [(f"guess{n}", task, "ab"[rng.integers(2)]) for n in range(2) for task in TRUTH]
+
+
+def live_page_says(server, text, present=True):
+    for _ in range(1000):
+        if (text in " ".join(get(server.requester_url).text.split())) == present:
+            return True
+        time.sleep(0.01)
+    return False
+
+
+def test_an_item_is_reopened_when_those_who_settled_it_turn_out_to_guess(host, db):
+    record(db, [("guess0", "x", "a"), ("guess1", "x", "a")])
+    server = host(study())
+    assert live_page_says(server, "1 of 81 done, 1 of them settled early")
+    record(db, crowd())
+    assert live_page_says(server, "by the method skill on 402 answers")
+    assert crowdui.next_batch(db).items["task"].tolist() == ["x"]
+    assert list(Worker(server.url, "ann").finish()) == ["x"]
+    assert live_page_says(server, "80 of 81 done")
+
+
+def test_a_refit_reopens_and_closes_items_that_nobody_asks_for(host, db):
+    record(db, [("guess0", "x", "a"), ("guess1", "x", "a"), *(("expert0", *pair) for pair in TRUTH.items())])
+    server = host(study())
+    assert live_page_says(server, " 1 of 81 done")
+    record(db, crowd())
+    assert live_page_says(server, "80 of 81 done, 80 of them settled early")
+    save_correction(db, "x", "b")
+    assert live_page_says(server, "81 of 81 done")
+
+
+def test_a_restart_fits_before_it_gives_out_any_item(host, db, monkeypatch):
+    monkeypatch.setattr(refitting, "LEAST_PAUSE_SECONDS", 3600)
+    record(db, [("guess0", "x", "a"), ("guess1", "x", "a"), *crowd()])
+    assert list(Worker(host(study()).url, "ann").finish()) == ["x"]
+
+
+def test_an_item_whose_many_answers_split_is_given_up(host, db):
+    record(db, [(f"w{n}", "x", "ab"[n % 2]) for n in range(8)])
+    server = host(study(dependence=0.5, items_per_worker=100, base_pay=60))
+    assert live_page_says(server, "Gave up on 1 of them")
+    assert Worker(server.url, "ann").finish().keys() == TRUTH.keys()
+
+
+def test_a_failed_fit_is_reported_once_and_workers_carry_on(host, monkeypatch, caplog):
+    server = host(study(items_per_worker=3))
+    with monkeypatch.context() as broken:
+        broken.setattr(refitting, "LiveRule", lambda *_: 1 / 0)
+        assert len(Worker(server.url, "ann").finish()) == 3
+        assert live_page_says(server, "could not be fitted")
+        assert len(Worker(server.url, "bob").finish()) == 3
+    assert live_page_says(server, "on 6 answers")
+    assert live_page_says(server, "could not be fitted", present=False)
+    assert caplog.text.count("ZeroDivisionError") == 1
+
+
+def test_a_slow_fit_holds_up_neither_workers_nor_the_stop(host, monkeypatch, caplog):
+    began, release, make = threading.Event(), threading.Event(), refitting.LiveRule
+
+    def slow(*given):
+        began.set()
+        release.wait(60)
+        return make(*given)
+
+    server = host(study(items_per_worker=3))
+    monkeypatch.setattr(refitting, "LiveRule", slow)
+    monkeypatch.setattr(refitting, "STOP_SECONDS", 0.01)
+    Worker(server.url, "ann").finish()
+    assert began.wait(60)
+    assert len(Worker(server.url, "bob").finish()) == 3
+    server.stop()
+    (thread,) = (thread for thread in threading.enumerate() if thread.name == "crowdui refit")
+    release.set()
+    thread.join(60)
+    assert not thread.is_alive()
+    assert not caplog.text
+
+
+@pytest.mark.parametrize("family", ["plain", "full"])
+def test_each_arm_is_fitted_to_its_own_answers(host, db, family):
+    arms = {name: crowdui.optimize(["a", "b"], noise=0.4, family=name) for name in ("plain", "full")}
+    asked = crowdui.Study.create(arms, items(3), answers_per_item=5, stop_at=0.9)
+    with Store(db, asked) as store:
+        for worker in ("ann", "bob"):
+            store.join(worker, arm=family)
+            store.record(worker, "t0", "a" if family == "plain" else (90, 10))
+    page = " ".join(get(host(asked).requester_url).text.split())
+    assert f"{family}</bdi></b>: 1 of 3 done" in page
+    assert page.count("0 of 3 done") == 1
