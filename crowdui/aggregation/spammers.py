@@ -111,7 +111,8 @@ def _weak(votes: Votes, checked: Checked) -> Mask:
     said, view, given = directions(votes)[votes.pairs.choice], _view(votes, checked.others), checked.others.sum(axis=1)
     total = sum_by(worker, view, size)
     mean = total / np.maximum(np.bincount(worker, given, size), 1)[:, None]
-    covariance = np.bincount(worker, (said * (view - given[:, None] * mean[worker])).sum(axis=1), size)
+    together, by_chance = np.einsum("ij,ij->i", said, view), given * np.einsum("ij,ij->i", said, mean[worker])
+    covariance = np.bincount(worker, together - by_chance, size)
     variance = np.maximum(checked.spread - (total * mean).sum(axis=1), 1e-9)
     return np.asarray(covariance / variance < SPAM_SIGNAL * covariance.sum() / variance.sum())
 
@@ -121,7 +122,8 @@ def _worse_than_guessing(votes: Votes, checked: Checked) -> Mask:
     if votes.n_labels < 2 or (votes.design and votes.design.family != "plain"):
         return np.zeros(votes.n_workers, bool)
     pairs, chance = votes.pairs, 1 / votes.n_labels
-    right = np.bincount(pairs.worker, (checked.others * votes.ballots[pairs.choice]).sum(axis=1), votes.n_workers)
+    hits = np.einsum("ij,ij->i", checked.others, votes.ballots[pairs.choice])
+    right = np.bincount(pairs.worker, hits, votes.n_workers)
     answers = np.bincount(pairs.worker, checked.others.sum(axis=1), votes.n_workers)
     rate = np.clip(right / np.maximum(answers, 1), 0, chance)
     gain = answers * (xlogy(rate, rate / chance) + xlogy(1 - rate, (1 - rate) / (1 - chance)))

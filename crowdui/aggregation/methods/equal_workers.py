@@ -14,8 +14,8 @@ KNOWING = (np.arange(25) + 0.5) / 25  # the grid for the chance that an answer i
 MOST_CELLS = 40_000  # tasks × labels: so few parameters need no more to be fitted
 
 
-def equal_workers(votes: Votes) -> Fitted:
-    """For answers whose choices are the labels."""
+def equal_workers(votes: Votes) -> tuple[Fitted, float]:
+    """The fit, and the share of the answers that are guesses. The choices must be the labels."""
     tasks = np.flatnonzero(votes.checkable & (votes.per_task > 0))
     tasks = tasks[:: len(tasks) * votes.n_labels // MOST_CELLS + 1]
     priors, occam = _priors(votes)
@@ -25,8 +25,8 @@ def equal_workers(votes: Votes) -> Fitted:
     fit = np.take_along_axis(joint, given, axis=2)[..., 0]
     fit[:, rows[gold == NONE]] -= np.log(np.take_along_axis(softmax(joint), given, axis=2)[:, gold == NONE, 0])
     weights = softmax(fit.sum(axis=1) + occam)
-    prior = weights @ priors
-    return Fitted(log_joint(_evidence(votes.counts, weights @ KNOWING), prior), prior, True)
+    prior, knowing = weights @ priors, weights @ KNOWING
+    return Fitted(log_joint(_evidence(votes.counts, knowing), prior), prior, True), float(1 - knowing)
 
 
 def _evidence(counts: Floats, knowing: Floats) -> Floats:

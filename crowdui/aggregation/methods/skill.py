@@ -40,7 +40,7 @@ HEDGE = 0.2  # the share of the evidence that comes from one accuracy for each w
 EM_DEPENDENCE = 0.035  # a little tempering in each round, so that workers are not judged on labels held too surely
 RARE = 0.5  # a label is rare below this part of an even share
 
-OVERFIT = 0.5  # the most log likelihood that EM gains from simulated guesses, for each parameter
+OVERFIT = 0.8  # a bound on the log likelihood that EM gains from simulated guesses, for each parameter
 SIMPLER = 2.0  # the prior log odds of the simple model, which stands where the answers cannot tell the two apart
 DECISIVE = 10.0  # a lead in log likelihood that leaves the other model no weight
 
@@ -54,8 +54,10 @@ def skill(votes: Votes) -> Estimate:
         return _with_design(votes, design)
     if not votes.checkable[votes.task].any():
         return _unchecked(votes)
-    fit, equal = _best_fit(votes, partial(_fit, votes), majority(votes).posterior), equal_workers(votes)
-    posterior, weight = temper(votes, fit.logs, fit.prior, REAL_CROWD), _chance_of_equal(votes, fit, equal)
+    fit = _best_fit(votes, partial(_fit, votes), majority(votes).posterior)
+    equal, guessing = equal_workers(votes)
+    weight = _chance_of_equal(votes, fit, equal, guessing)
+    posterior = temper(votes, fit.logs, fit.prior, REAL_CROWD)
     if weight:
         posterior += weight * (temper(votes, equal.logs, equal.prior, FIRM_PRIOR) - posterior)
     return Estimate(posterior, fit.prior + weight * (equal.prior - fit.prior), converged=fit.converged or weight > 0.9)
@@ -95,13 +97,14 @@ def _fit(votes: Votes, start: Floats) -> Fitted:
     return Fitted(hedged, prior, converged)
 
 
-def _chance_of_equal(votes: Votes, fit: Fitted, equal: Fitted) -> float:
+def _chance_of_equal(votes: Votes, fit: Fitted, equal: Fitted, guessing: float) -> float:
     """The weight of the model in which workers do not differ.
 
-    EM's own likelihood flatters it, so the matrices are also scored after one round from the simple model's labels.
+    EM's own likelihood flatters it, the more so the more workers guess. So unless its lead is clear, the matrices are
+    also scored after one round from the simple model's labels.
     """
     simple = log_likelihood(votes, equal.logs)
-    lead = log_likelihood(votes, fit.logs) - OVERFIT * confusion.freedom(votes) - simple
+    lead = log_likelihood(votes, fit.logs) - OVERFIT * guessing**2 * confusion.freedom(votes) - simple
     if lead < DECISIVE:
         soft_labels = votes.where_checkable(votes.clamp(softmax(equal.logs)))
         evidence = confusion.answer_evidence(votes, soft_labels, crowd_matrix(votes, soft_labels))
