@@ -41,7 +41,7 @@ def reached(design, prior, model):
     """The accuracy of MAP under the design, on items and workers that are really these."""
     if design.kind == "slider":
         return Setting(prior, design.workers).ceiling(model).accuracy
-    decision = Setting(design.prior, design.workers).trusting(design.evidence())
+    decision = Setting(design.prior, design.workers).deciding(design.joint_evidence)
     return Setting(prior, design.workers).of_choices(design.likelihood(model), decision).accuracy
 
 
@@ -73,6 +73,8 @@ def fit_figures(setting, seeds):
                 "within 1": best.accuracy - accuracy <= 0.01,
                 "points off": 100 * abs(fit.design.accuracy - accuracy),
                 "within 3": abs(fit.design.accuracy - accuracy) <= 0.03,
+                "held": fit.accuracy.low <= accuracy <= fit.accuracy.high,
+                "exact model": not fit.design.model.hard_items,
                 "prior covered": share.low <= prior[0] <= share.high,
                 "width": share.high - share.low,
                 "noise covered": fit.noise.low <= noise <= fit.noise.high if samples == "1-5" else np.nan,

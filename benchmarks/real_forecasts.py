@@ -34,6 +34,7 @@ PILOTS = {
     "400 × 1, 100 gold": (400, 1, 100, False),
     "150 × 20, 50 gold": (150, 20, 50, False),
 }
+USUAL = next(iter(PILOTS))
 QUESTIONS = {"2 choices": {}, "4 choices": {"choices": 4}, "slider": {"family": "full"}}
 WORKERS, MOST_ITEMS = 9, 2000
 GUESS, MIX = {"0": 0.7, "1": 0.3}, (0.8, 0.2)  # what a designed pilot is told, and the items' real mix
@@ -78,13 +79,16 @@ def plain_rows(name, answers, truth, seed):
     answers = answers.loc[answers["task"].isin(truth.index), ["task", "worker", "label"]]
     answers = answers.sample(frac=1, random_state=rng)
     turn = answers.groupby("task").cumcount()
+    study = answers[turn < workers]
     for pilot, (items, depth, count, enriched) in PILOTS.items():
         gold = pick_gold(truth, count, enriched)
         rest = truth.drop(gold.index)
         asked = answers["task"].isin([*gold.index, *rest.index[: items - len(gold)]]) & (turn < depth)
         known = gold if len(gold) else None
         fit, seconds = timed_fit(answers[asked], gold=known, family="plain", workers=workers)
-        figures = compare(fit, crowdui.aggregate(answers[turn < workers], gold=known), rest)
+        figures = compare(fit, crowdui.aggregate(study, gold=known), rest)
+        designed = crowdui.aggregate(study, fit.design, gold=known)  # as if collected with the design that `fit` gave
+        figures["reached with design"] = compare(fit, designed, rest)["reached"]
         yield {"set": name, "pilot": pilot, **figures, **seconds}
 
 
@@ -161,8 +165,7 @@ def main():
     if options.only in (None, "plain"):
         rows = [row for name, data in sets.items() for seed in seeds for row in plain_rows(name, *data, seed)]
         show("The plain question", rows, "pilot")
-        usual = next(iter(PILOTS))
-        show(f"The plain question, from {usual}", [row for row in rows if row["pilot"] == usual], "set")
+        show(f"The plain question, from {USUAL}", [row for row in rows if row["pilot"] == USUAL], "set")
     stated = {name: partial(stated_looks, *data) for name, data in sets.items() if "probability" in data[0]}
     smooth = {f"{shared:.0%} of the noise shared": partial(smooth_looks, shared) for shared in (0, 0.3)}
     for part, crowds in (("designed", stated), ("smooth", smooth)):

@@ -75,7 +75,8 @@ def _corrected(measured: Measured) -> tuple[Floats, Floats]:
     """
     expected, same = _arcsine(measured.expected), np.eye(len(measured.answers))
     exposure = (measured.answers / measured.answers[-1]) ** OPTIMISM_GROWTH
-    mean = expected + OPTIMISM * exposure
+    rarity = min(np.sqrt(2 * (1 - measured.mix.max())), 1)  # where one label is most items, there is less to get wrong
+    mean = expected + OPTIMISM * rarity * exposure
     covariance = OPTIMISM_SPREAD**2 * (np.outer(exposure, exposure) + OPTIMISM_APART * same)
     if measured.gold:
         checked = (measured.expected + measured.residual).clip(0, 1)

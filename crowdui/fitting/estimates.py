@@ -40,7 +40,7 @@ def by_likelihood(profile: Profile, pilot: Design, wishes: Mapping[str, Any]) ->
     """For workers who follow the paper's exact model."""
     curve, labels = profile.chosen, len(pilot.labels)
     mix, bounds, model = curve.prior[curve.peak], profile.prior_bounds(), curve.model(curve.peak)
-    design = next_design(pilot, round_prior(mix, bounds), model, wishes)
+    design = next_design(pilot, round_prior(mix, bounds), model, wishes, _nearby(profile))
     low, high = NOISES[profile.plausible(curve)][[0, -1]].tolist()
     others = [other for one in profile.curves for other in profile.ends(one)]
     rivals = _rivals(profile, design)
@@ -61,12 +61,14 @@ def by_matching(
     """For any workers. Where the pilot had no design, `held_even` is whether they seem to hold an even prior."""
     prior, labels = round_prior(measured.mix), len(pilot.labels)
     told = tuple(prior.tolist())
-    matcher = Matcher(replace(pilot, prior=told) if held_even is False else pilot, told, curve)
+    matcher = Matcher(replace(pilot, prior=told) if held_even is False else pilot, told, curve, measured.given)
     model = matcher.best(as_workers(wishes.get("workers", pilot.workers)))
     design = next_design(pilot, prior, model, wishes)
     if held_even and design.family == "plain" and told != pilot.prior:
         # The question stays as it was, so its forecast must be the measured one, whatever workers are told.
-        return by_matching(measured, curve, pilot, {**wishes, "family": "plain", "choices": None}, held_even=False)
+        matcher = Matcher(design, told, curve, design.likelihood() @ prior)
+        model = matcher.best(design.workers)
+        design = next_design(pilot, prior, model, {**wishes, "family": "plain", "choices": None})
     ends = matcher.ends(model)
     noise = spanning(model.noise, (end.noise for end in ends))
     skill = spanning(model.plain_accuracy(labels), (end.plain_accuracy(labels) for end in ends))
@@ -76,6 +78,15 @@ def by_matching(
 def spanning(value: float, others: Iterable[float]) -> Interval:
     values = [value, *others]
     return Interval(value, min(values), max(values))
+
+
+def _nearby(profile: Profile) -> list[WorkerModel]:
+    """Other noises than the fitted one, evenly through the likelihood's weight, whichever side that is on."""
+    curve = profile.chosen
+    weight = np.cumsum(np.exp((curve.fit - curve.fit.max()) / profile.inflation[0]))
+    low, high = np.searchsorted(weight, [0.07 * weight[-1], 0.93 * weight[-1]])
+    spread = np.linspace(min(low, curve.peak - 1), max(high, curve.peak + 1), 4).round().clip(0, len(NOISES) - 1)
+    return [curve.model(at) for at in dict.fromkeys(map(int, spread)) if at != curve.peak]
 
 
 def _rivals(profile: Profile, design: Design) -> tuple[Rival, ...]:

@@ -12,6 +12,7 @@ from crowdui.aggregation.votes import Votes
 from crowdui.answers.collected import collect
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.read import Sources
+from crowdui.base.arrays import Floats
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.numbers import Interval
 from crowdui.base.text import listing
@@ -32,7 +33,7 @@ from crowdui.study.gold import LabelSource
 from crowdui.study.sources import DesignSource
 
 MIN_ITEMS = 10
-_GOLD_TO_TEMPER = 20
+_SOME_GOLD = 20
 _ENOUGH_GOLD = 50
 _TOO_WEAK = "The answers cannot be told from guesses, so do not rely on this fit. Check the task, or add `gold`."
 
@@ -92,7 +93,7 @@ def fit(
     tallies = Tallies.of(votes, asked)
     profile = Profile.search(tallies, [asked] if votes.design else _maybe_told(asked, tallies))
     checks = misfit.check(profile)
-    measured = measure(votes)
+    measured = measure(votes, _mix_by_likelihood(votes, profile, checks))
     curve = ErrorCurve.fit(measured)
 
     wishes = {"workers": workers, "choices": choices, "family": family, "max_bonus": max_bonus, "costs": costs}
@@ -118,9 +119,7 @@ def fit(
         hard_items=spanning(chosen.model.hard_items, (hard_items_for(chosen.prior, end) for end in floor[1:])),
         accuracy=_accuracy(found, curve.at(chosen.workers)),
         floor=floor,
-        dependence=round(
-            _gold_dependence(votes, profile) if len(votes.known) >= _GOLD_TO_TEMPER else checks.dependence, 2
-        ),
+        dependence=round(_gold_dependence(votes, profile) if len(votes.known) >= _SOME_GOLD else checks.dependence, 2),
         rivals=found.rivals,
         contradictions=tuple(contradictions),
         pilot=votes.design,
@@ -151,6 +150,21 @@ def _maybe_told(plain: Design, tallies: Tallies) -> list[Design]:
     mix = misfit.free_fit(tallies, plain.likelihood(), np.array(plain.prior)).prior
     knowing = replace(plain, prior=tuple(round_prior(mix).tolist()))
     return [plain] if np.allclose(knowing.prior, plain.prior, atol=0.02) else [plain, knowing]
+
+
+def _mix_by_likelihood(votes: Votes, profile: Profile, checks: misfit.Misfit) -> Floats | None:
+    """The mix of labels, where `aggregate` would lean on the design's guess for want of gold.
+
+    The likelihood takes hard items for the label that they look like, so the design's share of them is put back.
+    """
+    design, own = votes.design, profile.curves[0]
+    if design is None or len(votes.known) >= _SOME_GOLD:
+        return None
+    if design.family in ("plain", "rating") and checks.contradictions:  # then the crowd's own leanings are learned
+        return None
+    seen, hard, labels = own.prior[own.peak], design.model.hard_items, votes.n_labels
+    mix = np.maximum((seen - hard / (labels - 1)) / (1 - hard * labels / (labels - 1)), seen / 2)
+    return np.asarray(mix / mix.sum())
 
 
 def _gold_dependence(votes: Votes, profile: Profile) -> float:

@@ -12,17 +12,23 @@ from itertools import pairwise
 import numpy as np
 from scipy.optimize import brentq
 
+from crowdui.base.arrays import Floats
 from crowdui.design.accuracy import Setting
 from crowdui.design.design import Design
+from crowdui.design.hard_items import TYPICAL_SHARE
 from crowdui.design.kinds import kind_of
 from crowdui.design.worker_model import MAX_HARD_ITEMS, WorkerModel
 from crowdui.fitting.error_curve import ErrorCurve
 
 MANY = 25  # answers an item, past which the curve is only extrapolation
 _ANSWERS = (1, 3, 9, MANY)
-_FLOORS = (0.3, 0.55, 0.75, 0.87, 0.97)  # those tried, as shares of the error with many answers
+_FLOORS = (0.1, 0.25, 0.45, 0.62, 0.78, 0.88, 0.97)  # those tried, as shares of the error with many answers
 _NOISES = (0.99, 0.85, 0.7, 0.55, 0.4, 0.25, 0.12, 0.04, 0.01)
 _FEWEST_HARD_ITEMS = 0.001  # since 0 would mean the paper's exact model
+_OF_GUESSING = 0.95  # the highest error to match, since a model that tells nothing cannot choose a question
+_EXACT = 20  # the extra weight of the error with the next design's workers
+_USUAL = 0.02  # the pull to typical hard items on an even mix. It grows with skew, under which errors say less of them
+_ANSWERS_ALIKE = 1.0  # the weight of each choice's share of the answers
 _DRAWS = 4_000
 
 
@@ -33,15 +39,21 @@ class Matcher:
     question: Design
     mix: tuple[float, ...]
     curve: ErrorCurve
+    given: Floats  # [choice]: its share of the answers
 
     def best(self, workers: int) -> WorkerModel:
         """The model that has the curve's error with `workers` answers, and follows the rest of it most closely."""
         workers = min(workers, MANY)
-        targets = {answers: self.curve.at(answers).value for answers in {*_ANSWERS, workers}}
+        most = _OF_GUESSING * (1 - max(self.mix))
+        targets = {answers: min(self.curve.at(answers).value, most) for answers in {*_ANSWERS, workers}}
 
         def misfit(model: WorkerModel) -> float:
             gaps = {answers: np.sqrt(self.error(model, answers)) - np.sqrt(targets[answers]) for answers in targets}
-            return float(sum(gap**2 for gap in gaps.values()) + 20 * gaps[workers] ** 2)
+            unusual = model.hard_items - TYPICAL_SHARE * (1 - model.plain_accuracy(len(self.mix)))
+            apart = sum(gap**2 for gap in gaps.values()) + _EXACT * gaps[workers] ** 2
+            return float(
+                apart + _USUAL * (unusual / min(2 * most, 1)) ** 2 + _ANSWERS_ALIKE * self._unlike_answers(model)
+            )
 
         shares = dict.fromkeys(hard_items_for(self.mix, part * targets[MANY]) for part in _FLOORS)
         return min((self._with_error(share, workers, targets[workers]) for share in shares), key=misfit)
@@ -58,6 +70,15 @@ class Matcher:
         else:
             likelihood = self.question.look_likelihood(model)
         return Setting(self.mix, answers).of_choices(likelihood, looks=model.looks(len(self.mix)), draws=_DRAWS).error
+
+    def _unlike_answers(self, model: WorkerModel) -> float:
+        """The squared distance between the roots of the choices' shares and of those that the model predicts.
+
+        Quite different workers can have the same errors, and `aggregate` will start from this model's.
+        """
+        if kind_of(self.question).stated:
+            return 0.0
+        return float(((np.sqrt(self.question.likelihood(model) @ self.mix) - np.sqrt(self.given)) ** 2).sum())
 
     def _with_error(self, hard_items: float, answers: int, error: float) -> WorkerModel:
         """The noisiest model with this error, or else the nearest.

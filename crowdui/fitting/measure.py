@@ -13,7 +13,7 @@ from scipy.special import ndtri
 from crowdui.aggregation.contradiction import contradicts_design
 from crowdui.aggregation.methods.auto import pick
 from crowdui.aggregation.methods.registry import estimate
-from crowdui.aggregation.posterior import Estimate, choose
+from crowdui.aggregation.posterior import Estimate, choose, posterior_of
 from crowdui.aggregation.tempering import REAL_CROWD
 from crowdui.aggregation.votes import NONE, Votes, sum_by
 from crowdui.base.arrays import Floats, Ints, Mask, log
@@ -24,6 +24,7 @@ FOLDS = 4
 LEVELS = (1, 2, 3, 5, 9)  # answers an item, where the pilot has more
 _PRIOR_GOLD = 5  # the pseudo-count that keeps a few gold items, all of them right, from showing no variance
 _GOLD_FOR_MIX = 20  # gold items that say as much about the mix of labels as the answers alone do
+_SHIFT_ROUNDS = 10  # of EM. More would chase the tempering, which hides a rare label
 _MIX_SPREAD = 0.11  # the standard deviation of a share that the answers alone give, on the arcsine scale
 
 
@@ -36,6 +37,7 @@ class Measured:
     residual: Floats  # [level]: on gold, the error less the expected one
     residual_covariance: Floats  # [level, level]
     mix: Floats  # [label]
+    given: Floats  # [choice]: its share of the answers
     items: int
     gold: float  # items, in effect: enriched gold counts for less
     enriched: bool
@@ -48,8 +50,11 @@ class Measured:
         return np.asarray(np.sin(angles.clip(0, np.pi / 2)) ** 2)
 
 
-def measure(votes: Votes) -> Measured:
-    """Aggregate the pilot at each level, with each part of the gold hidden in turn."""
+def measure(votes: Votes, mix: Floats | None = None) -> Measured:
+    """Aggregate the pilot at each level, with each part of the gold hidden in turn.
+
+    `mix` takes the place of the method's own prior, which may be no more than the guess in the pilot's design.
+    """
     votes = _answered(sampled(votes))
     rng, typical, known = np.random.default_rng(0), typical_items(votes), votes.known
     depth = votes.per_task[typical]
@@ -64,7 +69,7 @@ def measure(votes: Votes) -> Measured:
         blind = replace(votes, gold=np.where(hidden, NONE, votes.gold))
         turn = _turns(votes, rng)
         parts = [blind.take(turn < _allowed(blind, hidden, level, depth)[votes.task]) for level in levels]
-        found = [estimate(one, pick(one)[0]) for one in parts]
+        found = [_aggregated(one, mix) for one in parts]
         reference = _reference(parts[-1], found[-1])
         labels = np.array([choose(one, its, None)[0] for one, its in zip(parts, found, strict=True)])
         expected += share * (1 - reference[np.arange(votes.n_tasks), labels])
@@ -86,6 +91,7 @@ def measure(votes: Votes) -> Measured:
         residual=residuals @ shares,
         residual_covariance=(gold**2 * spread @ spread.T + _PRIOR_GOLD * usual) / (gold + _PRIOR_GOLD) / max(gold, 1),
         mix=mix,
+        given=votes.counts[typical].sum(axis=0) / depth.sum(),
         items=len(depth),
         gold=gold,
         enriched=enriched,
@@ -111,6 +117,13 @@ def _allowed(votes: Votes, hidden: Mask, level: int, depth: Ints) -> Floats:
     return np.where(votes.gold != NONE, for_gold, np.where(hidden, max(round(mean), 1), level))
 
 
+def _aggregated(votes: Votes, mix: Floats | None) -> Estimate:
+    found = estimate(votes, pick(votes)[0])
+    if mix is None:
+        return found
+    return replace(found, posterior=posterior_of(log(found.posterior) - log(found.prior), mix), prior=mix)
+
+
 def _reference(votes: Votes, found: Estimate) -> Floats:
     """The posterior to score against. Where `aggregate` trusts the paper's exact model, it is tempered here."""
     if votes.design is None or votes.design.model.hard_items or contradicts_design(votes):
@@ -134,10 +147,13 @@ def _mix(votes: Votes, posterior: Floats, prior: Floats, typical: Mask, enriched
     """The labels' shares: those that the method learned, moved to those that the gold implies."""
     known, labels = votes.known, np.eye(votes.n_labels)
     seen, truth = posterior[typical].mean(axis=0), votes.gold[known]
-    if enriched:  # solve seen = confusion @ mix, as in black-box shift estimation
+    if enriched:  # which has skewed the method's own prior. Two corrections for label shift are averaged
         confusion = sum_by(truth, posterior[known], votes.n_labels) + labels
-        mix = np.linalg.lstsq((confusion / confusion.sum(axis=1, keepdims=True)).T, seen)[0]
-        mix = mix.clip(seen / 5, 1)
+        by_gold = np.linalg.lstsq((confusion / confusion.sum(axis=1, keepdims=True)).T, seen)[0].clip(seen / 5, 1)
+        by_em, evidence = prior, log(posterior[typical] / prior)
+        for _ in range(_SHIFT_ROUNDS):
+            by_em = posterior_of(evidence, by_em).mean(axis=0)
+        mix = (by_gold + by_em) / 2
     else:
         corrected = len(known) * seen + (labels[truth] - posterior[known]).sum(axis=0)
         mix = np.maximum((corrected + _GOLD_FOR_MIX * prior) / (len(known) + _GOLD_FOR_MIX), prior / 5)

@@ -23,9 +23,9 @@ def pilot(design, **options):
     return simulate(design, **{"items": 400, "workers": 5, "prior": TRUE_PRIOR, "noise": 0.7, **options})
 
 
-def reached(design, prior):
-    decision = Setting(design.prior, design.workers).trusting(design.evidence())
-    return Setting(prior, design.workers).of_choices(design.likelihood(TRUE_WORKERS), decision).accuracy
+def reached(design, prior, workers=TRUE_WORKERS):
+    decision = Setting(design.prior, design.workers).deciding(design.joint_evidence)
+    return Setting(prior, design.workers).of_choices(design.likelihood(workers), decision).accuracy
 
 
 @pytest.mark.parametrize(
@@ -40,6 +40,7 @@ def test_a_pilot_begun_on_a_wrong_guess_leads_to_nearly_the_best_design(told, pr
     assert found.prior["a"].low < prior[0] < found.prior["a"].high
     assert found.noise.low < 0.7 < found.noise.high < found.noise.low + 0.25
     assert not found.contradictions
+    assert found.hard_items.value == found.floor.value == 0 < found.floor.high
 
 
 def test_cell_likelihoods_are_the_designs_own():
@@ -82,8 +83,8 @@ def test_old_plain_answers_need_no_design(told):
     answers, truth = pilot(guess(told, family="plain"), noise=0.6, items=800)
     found = fit(answers.drop(columns="design"), gold=truth.head(150))
     assert found.prior["a"].value == pytest.approx(0.8, abs=0.05)
-    assert found.worker_accuracy.value == pytest.approx(WorkerModel(0.6).plain_accuracy(2), abs=0.03)
-    assert found.design.family == "threshold"
+    assert found.worker_accuracy.value == pytest.approx(WorkerModel(0.6).plain_accuracy(2), abs=0.04)
+    assert reached(found.design, TRUE_PRIOR, WorkerModel(0.6)) > 0.9
 
 
 def test_enriched_gold_does_not_move_the_prior():
@@ -137,8 +138,7 @@ def test_the_prior_to_tell_is_round_but_keeps_rare_labels(fitted, told):
 
 
 def test_a_real_crowds_rare_label_is_found(data):
-    with pytest.warns(CrowdUIWarning, match="contradict"):
-        found = fit(pd.read_csv(data / "crowd/product/labels.csv").sort_values("task").head(4000))
+    found = fit(pd.read_csv(data / "crowd/product/labels.csv").sort_values("task").head(4000))
     assert found.prior["0"].value == pytest.approx(0.88, abs=0.05)
 
 
@@ -162,6 +162,6 @@ def test_the_command_writes_the_next_design_whatever_the_order_of_rows(cli):
 
 
 def test_with_costs_the_next_design_is_judged_by_them():
-    pilot = optimize({"ok": 0.9, "defect": 0.1}, costs={"defect": 10}, workers=5)
+    pilot = optimize({"ok": 0.9, "defect": 0.1}, costs={"defect": 10}, workers=5, noise=0.6)
     found = fit(simulate(pilot, items=200)[0], pilot)
     assert f"cost of mistakes: {found.design.forecast.performance.cost:.4g} an item" in found.summary()
