@@ -72,6 +72,13 @@ class Assessment:
         return lookahead.chance_to_settle(self.certainty(posterior), stop_at, variance)
 
     @property
+    def fewest_answers(self) -> int:
+        """Two, where workers are learned with no design's model to hold on to: see `balance` for the cause."""
+        design = self.model.design
+        modelled = design is not None and (kind_of(design).searched or kind_of(design).stated)
+        return 1 if modelled or self.method not in registry.LEARNING else 2
+
+    @property
     def correlation(self) -> float:
         """Between two answers to one item, given its label: the tempering's, or that of the design's hard items."""
         return max(self.dependence, self.model.design_dependence)

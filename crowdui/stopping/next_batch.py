@@ -20,6 +20,7 @@ from crowdui.design.checks import MAX_WORKERS
 from crowdui.design.mistake_costs import Costs, Matrix, cost_matrix
 from crowdui.stopping.allowance import Allowance
 from crowdui.stopping.assessment import Assessment, assess, no_votes
+from crowdui.stopping.balance import balanced
 from crowdui.stopping.batch import Batch, batch_study
 from crowdui.stopping.rule import Rule
 from crowdui.study.gold import LabelSource
@@ -47,6 +48,12 @@ class _Work(NamedTuple):
     def posterior(self, assessment: Assessment) -> Floats:
         found = assessment.found
         return assessment.tempered(np.vstack([found.posterior, found.prior])[self.rows], self.answers)
+
+    def gain(self, assessment: Assessment, posterior: Floats) -> Floats:
+        gain, once = assessment.gain(posterior, self.answers), self.answers == 1
+        if assessment.model.workers is not None:
+            gain[once] = balanced(gain[once], self.votes.counts[self.rows[once]].argmax(axis=1))
+        return gain
 
 
 def next_batch(
@@ -82,6 +89,7 @@ def next_batch(
         spend: The most that this batch may cost, in whole units of the currency.
         price: What one answer costs, in the same units. By default, a study's base pay and most bonus, before fees.
         stop_at, min_answers: An item is settled once it is this certain (0.93), with at least so many answers (1).
+            Without a design it also takes two answers, since one teaches nothing about its worker.
         step: How many more answers each item of the batch is to get.
         max_per_item, budget: The most answers for one item (20), and in all, with those so far and those to gold.
         dependence: How far to temper the certainty, from 0 to 1. By default, as far as `aggregate` does.
@@ -160,7 +168,7 @@ def _choose(
     sure, settled, given_up = rule.judge(assessment, posterior, answers)
     room = np.where(settled | given_up, 0, np.maximum(rule.cap - answers, 0))
     step = min(step, int(room.max(initial=1)))
-    ranked = np.lexsort((sure, -assessment.gain(posterior, answers).round(12), np.minimum(answers, rule.least)))
+    ranked = np.lexsort((sure, -work.gain(assessment, posterior).round(12), np.minimum(answers, rule.least)))
     wanted = ranked[room[ranked] >= step]
     while step > 1 and not allowance.items(step):
         step -= 1

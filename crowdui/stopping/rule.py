@@ -33,7 +33,7 @@ class Rule:
         """An item that is unsettled at the cap is neither settled nor given up."""
         sure = assessment.certainty(posterior)
         # The order in which evidence was added up must not decide.
-        settled = (answers >= self.least) & (sure >= self.stop_at - 1e-9)
+        settled = (answers >= max(self.least, assessment.fewest_answers)) & (sure >= self.stop_at - 1e-9)
         # With a correlation of r, n answers are worth n / (1 + r (n − 1)) independent ones, and any number 1 / r.
         repeated = assessment.correlation * answers
         told = repeated / (1 + repeated - assessment.correlation + 1e-12)

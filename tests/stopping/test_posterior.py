@@ -122,3 +122,24 @@ def test_stopping_alone_does_not_contradict_a_design(plain, copied, fits):
     lead = answers["label"].map({"a": 1, "b": -1}).groupby(answers["task"]).cumsum().abs()
     over = (lead >= 3).groupby(answers["task"]).cummax().groupby(answers["task"]).shift(fill_value=False)
     assert fits_design(encode(answers[~over], {"": plain}).arms[0].votes) == fits
+
+
+def test_second_answers_go_to_every_choice_even_when_one_looks_less_sure():
+    rng = np.random.default_rng(0)
+    truth = {f"t{at}": "ab"[at % 2] for at in range(600)}
+    right = {"a": np.linspace(0.8, 0.99, 20), "b": np.linspace(0.6, 0.8, 20)}  # so an answer of "a" says less
+    rows = [
+        (task, f"w{worker}", label if rng.random() < right[label][worker] else "ba"["ab".index(label)])
+        for at, (task, label) in enumerate(truth.items())
+        for worker in rng.choice(20, 6 if at < 200 else 1, replace=False)
+    ]
+    batch = next_batch(table(rows), gold=dict(list(truth.items())[:200]), spend=100, price=1, **EVERY)
+    said = table(rows).set_index("task")["label"][batch.items["task"]]
+    assert 0.1 < (said == "b").mean() < 0.5
+
+
+def test_with_no_design_even_an_experts_single_answer_settles_nothing(crowd):
+    answers = pd.concat([crowd[0], table([("x", "expert0", "a"), ("y", "expert0", "a"), ("y", "expert1", "a")])])
+    asked = next_batch(answers, stop_at=0.8).items.set_index("task")["certainty"]
+    assert asked["x"] > 0.8
+    assert "y" not in asked
