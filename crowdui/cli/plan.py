@@ -72,10 +72,11 @@ def _source(path: Any, options: dict[str, Any], given: set[str]) -> Any:
     if path:
         options.update(labels="", prior=None)
     arguments = design_arguments(options)
+    del arguments["recall"]  # a goal of the plan
     if path and (clash := given - options.keys()):
         raise click.UsageError(
             f"The design describes the items and the workers. Drop --{min(clash).replace('_', '-')}."
         )
     with warnings.catch_warnings():  # about a number of workers that is only a starting point
         warnings.simplefilter("ignore", CrowdUIWarning)
-        return path or crowdui.optimize(**arguments | {"recall": None})
+        return path or crowdui.optimize(**arguments)

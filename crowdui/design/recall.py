@@ -49,7 +49,7 @@ def costs_for(joint: Floats, goals: Sequence[float]) -> Matrix | None:
         needed = rival[own > 0] / own[own > 0]  # the cost at which each set of answers turns to this label
         order = np.argsort(needed)
         last = np.searchsorted(own[own > 0][order].cumsum() / own.sum(), goals[label] - 1e-12)
-        least = needed[order[min(last, len(order) - 1)]]
+        least = needed[order[min(int(last), len(order) - 1)]]
         # Midway to the next turn, so that a posterior which is a little off still gives the same labels.
         beyond = needed[needed > least * (1 + 1e-5)].min(initial=np.inf)
         weights[label] = float(f"{min(np.sqrt(least * beyond), _MARGIN * least):.6g}")

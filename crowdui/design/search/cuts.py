@@ -24,6 +24,7 @@ from crowdui.design.worker_model import reachable
 
 MAX_SETS = 500_000  # of one size
 MAX_WORK = 2_000_000_000  # histogram entries, about half a minute
+SMOOTH_WORK, FEWEST_TRIED = 2_000_000, 20  # the same where items differ, for a designer that keeps up with a drag
 BEAM = 200
 LONG_ODDS = (25, 40, 50, 100, 200, 500, 1000)
 EDGE = 0.15  # a cut is well inside its gap when it is this share of the gap, in log odds, from both ends
@@ -151,7 +152,10 @@ def _costs(objective: Objective, likelihoods: Floats, effort: float) -> tuple[Fl
     """The costs of as many candidates as the work allows, the most promising first, and whether that was all."""
     work = objective.exact_work(likelihoods.shape[2])
     promising = np.argsort(_overlap(likelihoods @ objective.looks), kind="stable")
-    if work > 5_000_000 * math.sqrt(effort):
+    if objective.hard_items and work <= SMOOTH_WORK:  # near-best cuts differ by less than the two crowds do
+        tried = promising[: max(FEWEST_TRIED, SMOOTH_WORK // work)]
+        return objective.exact(likelihoods[tried]), tried, True
+    if work > (SMOOTH_WORK if objective.hard_items else 5_000_000 * math.sqrt(effort)):
         tried = promising[: max(1, int(40 * effort))]
         return np.array([objective.measured(one, 20_000) for one in likelihoods[tried]]), tried, len(promising) == 1
     affordable = max(1, int(MAX_WORK * effort / work))

@@ -85,26 +85,35 @@ class Objective:
 
     def exact_work(self, choices: int) -> int:
         """The array entries that one exact cost takes."""
-        return count_histograms(self.setting.workers, choices) * len(self.looks) * len(self.mass)
+        return count_histograms(self.setting.workers, choices) * sum(map(len, self._own_looks))
 
     def exact(self, likelihoods: Floats) -> Floats:
         """The cost with MAP, summed over every histogram of answers."""
-        choices, looks = likelihoods.shape[-2:]
-        counts, ways = histograms(self.setting.workers, choices)
+        parts = enumerate(self._own_looks)
+        costs = np.column_stack([self._exact(likelihoods[:, at][..., own], self.looks[own]) for at, own in parts])
+        return np.asarray(costs.mean(axis=1) + (costs > self.to_beat).any(axis=1) * self.setting.loss.max())
+
+    def _exact(self, likelihoods: Floats, looks: Floats) -> Floats:
+        """For one crowd, with likelihoods as [candidate, choice, look]."""
+        counts, ways = histograms(self.setting.workers, likelihoods.shape[1])
         logs = log(likelihoods).swapaxes(-1, -2)
-        loss = self.setting.loss.T * self.setting.prior @ self.looks.T  # [given, look]
-        step, costs = max(1, CHUNK // self.exact_work(choices)), []
+        loss = self.setting.loss.T * self.setting.prior @ looks.T  # [given, look]
+        step, costs = max(1, CHUNK // (len(counts) * len(looks))), []
         for start in range(0, len(logs), step):
             part = logs[start : start + step]
-            scores = (part.reshape(-1, choices) @ counts.T).reshape(*part.shape[:-1], -1)
-            if looks == 2:  # the smaller of two products needs only one exponential
-                least = np.minimum(scores[:, :, 0] + np.log(loss[1, 0]), scores[:, :, 1] + np.log(loss[0, 1]))
+            scores = (part.reshape(-1, counts.shape[1]) @ counts.T).reshape(*part.shape[:-1], -1)
+            if len(looks) == 2:  # the smaller of two products needs only one exponential
+                least = np.minimum(scores[:, 0] + np.log(loss[1, 0]), scores[:, 1] + np.log(loss[0, 1]))
                 risk = np.exp(np.maximum(least + ways, -700))
             else:
-                risk = (loss @ np.exp(np.maximum(scores + ways, -700))).min(axis=2)
-            by_crowd = risk.sum(axis=-1)
-            costs.append(by_crowd.mean(axis=-1) + (by_crowd > self.to_beat).any(axis=-1) * loss.sum())
+                risk = (loss @ np.exp(np.maximum(scores + ways, -300))).min(axis=1)
+            costs.append(risk.sum(axis=-1))
         return np.concatenate(costs)
+
+    @cached_property
+    def _own_looks(self) -> list[Ints]:
+        """Each crowd's looks, among those of all."""
+        return [np.flatnonzero(mass.any(axis=0)) for mass in self.mass]
 
     def rough(self, likelihoods: Floats) -> Floats:
         """A quick guide: the sum over pairs of labels of the cost of confusing the two, with normal log odds."""
@@ -131,5 +140,5 @@ class Objective:
         return fmean(self._by_crowd(likelihood, draws))
 
     def _by_crowd(self, likelihood: Floats, draws: int) -> list[float]:
-        parts = ((one[:, own], self.looks[own]) for one, own in zip(likelihood, likelihood.any(axis=1), strict=True))
+        parts = ((one[:, own], self.looks[own]) for one, own in zip(likelihood, self._own_looks, strict=True))
         return [self.setting.of_choices(one, looks=looks, draws=draws).cost for one, looks in parts]

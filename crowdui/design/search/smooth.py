@@ -51,7 +51,8 @@ def smooth_crowd(prior: tuple[float, ...], model: WorkerModel) -> Crowd:
         return float(right @ named + wrong @ (1 - named) / (labels - 1) - accuracy)
 
     strengths, right, wrong = levels(brentq(excess, 0, 50, xtol=1e-4) if excess(0) < 0 else 0)
-    means = np.kron(strengths[:, None], np.eye(labels) - 1 / labels)  # only differences between signals tell anything
+    # Centred, since only the differences between signals tell anything.
+    means = np.kron(strengths[:, None], np.eye(labels) - 1 / labels).astype(np.float64)
     looks = looks_from(right, wrong, labels)
     signals, density = _grid(means) if labels == 2 else _sample(means, looks.mean(axis=1))
     logs = _log_densities(signals, means)
