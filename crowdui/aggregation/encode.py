@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from crowdui.aggregation.beliefs import stated_beliefs
 from crowdui.aggregation.votes import NONE, Votes
@@ -61,7 +62,10 @@ def encode_inputs(inputs: Collected, *, order: Sequence[str] | None = None, arm:
             "These answers were collected with a design, but none was given, so its choices are taken for labels. "
             "Unless it is the plain question, give it as `design`."
         )
-    return encode(answers, inputs.arms, gold=inputs.known, order=order)
+    encoded = encode(answers, inputs.arms, gold=inputs.known, order=order)
+    del answers
+    pa.default_memory_pool().release_unused()  # or Arrow keeps the text's memory, which numpy cannot use
+    return encoded
 
 
 def encode(

@@ -108,14 +108,14 @@ def _from_rows(rows: Iterator[Row], name: str, known: Known, *, strict: bool = F
                     f"{len(header)}. Put quotes round a cell that holds the separator, or name the extra column."
                 )
         columns = islice(zip_longest(*batch, fillvalue=""), len(header))
-        parts.append(
-            pd.DataFrame({str(n): cells for n, cells in enumerate(columns)}, pd.RangeIndex(len(batch)), dtype=str)
-        )
+        # Cleaned a batch at a time, since each step makes a copy.
+        cleaned = {str(n): _clean(cells_of(cells)) for n, cells in enumerate(columns)}
+        parts.append(pd.DataFrame(cleaned, pd.RangeIndex(len(batch))))
     cells = pd.concat(parts) if parts else pd.DataFrame()
     parts.clear()
     cells.index = pd.RangeIndex(first, first + len(cells))
-    cleaned = [_clean(cells.pop(n)) if n in cells else cells_of("", cells.index) for n in map(str, range(len(header)))]
-    table = _tidy(name, header, cleaned, cells.index)
+    filled = [cells[n].fillna("") if n in cells else cells_of("", cells.index) for n in map(str, range(len(header)))]
+    table = _tidy(name, header, filled, cells.index)
     return table, np.concatenate([np.empty(0, np.int32), *widths])[table.index - first]
 
 
@@ -178,7 +178,7 @@ def _stripped(values: "pd.Series[Any]") -> Cells:
 
 def _clean(cells: Cells) -> Cells:
     """Drop stray spaces and invisible marks, and the apostrophe that `csv_text` puts before a formula."""
-    cells = cells.fillna("").str.strip().str.strip("\ufeff\u200b\x1a\0")
+    cells = cells.str.strip().str.strip("\ufeff\u200b\x1a\0")
     if cells.str.startswith("'").any():
         return mapped(cells, lambda text: text[1:].strip() if text[:1] == "'" and FORMULA.match(text) else text)
     return cells
