@@ -6,7 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from statistics import median_low
 
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
 from crowdui.base.errors import CrowdUIError
+from crowdui.tables.cells import Cells
 from crowdui.tables.text import cut_short
 
 Row = list[str]
@@ -19,6 +23,10 @@ _SEPARATORS = "\t;|,"
 
 class BadQuotes(CrowdUIError):
     """A quotation mark out of place, which a more lenient reading may get past."""
+
+
+class Irregular(Exception):
+    """The table must be read row by row."""
 
 
 def find_header(rows: Sequence[Row], known: Known) -> int | None:
@@ -78,3 +86,29 @@ def delimited_rows(lines: Iterable[str], separator: str, name: str, *, quoted: b
             f"{name}, row {number + 1}: a quotation mark is out of place. "
             'Put the whole cell in quotes and double those inside it ("say ""yes""").'
         ) from error
+
+
+def regular_batches(data: bytes, encoding: str, separator: str, width: int) -> Iterator[list[Cells]]:
+    """The columns, some rows at a time, read by Arrow: several times faster than row by row, but less forgiving.
+
+    It raises `Irregular` unless every row has this many cells, and quotation marks stand only round whole cells.
+    """
+    names = list(map(str, range(width)))
+    try:
+        for batch in arrow_csv.open_csv(
+            pa.BufferReader(data),
+            arrow_csv.ReadOptions(column_names=names, encoding=encoding, block_size=2**22),
+            arrow_csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        ):
+            yield [_unquoted(cells.to_pandas().astype(str)) for cells in batch.columns]
+    except pa.ArrowInvalid as error:
+        raise Irregular from error
+
+
+def _unquoted(cells: Cells) -> Cells:
+    if not cells.str.contains('"', regex=False).any():
+        return cells
+    if not cells.str.fullmatch('"[^"]*"|[^"]*').all():
+        raise Irregular
+    return cells.str.strip('"')

@@ -20,11 +20,13 @@ from crowdui.tables.delimited import (
     NO_SEPARATOR,
     SAMPLE_ROWS,
     BadQuotes,
+    Irregular,
     Known,
     Row,
     delimited_rows,
     find_header,
     find_separator,
+    regular_batches,
 )
 from crowdui.tables.records import json_records
 from crowdui.tables.text import cut_short, open_text, read_unpacked
@@ -58,12 +60,28 @@ def read_table(
     with open_text(data, name, encoding) as text:
         is_json = re.match(r'\s*(\{\s*["}]|\[\s*([\[\]{]|$))', text.read(4096))
         text.seek(0)
-        return _from_records(json_records(text, name), name) if is_json else _from_delimited(text, name, known)
+        if is_json:
+            return _from_records(json_records(text, name), name)
+        separator = find_separator(text, known)
+        try:
+            return _from_regular(data, text, separator, name, known)
+        except (Irregular, BadQuotes):
+            return _from_delimited(text, separator, name, known)
 
 
-def _from_delimited(text: TextIO, name: str, known: Known) -> pd.DataFrame:
-    separator = find_separator(text, known)
+def _from_regular(data: bytes, text: TextIO, separator: str, name: str, known: Known) -> pd.DataFrame:
+    """The usual large file: a header in its first row, and a line end after its last."""
+    text.seek(0)
+    top = list(islice(delimited_rows(text, separator, name), SAMPLE_ROWS))
+    if len(top) < SAMPLE_ROWS or find_header(top, known) != 0 or not data.endswith(b"\n"):
+        raise Irregular
+    batches = progress(regular_batches(data, text.encoding, separator, len(top[0])), f"Reading {name}")
+    parts = zip(*([_clean(cells) for cells in batch] for batch in batches), strict=True)
+    columns = [pd.concat(column).iloc[1:] for column in parts]
+    return _tidy(name, top[0], columns, pd.RangeIndex(2, 2 + len(columns[0])))
 
+
+def _from_delimited(text: TextIO, separator: str, name: str, known: Known) -> pd.DataFrame:
     def read(*, spaced: bool = False, quoted: bool = True) -> pd.DataFrame:
         text.seek(0)
         last = ""

@@ -14,6 +14,7 @@ from crowdui.tables.cells import as_cells, mapped
 FORMULA = re.compile(r"['\s]*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')  # where ; separates cells, an unquoted one could start a formula
+_RISKY = r"""^[^A-Za-z0-9]|[",;\t\r\n]"""  # a quick look for either, over a whole column
 
 
 def csv_text(frame: pd.DataFrame, *, header: bool = True, decimals: int | None = None) -> str:
@@ -27,8 +28,9 @@ def csv_text(frame: pd.DataFrame, *, header: bool = True, decimals: int | None =
 
 
 def _texts(values: "pd.Series[Any]") -> Any:
-    safe = values if values.dtype.kind in "iuf" else mapped(as_cells(values), _safe)
-    return pa.array(safe).cast(pa.string()).fill_null("")
+    if values.dtype.kind not in "iuf" and (values := as_cells(values)).str.contains(_RISKY).any():
+        values = mapped(values, _safe)
+    return pa.array(values).cast(pa.string()).fill_null("")
 
 
 def _safe(text: str) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crowdui import CrowdUIError, CrowdUIWarning
@@ -195,3 +195,25 @@ def test_what_is_written_is_read_back(tmp_path_factory, texts):
 )
 def test_a_label_is_matched_despite_case_and_spaces_unless_that_is_ambiguous(typed, meant):
     assert label_matcher(["Cast iron", "1", "ab", "AB"], aliases={"Can't tell": "1"})(typed) == meant
+
+
+ODD_CELLS = ["a", " b ", "", '"c"', '" d"', ' "e"', '"f,g"', '"h""i"', '"j\nk"', 'l"m', "NA", "007", "é", "'=1", "task"]
+
+
+@settings(max_examples=60)
+@given(
+    rows=st.lists(st.lists(st.sampled_from(ODD_CELLS), min_size=1, max_size=3), max_size=3),
+    end=st.sampled_from(["\n", "\r\n"]),
+)
+def test_a_long_file_reads_the_same_with_arrow_as_row_by_row(tmp_path_factory, rows, end):
+    lines = ['\ufeff"task",label', *["t,x"] * 70, *map(",".join, rows), "u,y"]
+
+    def outcome(ending):  # with no line end after its last row, a file is always read row by row
+        path.write_bytes((end.join(lines) + ending).encode())
+        try:
+            return read_table(path, expect=["task", "label"]).to_dict("split")
+        except CrowdUIError as error:
+            return str(error)
+
+    path = tmp_path_factory.mktemp("long") / "table.csv"
+    assert outcome(end) == outcome("")

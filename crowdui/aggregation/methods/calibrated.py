@@ -8,7 +8,6 @@ to trust the sum, and which way the whole crowd leans.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 
 from crowdui.aggregation.contradiction import contradicts_design
 from crowdui.aggregation.em import Rounds, converge
@@ -96,6 +95,8 @@ def _calibrate(votes: Votes, evidence: Floats, expected: Expected) -> Floats:
 
     The gold's own mix of labels is the regression's offset, so gold enriched with a rare label shifts nothing.
     """
+    from scipy.optimize import minimize  # slow to import, and most answers do without it
+
     if len(votes.known) == 0:
         return evidence
     discount = 1 / divisor(votes.per_task, expected.dependence)[:, None]

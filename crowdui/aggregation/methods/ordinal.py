@@ -13,7 +13,6 @@ EM sums out Z, and also α, on a grid: a few ratings cannot pin it down, and the
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import log_softmax, logsumexp
 
 from crowdui.aggregation.em import Rounds, converge
@@ -142,6 +141,8 @@ def _expect(rated: Votes, prior: Floats, raters: Raters, history: tuple[float, .
 
 def _maximise(start: Raters, counts: Floats, with_lambda: bool) -> Raters:
     """The M step: a few quasi-Newton steps, on parameters scaled by how much data each has."""
+    from scipy.optimize import minimize  # slow to import, and most answers do without it
+
     totals = counts.sum(axis=0)
     answers = totals.sum(axis=(1, 2))
     unit, kappa_unit = (1 + answers) ** -0.5, (1 + answers.sum()) ** -0.5
