@@ -20,11 +20,13 @@ from crowdui.tables.delimited import (
     NO_SEPARATOR,
     SAMPLE_ROWS,
     BadQuotes,
+    Irregular,
     Known,
     Row,
     delimited_rows,
     find_header,
     find_separator,
+    regular_batches,
 )
 from crowdui.tables.records import json_records
 from crowdui.tables.text import cut_short, open_text, read_unpacked
@@ -58,12 +60,28 @@ def read_table(
     with open_text(data, name, encoding) as text:
         is_json = re.match(r'\s*(\{\s*["}]|\[\s*([\[\]{]|$))', text.read(4096))
         text.seek(0)
-        return _from_records(json_records(text, name), name) if is_json else _from_delimited(text, name, known)
+        if is_json:
+            return _from_records(json_records(text, name), name)
+        separator = find_separator(text, known)
+        try:
+            return _from_regular(data, text, separator, name, known)
+        except (Irregular, BadQuotes):
+            return _from_delimited(text, separator, name, known)
 
 
-def _from_delimited(text: TextIO, name: str, known: Known) -> pd.DataFrame:
-    separator = find_separator(text, known)
+def _from_regular(data: bytes, text: TextIO, separator: str, name: str, known: Known) -> pd.DataFrame:
+    """The usual large file: a header in its first row, and a line end after its last."""
+    text.seek(0)
+    top = list(islice(delimited_rows(text, separator, name), SAMPLE_ROWS))
+    if len(top) < SAMPLE_ROWS or find_header(top, known) != 0 or not data.endswith(b"\n"):
+        raise Irregular
+    batches = progress(regular_batches(data, text.encoding, separator, len(top[0])), f"Reading {name}")
+    parts = zip(*([_clean(cells) for cells in batch] for batch in batches), strict=True)
+    columns = [pd.concat(column).iloc[1:] for column in parts]
+    return _tidy(name, top[0], columns, pd.RangeIndex(2, 2 + len(columns[0])))
 
+
+def _from_delimited(text: TextIO, separator: str, name: str, known: Known) -> pd.DataFrame:
     def read(*, spaced: bool = False, quoted: bool = True) -> pd.DataFrame:
         text.seek(0)
         last = ""
@@ -108,14 +126,14 @@ def _from_rows(rows: Iterator[Row], name: str, known: Known, *, strict: bool = F
                     f"{len(header)}. Put quotes round a cell that holds the separator, or name the extra column."
                 )
         columns = islice(zip_longest(*batch, fillvalue=""), len(header))
-        parts.append(
-            pd.DataFrame({str(n): cells for n, cells in enumerate(columns)}, pd.RangeIndex(len(batch)), dtype=str)
-        )
+        # Cleaned a batch at a time, since each step makes a copy.
+        cleaned = {str(n): _clean(cells_of(cells)) for n, cells in enumerate(columns)}
+        parts.append(pd.DataFrame(cleaned, pd.RangeIndex(len(batch))))
     cells = pd.concat(parts) if parts else pd.DataFrame()
     parts.clear()
     cells.index = pd.RangeIndex(first, first + len(cells))
-    cleaned = [_clean(cells.pop(n)) if n in cells else cells_of("", cells.index) for n in map(str, range(len(header)))]
-    table = _tidy(name, header, cleaned, cells.index)
+    filled = [cells[n].fillna("") if n in cells else cells_of("", cells.index) for n in map(str, range(len(header)))]
+    table = _tidy(name, header, filled, cells.index)
     return table, np.concatenate([np.empty(0, np.int32), *widths])[table.index - first]
 
 
@@ -178,7 +196,7 @@ def _stripped(values: "pd.Series[Any]") -> Cells:
 
 def _clean(cells: Cells) -> Cells:
     """Drop stray spaces and invisible marks, and the apostrophe that `csv_text` puts before a formula."""
-    cells = cells.fillna("").str.strip().str.strip("\ufeff\u200b\x1a\0")
+    cells = cells.str.strip().str.strip("\ufeff\u200b\x1a\0")
     if cells.str.startswith("'").any():
         return mapped(cells, lambda text: text[1:].strip() if text[:1] == "'" and FORMULA.match(text) else text)
     return cells
