@@ -22,8 +22,11 @@ from crowdui.base.arrays import Floats, Ints
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.text import counted
 from crowdui.design.mistake_costs import Costs, Matrix, cost_matrix
+from crowdui.design.recall import costs_for
 from crowdui.study.gold import LabelSource
 from crowdui.study.sources import DesignSource
+
+ENOUGH_TO_AIM = 20  # tasks expected to have a label whose recall is a goal
 
 
 def aggregate(
@@ -80,6 +83,10 @@ def label_tasks(encoded: Encoded, *, method: str = "auto", costs: Costs | None =
     if others:
         answers = np.array([one.votes.per_task for one in arms])
         found = pooled([found, *others], answers, counting=method in registry.COUNTING)
+    reason = _reason(arms, picks)
+    if costs is None and method not in registry.COUNTING and (goals := _recall_goals(first, found)):
+        matrix = costs_for(found.posterior[first.votes.gold == NONE], goals)
+        reason += " The costs of mistakes are set so that these labels are expected to reach the design's recall."
     given, posterior = choose(first.votes, found, matrix)
     if ties := int(tied(first.votes, found, matrix).sum()):
         rule = "the higher level" if found.median and matrix is None else "the commoner label, or else the first"
@@ -89,7 +96,7 @@ def label_tasks(encoded: Encoded, *, method: str = "auto", costs: Costs | None =
         labels=_label_table(encoded, given, posterior),
         workers=_worker_table(encoded, posterior),
         method="+".join(dict.fromkeys(names)),
-        reason=_reason(arms, picks),
+        reason=reason,
         agreement=agreement([one.votes for one in arms]),
         gold={task: first.labels[at] for task, at in zip(encoded.tasks[known], gold_numbers[known], strict=True)},
         order=None if levels is None else tuple(first.labels[at] for at in levels),
@@ -117,10 +124,19 @@ def _costs(arms: Sequence[Arm], names: Sequence[str]) -> Matrix | None:
     found: set[Matrix | None] = set()
     for arm, name in zip(arms, names, strict=True):
         costs, places = registry.default_costs(arm.votes.design, name), _places(arm, arms[0])
+        if arm.votes.design and arm.votes.design.recall and arm is not arms[0]:
+            continue  # each question needs other costs for one recall
         found.add(None if costs is None else tuple(tuple(costs[i][j] for j in places) for i in places))
     if len(found - {None}) > 1:
         raise CrowdUIError("The arms' designs have different costs. Give the `costs` to use, or one `arm`.")
     return next(iter(found - {None}), None)
+
+
+def _recall_goals(arm: Arm, found: Estimate) -> tuple[float, ...]:
+    """The design's, if the tasks are enough to aim by. With fewer, its own costs stand, which rest on its model."""
+    goals = arm.votes.design.recall if arm.votes.design else ()
+    expected = (arm.votes.gold == NONE) @ found.posterior
+    return goals if all(count >= ENOUGH_TO_AIM for count, goal in zip(expected, goals, strict=False) if goal) else ()
 
 
 def _reason(arms: Sequence[Arm], picks: Sequence[tuple[str, str]]) -> str:

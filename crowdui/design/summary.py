@@ -167,9 +167,7 @@ def goals_in_words(design: BaseDesign) -> str:
 def recall_in_words(design: BaseDesign) -> str:
     if not design.recall:
         return ""
-    text = f"The goal is to find {goals_in_words(design)}, and errors with MAP are at that recall."
-    if design.costs:
-        text += " The design holds the costs of mistakes that reach it, and aggregation follows them."
+    text = f"The goal is to find {goals_in_words(design)}. Errors with MAP are at that recall."
     if sum(recall > 0 for recall in forecast_of(design).plain.recall) == 1:
         text += " The plain question reaches it only by giving every item that label."
     return text

@@ -123,13 +123,17 @@ def read_pilot(inputs: Collected, truth: "LabelSource | None", *, needs_labels: 
 
 
 def _with_common_costs(designs: Mapping[str, Design]) -> dict[str, Design]:
-    """Arms are compared on one measure, so those that state no costs of mistakes take the others'."""
-    stated = [design for design in designs.values() if design.costs]
+    """Arms are compared on one measure, so those that state no costs of mistakes take the others'.
+
+    Costs that serve a recall differ from question to question, and the mildest stand for all.
+    """
+    costed = sorted((one for one in designs.values() if one.costs), key=lambda one: np.max(one.costs or 0))
+    stated = [design for design in costed if design.judged_by_cost] or costed[:1]
     if not stated:
         return dict(designs)
     if len({_costs_for(design, stated[0].labels) for design in stated}) > 1:
         raise CrowdUIError("The arms' designs put different costs on mistakes. Give designs with the same costs.")
-    return {name: replace(design, costs=_costs_for(stated[0], design.labels)) for name, design in designs.items()}
+    return {name: replace(one, costs=_costs_for(stated[0], one.labels), recall=()) for name, one in designs.items()}
 
 
 def _costs_for(design: Design, labels: Sequence[str]) -> Matrix:

@@ -152,8 +152,8 @@ def _predicted(how: Aggregator, workers: int) -> float | None:
         return None
     asked = how.arm.design
     setting = Setting(asked.prior, workers, asked.costs)
-    if how.design is asked:  # by the costs that the answers are aggregated with, not by a recall
-        found = performance(replace(asked, recall=()), workers, method=how.method, draws=_PREDICTION_DRAWS)
+    if how.design is asked:
+        found = performance(asked, workers, method=how.method, draws=_PREDICTION_DRAWS)
     else:
         decision = replace(setting, prior=how.design.prior).deciding(how.design.joint_evidence)
         looks = asked.model.looks(len(asked.labels))

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdui import CrowdUIError, aggregate, optimize, simulate
+from crowdui import CrowdUIError, aggregate, match_bonuses, optimize, report, simulate, simulate_pilot
 from crowdui.design.recall import costs_for
 
 TOXIC = {"ok": 0.97, "toxic": 0.03}
@@ -25,8 +25,21 @@ def test_aggregation_finds_the_share_that_was_asked_for(method):
     answers, truth = simulate(design, items=20_000)
     found = aggregate(answers, design, method=method).score(truth).by_label.set_index("label").loc["toxic"]
     assert design.forecast.recall[1] >= 0.9 > optimize(TOXIC, worker_accuracy=0.85, workers=5).forecast.recall[1]
-    assert found["recall"] == pytest.approx(design.forecast.recall[1], abs=0.04)
-    assert found["precision"] == pytest.approx(design.forecast.precision[1], abs=0.1)
+    assert found["recall"] == pytest.approx(0.9, abs=0.03)
+    assert found["precision"] > design.forecast.precision[1] - 0.05
+
+
+def test_a_few_tasks_are_labelled_by_the_designs_own_costs():
+    design = optimize(TOXIC, worker_accuracy=0.85, workers=5, recall={"toxic": 0.9})
+    assert aggregate(simulate(design, items=50)[0], design).costs == design.costs
+
+
+def test_a_pilots_arms_are_pooled_though_each_needs_other_costs():
+    arms = match_bonuses(optimize(TOXIC, worker_accuracy=0.85, workers=15, recall={"toxic": 0.8}))
+    answers, truth = simulate_pilot(arms, items=3000, workers=5, pool=100)
+    assert len({design.costs for design in arms.values()}) == 2
+    assert aggregate(answers, arms).score(truth).by_label["recall"][1] > 0.75
+    assert "toxic" in report(answers, arms, truth=truth).html
 
 
 def test_goals_for_two_labels_are_both_reached():
