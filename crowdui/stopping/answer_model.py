@@ -11,7 +11,7 @@ import numpy as np
 
 from crowdui.aggregation.evidence import map_evidence
 from crowdui.aggregation.methods.confusion import CROWD_PRIOR_ANSWERS, crowd_matrix
-from crowdui.aggregation.posterior import Estimate, Tempering, log_joint
+from crowdui.aggregation.posterior import Estimate, Tempering, divisor, log_joint
 from crowdui.aggregation.tempering import DEPENDENCES, DOUBTS, FIRM_PRIOR, INDEPENDENT, REAL_CROWD
 from crowdui.aggregation.votes import Votes, sum_by
 from crowdui.base.arrays import Floats, Ints, chunks, log, softmax
@@ -93,7 +93,10 @@ class AnswerModel:
 
 def fit_answer_model(votes: Votes, found: Estimate) -> AnswerModel:
     """The design's evidence or the workers' own, with the tempering, that comes nearest to `found`."""
-    soft_labels = votes.where_checkable(votes.clamp(found.posterior))
+    soft_labels = found.posterior
+    if votes.design is None:  # undo the usual tempering, which would make the workers look weaker than they are
+        soft_labels = softmax(log(soft_labels) * divisor(votes.per_task, REAL_CROWD.dependence)[:, None])
+    soft_labels = votes.where_checkable(votes.clamp(soft_labels))
     crowd, design = crowd_matrix(votes, soft_labels), votes.design
     models = []
     if design is not None:
@@ -112,13 +115,13 @@ def fit_answer_model(votes: Votes, found: Estimate) -> AnswerModel:
 
 
 def _tempered(model: AnswerModel, evidence: Floats, answers: Ints, target: Floats) -> tuple[float, AnswerModel]:
-    """The least cross-entropy with `target`, and the model that has it. A tie keeps the model's own tempering."""
+    """The least cross-entropy with `target`, and its model. A few tasks keep the model's own tempering."""
     losses, usual = np.empty((len(DEPENDENCES), len(DOUBTS))), model.tempering
     logs = log_joint(evidence, model.prior)
     for row, dependence in enumerate(DEPENDENCES):
         posterior = replace(usual, dependence=dependence, doubt=0).apply(logs, answers, model.prior)
         losses[row] = [-(target * log((1 - doubt) * posterior + doubt * model.prior)).sum() for doubt in DOUBTS]
-    losses += 1e-6 * (np.abs(DEPENDENCES - usual.dependence)[:, None] + DOUBTS + (model.workers is not None))
+    losses += np.abs(DEPENDENCES - usual.dependence)[:, None] + 1e-6 * (DOUBTS + (model.workers is not None))
     best = np.unravel_index(losses.argmin(), losses.shape)
     tempering = replace(usual, dependence=float(DEPENDENCES[best[0]]), doubt=float(DOUBTS[best[1]]))
     return losses[best], replace(model, tempering=tempering)

@@ -59,7 +59,10 @@ class Batch(Summarised):
             unchecked = "" if self.gold else " No gold checks it, and a crowd can be wrong together: see `gold`."
             lines.append(f"Certainty comes from the method {self.method}, {tempered}.{unchecked}")
         if self.given_up:
-            lines.append(f"Gave up on {self.given_up:,} item(s) that more answers are unlikely to settle. Review them.")
+            lines.append(
+                f"Gave up on {self.given_up:,} item(s) that more answers are unlikely to settle. "
+                "When you aggregate, review the labels with the lowest confidence."
+            )
         if self.capped:
             lines.append(f"{self.capped:,} unsettled item(s) have the most answers allowed (`max_per_item`).")
         if self.waiting and len(self):

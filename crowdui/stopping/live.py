@@ -72,10 +72,13 @@ class LiveRule:
         workers, given = zip(*answers, strict=True)
         beliefs = np.array(given, float) / 100 if self._blank.from_slider else None
         choice = np.array([self._choices[one] for one in given]) if beliefs is None else beliefs.argmax(axis=1)
-        task, count = np.zeros(len(given), np.int32), np.array([len(given)])
-        votes = replace(self._blank, task=task, worker=np.array(workers), choice=choice, beliefs=beliefs)
-        model = self._assessment.model
-        posterior = model.posterior(model.evidence(votes), count)
+        model, count = self._assessment.model, np.array([len(given)])
+        if model.workers is None:
+            one_task = np.zeros(len(given), np.int32)
+            evidence = model.evidence(replace(self._blank, task=one_task, choice=choice, beliefs=beliefs))
+        else:
+            evidence = model.workers.evidence(np.array(workers), choice, model.crowd).sum(axis=0, keepdims=True)
+        posterior = model.posterior(evidence, count)
         if row is not None:
             posterior = softmax(log(posterior) + self._offsets[row])
         return _STATES[_states(self._judge(posterior, count))[0]]
