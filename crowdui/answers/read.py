@@ -19,11 +19,12 @@ from crowdui.base.labels import label_matcher
 from crowdui.base.text import listing
 from crowdui.design.design import Design
 from crowdui.store.snapshot import read_store
+from crowdui.tables.arrow import Frame, is_frame
 from crowdui.tables.cells import blank, tally
 from crowdui.tables.columns import column, name_of, with_columns
 from crowdui.tables.read import read_table
 
-Source: TypeAlias = StrPath | pd.DataFrame
+Source: TypeAlias = StrPath | Frame
 Sources: TypeAlias = Source | Iterable[Source]
 
 PAID_REPEATS = "crowdui_paid_repeats_left_out"  # in a frame's attrs: it lacks answers that earn a bonus
@@ -33,10 +34,10 @@ _ALWAYS = ("task", "worker", "label")
 
 def as_sources(source: Sources) -> list[Source]:
     """One source or several, as a list. A folder stands for the JSON files under it, as SageMaker leaves them."""
-    several = isinstance(source, Iterable) and not isinstance(source, str | pd.DataFrame | Mapping)
+    several = isinstance(source, Iterable) and not isinstance(source, str | Mapping) and not is_frame(source)
     sources: list[Source] = []
     for one in source if several and isinstance(source, Iterable) else [source]:
-        if isinstance(one, pd.DataFrame):
+        if is_frame(one):
             sources.append(one)
         elif not is_path(one):
             raise CrowdUIError(f"Give answers as a file, several files or a DataFrame, not {type(one).__name__}.")

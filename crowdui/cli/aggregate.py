@@ -33,8 +33,10 @@ METHODS = (
 @click.option("--truth", metavar="FILE", help="True labels (task,label), used only to score the result.")
 @click.option("--costs", metavar="LABEL=COST,...", help="The cost of missing a label, or of TRUE:GIVEN=COST.")
 @click.option("--arm", metavar="NAME", help="Use only this arm's answers. By default the arms are pooled.")
-@click.option("--out", metavar="FILE", help="Where to write the labels as CSV. By default, to stdout.")
-@click.option("--workers-out", metavar="FILE", help="Where to write the table of workers as CSV.")
+@click.option(
+    "--out", metavar="FILE", help="Where to write the labels: .csv, .tsv, .jsonl or .parquet.  [default: stdout]"
+)
+@click.option("--workers-out", metavar="FILE", help="Where to write the table of workers.")
 @answer_options
 def command(
     files: tuple[str, ...],
@@ -52,17 +54,17 @@ def command(
     """
     from crowdui.aggregation.result import DECIMALS
     from crowdui.study.gold import read_labels
-    from crowdui.tables.write import csv_text
+    from crowdui.tables.write import table_bytes
 
     protect_inputs([out, workers_out], inputs)
     true_labels = read_labels(truth, encoding=options["encoding"]) if truth else None
     levels = None if order is None else split_list(order)
     result = crowdui.aggregate(files, order=levels, costs=parse_costs(costs), **options)
-    summary, labels = result.summary(true_labels), csv_text(result.labels, decimals=DECIMALS).encode()
-    texts = ((out, labels), (workers_out, csv_text(result.workers, decimals=DECIMALS)))
-    write_files({path: text for path, text in texts if path})
+    summary = result.summary(true_labels)
+    tables = ((out, result.labels), (workers_out, result.workers))
+    write_files({path: table_bytes(table, path, decimals=DECIMALS) for path, table in tables if path})
     if not out:
-        click.echo(labels, nl=False)
+        click.echo(table_bytes(result.labels, None, decimals=DECIMALS), nl=False)
     say(summary, err=not out)
     if written := " and ".join(filter(None, (out, workers_out))):
         click.echo(f"\nWrote {written}.", err=not out)

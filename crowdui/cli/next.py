@@ -42,16 +42,16 @@ def command(
     \b
     crowdui next export.csv --gold gold.csv --spend 50 --price 0.05
     """
-    from crowdui.tables.write import csv_text
+    from crowdui.tables.write import table_bytes, table_format
 
     levels = None if order is None else split_list(order)
     batch = crowdui.next_batch(files or None, order=levels, costs=parse_costs(costs), **options)
     if out is None:
-        click.echo(csv_text(batch.table()), nl=False)
+        click.echo(table_bytes(batch.table(), None), nl=False)
         then = ""
-    elif out.lower().endswith(".csv"):
+    elif table_format(out):
         protect_inputs([out], inputs)
-        then = f"\nWrote {write_file(out, csv_text(batch.table()))}."
+        then = f"\nWrote {write_file(out, table_bytes(batch.table(), out))}."
     else:
         path = batch.save(out, protect=inputs)
         then = f"\nWrote {path}. Give it to `crowdui build`." if len(batch) else ""

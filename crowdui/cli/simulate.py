@@ -35,7 +35,7 @@ def command(
 ) -> None:
     """Draw answers to DESIGN from a pool of the model's workers, who differ in their numbers of samples."""
     from crowdui.study.sources import files_in, resolved
-    from crowdui.tables.write import csv_text
+    from crowdui.tables.write import table_bytes
 
     if items is not None and true_labels:
         raise click.UsageError("Give --items or --true-labels, not both.")
@@ -44,8 +44,8 @@ def command(
     answers, labels = crowdui.simulate(
         source, items=true_labels or (1000 if items is None else items), prior=shares, **options
     )
-    write_files({path: csv_text(frame) for path, frame in ((out, answers), (truth, labels)) if path})
+    write_files({path: table_bytes(frame, path) for path, frame in ((out, answers), (truth, labels)) if path})
     if out is None:
-        click.echo(csv_text(answers), nl=False)
+        click.echo(table_bytes(answers, None), nl=False)
     people = answers["worker"].nunique()
     click.echo(f"Simulated {len(answers):,} answers to {len(labels):,} items, from {people:,} workers.", err=True)

@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.base.files import StrPath
+from crowdui.base.files import StrPath, is_path
 from crowdui.base.labels import label_matcher
 from crowdui.base.text import listing
 from crowdui.study.items import Items, has_content, items_in
+from crowdui.tables.arrow import Frame, is_frame
 from crowdui.tables.cells import Cells, tally
 from crowdui.tables.columns import CONTENT_NAMES, ITEM_NAMES, TRUTH_NAMES, find, name_of, require, row_of
 from crowdui.tables.read import read_table
 
-LabelSource: TypeAlias = "StrPath | pd.DataFrame | pd.Series[Any] | Mapping[Any, Any]"
+LabelSource: TypeAlias = "StrPath | Frame | pd.Series[Any] | Mapping[Any, Any]"
 
 
 def read_labels(
@@ -68,7 +69,7 @@ def _whole_names(items: Items) -> dict[str, str]:
 def _label_table(source: LabelSource, name: str, encoding: str | None) -> pd.DataFrame:
     if isinstance(source, Mapping | pd.Series):
         source = pd.DataFrame(list(source.items()), columns=["task", "label"], dtype=object)
-    if not isinstance(source, pd.DataFrame | str | os.PathLike):
+    if not (is_frame(source) or is_path(source)):
         raise CrowdUIError(f"Give {name} as a file, a DataFrame or {{task: label}}, not {type(source).__name__}.")
     return read_table(source, expect=[*ITEM_NAMES, *TRUTH_NAMES], name=name, encoding=encoding)
 

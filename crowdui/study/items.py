@@ -13,6 +13,7 @@ import pandas as pd
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath, as_path, is_path
 from crowdui.base.text import listing
+from crowdui.tables.arrow import Frame, is_frame
 from crowdui.tables.cells import blank
 from crowdui.tables.columns import ITEM_NAMES, find, name_of, require, row_of, with_columns
 from crowdui.tables.read import read_table
@@ -86,14 +87,14 @@ class Items:
         return dict(zip(self.tasks, range(len(self)), strict=True))
 
 
-ItemSource = Items | pd.DataFrame | StrPath
+ItemSource = Items | Frame | StrPath
 
 
 def read_items(source: ItemSource, encoding: str | None = None) -> Items:
     """Read a table with a `task` column and content, or a folder of media, whose file names are the tasks."""
     if isinstance(source, Items):
         return source
-    if not isinstance(source, pd.DataFrame | str | os.PathLike):
+    if not (is_frame(source) or is_path(source)):
         raise CrowdUIError(f"Items must be a file, a folder or a DataFrame, not {type(source).__name__}.")
     if is_path(source) and as_path(source).is_dir():
         return _from_folder(as_path(source), encoding)

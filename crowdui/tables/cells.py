@@ -24,15 +24,21 @@ def cell_text(value: object) -> str:
         return ""
     if isinstance(value, bool | np.bool_):
         return str(bool(value))
-    if isinstance(value, dict | list):
-        return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, dict | list | tuple | np.ndarray):
+        return json.dumps(value, ensure_ascii=False, default=_plain)
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     return str(value)
 
 
+def _plain(value: object) -> object:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+
+
 def as_cells(values: "pd.Series[Any]") -> Cells:
     """Any column as text."""
+    if isinstance(values.dtype, pd.ArrowDtype) and values.dtype.type in (list, dict):
+        return cells_of(map(cell_text, values.tolist()), values.index)
     if pd.api.types.is_string_dtype(values) and values.dtype != "category":
         return values.fillna("").astype(str)
     if values.dtype == object:  # factorize takes True for 1, and fails on a list

@@ -1,5 +1,6 @@
 """The one reader of users' tables, as people really save them."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,6 +15,7 @@ from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath
 from crowdui.base.progress import progress
 from crowdui.base.text import listing
+from crowdui.tables.arrow import Frame, as_pandas, parquet_frame
 from crowdui.tables.cells import Cells, as_cells, blank, cell_text, cells_of, mapped
 from crowdui.tables.columns import column_key
 from crowdui.tables.delimited import (
@@ -38,21 +40,23 @@ _BATCH = 10_000  # rows at a time
 
 
 def read_table(
-    source: StrPath | pd.DataFrame, *, expect: Iterable[str] = (), name: str = "the table", encoding: str | None = None
+    source: StrPath | Frame, *, expect: Iterable[str] = (), name: str = "the table", encoding: str | None = None
 ) -> pd.DataFrame:
-    """Read CSV, TSV, Excel, JSON, JSON lines or a frame, telling the format from the content.
+    """Read CSV, TSV, Excel, JSON, JSON lines, Parquet or a frame, telling the format from the content.
 
     The cells are text with no spaces around them, and no row is wholly empty. `expect` lists column names that the
     file may have, which helps to find the header under a title, and the right sheet. `name` is what messages call a
     frame.
     """
-    if isinstance(source, pd.DataFrame):
-        return _from_frame(source, name)
+    if not isinstance(source, str | os.PathLike):
+        return _from_frame(as_pandas(source), name)
     name, data, keys = str(source), read_unpacked(source), set(map(column_key, expect))
 
     def known(cell: str) -> bool:
         return len(cell) < 100 and column_key(cell) in keys
 
+    if data.startswith(b"PAR1\x15"):
+        return _from_frame(parquet_frame(data, name), name)
     if data.startswith(b"PK\x03\x04"):
         return _from_excel(data, name, known)
     if data.startswith(b"\xd0\xcf\x11\xe0"):

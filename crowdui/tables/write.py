@@ -1,6 +1,8 @@
-"""CSV that is safe to open in a spreadsheet."""
+"""The one writer of tables. Its CSV is safe to open in a spreadsheet."""
 
+import gzip
 import re
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -8,6 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdui.base.arrays import chunks
+from crowdui.base.errors import CrowdUIError
+from crowdui.base.files import StrPath
 from crowdui.base.progress import progress
 from crowdui.tables.cells import as_cells, mapped
 
@@ -15,15 +19,53 @@ FORMULA = re.compile(r"['\s]*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')  # where ; separates cells, an unquoted one could start a formula
 _RISKY = r"""^[^A-Za-z0-9]|[",;\t\r\n]"""  # a quick look for either, over a whole column
+_FORMATS = {
+    ".csv": "csv",
+    **dict.fromkeys((".tsv", ".tab"), "tsv"),
+    **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
+    ".json": "json",
+    **dict.fromkeys((".parquet", ".pq"), "parquet"),
+}
+_NOT_WRITTEN = (
+    *(".xlsx", ".xls", ".xlsm", ".ods", ".feather", ".arrow", ".ipc", ".orc", ".avro", ".pkl", ".pickle", ".h5"),
+    *(".hdf5", ".npy", ".npz", ".rds", ".rdata", ".dta", ".sav", ".zip", ".bz2", ".xz", ".zst"),
+)
 
 
-def csv_text(frame: pd.DataFrame, *, header: bool = True, decimals: int | None = None) -> str:
+def table_format(path: StrPath | None) -> str | None:
+    """The format that a file's name promises, if it promises one. One that crowdui does not write is refused."""
+    suffix = Path(str(path or "").lower().removesuffix(".gz")).suffix
+    if suffix in _NOT_WRITTEN:
+        raise CrowdUIError(
+            f"Cannot write {path}: crowdui writes no {suffix} files. Name a .csv, .tsv, .jsonl or .parquet file."
+        )
+    return _FORMATS.get(suffix)
+
+
+def table_bytes(frame: pd.DataFrame, path: StrPath | None, *, decimals: int | None = None) -> bytes:
+    """A frame, without its index, in the format that the path's suffix promises, or else as CSV."""
+    kind = table_format(path)
+    if kind in (None, "csv", "tsv"):
+        data = csv_text(frame, decimals=decimals, separator="\t" if kind == "tsv" else ",").encode()
+    else:
+        frame = frame.copy(deep=False) if decimals is None else frame.round(decimals)
+        frame.attrs = {}
+        if kind == "parquet":
+            data = frame.to_parquet(index=False)
+        else:
+            data = frame.to_json(
+                orient="records", lines=kind == "jsonl", force_ascii=False, double_precision=decimals or 15
+            ).encode()
+    return gzip.compress(data, mtime=0) if str(path).lower().endswith(".gz") else data
+
+
+def csv_text(frame: pd.DataFrame, *, header: bool = True, decimals: int | None = None, separator: str = ",") -> str:
     """A frame as CSV, without its index. No cell becomes a formula, and `read_table` gives the text back."""
-    parts = [",".join(_safe(str(title)) for title in frame.columns) + "\n"] if header else []
+    parts = [separator.join(_safe(str(title)) for title in frame.columns) + "\n"] if header else []
     for rows in progress(chunks(len(frame), 10 * frame.shape[1]), "Writing"):
         part = frame.iloc[rows] if decimals is None else frame.iloc[rows].round(decimals)
         cells = [_texts(values) for _, values in part.items()]
-        parts.append("\n".join(pc.binary_join_element_wise(*cells, ",").to_pylist()) + "\n")
+        parts.append("\n".join(pc.binary_join_element_wise(*cells, separator).to_pylist()) + "\n")
     return "".join(parts)
 
 

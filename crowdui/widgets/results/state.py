@@ -1,6 +1,7 @@
 """The results widget's state: what was opened, the labels that it gives, and the reviewer's corrections."""
 
 import hashlib
+import os
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
@@ -26,7 +27,7 @@ from crowdui.base.text import listing
 from crowdui.store.snapshot import read_store
 from crowdui.store.store import save_correction
 from crowdui.study.items import Item
-from crowdui.tables.write import csv_text
+from crowdui.tables.write import table_bytes, table_format
 from crowdui.widgets.results.uploads import items_in_export
 from crowdui.widgets.saving import Overwrites, typed_path
 
@@ -120,15 +121,15 @@ class Review:
     def export(self, path: str, *, protected: tuple[Any, ...] = ()) -> list[Path]:
         """Write the labels and, beside them, the workers and any gold."""
         result, target = self._result(), typed_path(path)
-        if not target.name or target.suffix.lower() != ".csv":
-            raise CrowdUIError(f"The labels are written as CSV. Give a name such as labels.csv, not {path!r}.")
+        if target.suffix.lower() == ".gz" or not table_format(target):
+            raise CrowdUIError(f"Give a name such as labels.csv or labels.parquet, not {path!r}.")
         tables = {target: result.labels, target.with_stem(f"{target.stem}-workers"): result.workers}
         if result.gold:
             gold = pd.DataFrame(result.gold.items(), columns=["task", "label"])
             tables[target.with_stem(f"{target.stem}-gold")] = gold
         protect_inputs(tables, [*self.inputs.answers, *self._files, *protected])
         with self._overwrites.writing(tables):
-            write_files({place: csv_text(table, decimals=DECIMALS) for place, table in tables.items()})
+            write_files({place: table_bytes(table, place, decimals=DECIMALS) for place, table in tables.items()})
         return list(tables)
 
     def _result(self) -> Result:
@@ -166,7 +167,7 @@ def source_name(source: object) -> str:
 
 def _identity(source: Source) -> str:
     """A file is known by its content, since every upload may be called results.csv."""
-    if isinstance(source, pd.DataFrame):
+    if not isinstance(source, str | os.PathLike):
         return str(id(source))
     is_export = as_path(source).is_file() and not is_database(source)
     return hashlib.sha256(read_bytes(source)).hexdigest() if is_export else str(source)
