@@ -23,7 +23,7 @@ ITEMS = ITEMS.sort_values("task")  # a batch breaks ties by the order of the ite
 
 
 def write_database(path, gold=GOLD, asked=None, workers=("ann", "bob", "cy")):
-    """The workers agree on g0 and miss g3 to g7, so that correcting g0 changes even the fitted dependence."""
+    """The workers agree on g0 and miss g3 to g7, so that correcting g0 changes what is learned of them."""
     asked = asked or design()
     with Store(path, Study.create(asked, ITEMS, gold)) as store:
         for turn, worker in enumerate(workers):
@@ -63,7 +63,7 @@ FUNCTIONS = {
     "results": of_results,
     "fit": lambda *given, **options: crowdui.fit(*given, family="plain", **options).summary(),
     "next_batch": lambda *given, **options: crowdui.next_batch(
-        *given, stop_at=0.9999, max_per_item=9, **options
+        *given, stop_at=0.9999, max_per_item=20, **options
     ).items.to_dict("list"),
     "pay": lambda *given, **options: crowdui.pay(*given, **options).bonuses.to_dict(),
     "report": lambda *given, **options: (
@@ -97,6 +97,8 @@ def forms():
 
 @each_function
 def test_every_form_of_the_inputs_gives_the_same_result(call):
+    write_database("study.db", workers=list("defghij"))  # enough to learn from
+    crowdui.read_answers("study.db").to_csv("answers.csv", index=False)
     expected = call("answers.csv", "design.json", gold="gold.csv")
     assert expected != call("answers.csv", "design.json", gold=CORRECTED)
     for name, answers, asked, gold in forms():

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from encoded import read_votes
 
-from crowdui import CrowdUIError, CrowdUIWarning, Design, fit, optimize, simulate
+from crowdui import CrowdUIError, CrowdUIWarning, Design, aggregate, fit, optimize, simulate
 from crowdui.design.accuracy import Setting
 from crowdui.design.worker_model import WorkerModel
 from crowdui.fitting import worker_samples
@@ -84,7 +84,9 @@ def test_old_plain_answers_need_no_design(told):
     found = fit(answers.drop(columns="design"), gold=truth.head(150))
     assert found.prior["a"].value == pytest.approx(0.8, abs=0.05)
     assert found.worker_accuracy.value == pytest.approx(WorkerModel(0.6).plain_accuracy(2), abs=0.04)
-    assert reached(found.design, TRUE_PRIOR, WorkerModel(0.6)) > 0.9
+    later, truth = simulate(found.design, items=2000, prior=TRUE_PRIOR, noise=0.6, hard_items=0, seed=1)
+    assert found.accuracy.low < aggregate(later, found.design).score(truth).accuracy < found.accuracy.high
+    assert found.accuracy.value > 0.9
 
 
 def test_enriched_gold_does_not_move_the_prior():

@@ -17,9 +17,7 @@ from crowdui.aggregation.contradiction import contradicts_design, ignores_order
 from crowdui.aggregation.em import Rounds, converge
 from crowdui.aggregation.methods import confusion
 from crowdui.aggregation.methods.calibrated import calibrated
-from crowdui.aggregation.methods.confusion import CROWD_PRIOR_ANSWERS as CROWD_PRIOR_ANSWERS
-from crowdui.aggregation.methods.confusion import UNCHECKED_ACCURACY
-from crowdui.aggregation.methods.confusion import crowd_matrix as crowd_matrix
+from crowdui.aggregation.methods.confusion import CROWD_PRIOR_ANSWERS, UNCHECKED_ACCURACY, crowd_matrix
 from crowdui.aggregation.methods.equal_workers import equal_workers
 from crowdui.aggregation.methods.majority import majority
 from crowdui.aggregation.methods.map import maximum_a_posteriori
