@@ -24,6 +24,7 @@ from crowdui.base.text import counted
 from crowdui.design.mistake_costs import Costs, Matrix, cost_matrix
 from crowdui.design.recall import costs_for
 from crowdui.study.gold import LabelSource
+from crowdui.study.predictions import ModelSource
 from crowdui.study.sources import DesignSource
 
 ENOUGH_TO_AIM = 20  # tasks expected to have a label whose recall is a goal
@@ -35,6 +36,7 @@ def aggregate(
     *,
     method: str = "auto",
     gold: "LabelSource | None" = None,
+    models: "ModelSource | None" = None,
     order: Sequence[Any] | str | None = None,
     costs: Costs | None = None,
     arm: str | None = None,
@@ -64,9 +66,8 @@ def aggregate(
     ['cat']
     """
     method, levels = registry.method_name(method), as_order(order)
-    inputs = collect(
-        answers, design, gold, ReadOptions(task_column, worker_column, label_column, rows, encoding), labels=levels
-    )
+    options = ReadOptions(task_column, worker_column, label_column, rows, encoding)
+    inputs = collect(answers, design, gold, options, labels=levels, models=models)
     result = label_tasks(encode_inputs(inputs, order=levels, arm=arm), method=method, costs=costs)
     if isinstance(answers, pd.DataFrame):
         _restore_numbers(answers, result.labels, result.workers)

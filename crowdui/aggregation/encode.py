@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from crowdui.aggregation.beliefs import stated_beliefs
+from crowdui.aggregation.models.claims import claims_of, labels_in
 from crowdui.aggregation.votes import NONE, Votes
 from crowdui.answers.beliefs import belief_columns
 from crowdui.answers.checks import split_arms
@@ -19,6 +20,7 @@ from crowdui.base.labels import fold, label_matcher
 from crowdui.base.text import listing
 from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
+from crowdui.study.predictions import Predictions
 from crowdui.tables.cells import Cells, cell_number, cell_text, distinct, tally
 
 MAX_LABELS = 1_000
@@ -36,7 +38,10 @@ class Arm:
 
 @dataclass(frozen=True)
 class Encoded:
-    """Answers as arrays. The arms share the numbers of the tasks and the workers, and have the same labels."""
+    """Answers as arrays. The arms share the numbers of the tasks and the workers, and have the same labels.
+
+    With models, the tasks include all that have a prediction, and the first arm's `votes` holds the models.
+    """
 
     tasks: "pd.Index[str]"
     workers: "pd.Index[str]"
@@ -56,16 +61,20 @@ def as_order(order: Sequence[Any] | str | None) -> list[str] | None:
 
 def encode_inputs(inputs: Collected, *, order: Sequence[str] | None = None, arm: str | None = None) -> Encoded:
     """Read and number the answers. Each arm's `votes` is ready for any method, whole or after `Votes.take`."""
-    answers = inputs.read(arm=arm)
+    answers = inputs.read(arm=arm) if inputs.sources or not inputs.models else no_answers()
     if not inputs.arms and "design" in answers:
         warn(
             "These answers were collected with a design, but none was given, so its choices are taken for labels. "
             "Unless it is the plain question, give it as `design`."
         )
-    encoded = encode(answers, inputs.arms, gold=inputs.known, order=order)
+    encoded = encode(answers, inputs.arms, gold=inputs.known, order=order, models=inputs.models)
     del answers
     pa.default_memory_pool().release_unused()  # or Arrow keeps the text's memory, which numpy cannot use
     return encoded
+
+
+def no_answers() -> pd.DataFrame:
+    return pd.DataFrame({"task": [], "worker": [], "label": []}, dtype=str)
 
 
 def encode(
@@ -74,14 +83,15 @@ def encode(
     *,
     gold: Mapping[str, str] | None = None,
     order: Sequence[str] | None = None,
+    models: Predictions | None = None,
 ) -> Encoded:
     """Number everything in answers that have been read and checked. `designs` has one for each arm, or is empty."""
-    tasks, task = _ranked(answers["task"])
+    tasks, task = _ranked(answers["task"]) if models is None else _with_predicted(answers["task"], models)
     workers, worker = _ranked(answers["worker"])
     known = _gold_of(tasks, gold or {})
     arms = []
     for name, design, rows in _split(answers, designs):
-        labels = design.labels if design else _labels_of(answers, known, order)
+        labels = design.labels if design else _labels_of(answers, known, order, models)
         _check_size(len(tasks), labels)
         choices = kind_of(design).votes if design else {x: x for x in labels}
         choice = _choice_numbers(answers, rows, list(choices))
@@ -98,6 +108,7 @@ def encode(
             n_workers=len(workers),
             order=_levels(labels, order or (labels if design and design.ordered else None)),
             design=design,
+            models=claims_of(models, tasks, labels) if models and not arms else (),
         )
         arms.append(Arm(name, labels, votes))
     if any(set(arm.labels) != set(arms[0].labels) for arm in arms):
@@ -110,14 +121,26 @@ def _ranked(cells: Cells) -> tuple["pd.Index[str]", Ints]:
     """The ids, sorted, and each row's place among them. Ids that differ only in a final number count up."""
     codes, ids = distinct(cells)
     ranks, stems = ids.argsort(), ids.str.rstrip("0123456789")
-    if (stems == stems[0]).all():
+    if len(ids) and (stems == stems[0]).all():
         ranks = ranks[np.argsort(ids.str.len().to_numpy()[ranks], kind="stable")]
     return ids[ranks], np.argsort(ranks).astype(np.int32)[codes]
 
 
+def _with_predicted(answered: Cells, models: Predictions) -> tuple["pd.Index[str]", Ints]:
+    """As `_ranked`, with the tasks that have only predictions."""
+    tasks, places = _ranked(pd.concat([answered, pd.Series(models.tasks)]))
+    task, predicted = np.split(places, [len(answered)])
+    if len(task) and not np.isin(task, predicted).any():
+        raise CrowdUIError(
+            f"{models.source} has no prediction for any answered task. It names {listing(models.tasks, most=3)}, and "
+            f"the answers {listing(tasks[np.unique(task)], most=3)}. Use the same ids in both."
+        )
+    return tasks, task
+
+
 def _split(answers: pd.DataFrame, designs: Mapping[str, Design]) -> list[tuple[str, Design | None, Ints]]:
     """Each design's rows, and the name of its arm if there are several. Arms that differ only in wording are one."""
-    masks = split_arms(answers, designs) if len(designs) > 1 else dict.fromkeys(designs, np.ones(1, bool))
+    masks = split_arms(answers, designs) if len(designs) > 1 and len(answers) else dict.fromkeys(designs, np.ones(1, bool))
     alike: dict[str, list[str]] = {}
     for name in masks:
         alike.setdefault(designs[name].fingerprint, []).append(name)
@@ -130,8 +153,9 @@ def _split(answers: pd.DataFrame, designs: Mapping[str, Design]) -> list[tuple[s
 
 
 def _gold_of(tasks: "pd.Index[str]", gold: Mapping[str, str]) -> dict[int, str]:
-    """The gold of the answered tasks, by their numbers."""
-    known = {at: gold[task] for at, task in enumerate(tasks.tolist()) if task in gold} if gold else {}
+    """The gold of these tasks, by their numbers."""
+    places = tasks.get_indexer(pd.Index(list(gold), dtype=str)).tolist() if gold else []
+    known = dict(sorted((at, label) for at, label in zip(places, gold.values(), strict=True) if at != NONE))
     if gold and not known:
         warn(
             f"No gold task has an answer, so the gold is not used. It names {listing(sorted(gold), most=3)}, "
@@ -140,14 +164,18 @@ def _gold_of(tasks: "pd.Index[str]", gold: Mapping[str, str]) -> dict[int, str]:
     return known
 
 
-def _labels_of(answers: pd.DataFrame, known: Mapping[int, str], order: Sequence[str] | None) -> tuple[str, ...]:
-    """With no design: the order if there is one, or else whatever the answers and the gold name, sorted."""
+def _labels_of(
+    answers: pd.DataFrame, known: Mapping[int, str], order: Sequence[str] | None, models: Predictions | None
+) -> tuple[str, ...]:
+    """With no design: the order if there is one, or else whatever the answers, the models and the gold name, sorted."""
     if order:
         return tuple(order)
     labels = set(tally(answers["label"]))
     stated = {name[2:] for name in belief_columns(answers)}
     if len(stated) > 1 and labels <= stated:
         labels = stated
+    if models:
+        labels |= labels_in(models, labels or set(known.values()), any_form=not labels)
     match = label_matcher(labels)
     unseen = {fold(label): label for label in sorted(set(known.values())) if match(label) is None}.values()
     if unseen and len(labels) > 1 and all(match(label) is None for label in set(known.values())):
@@ -155,7 +183,7 @@ def _labels_of(answers: pd.DataFrame, known: Mapping[int, str], order: Sequence[
             f"The gold's labels ({listing(unseen)}) are not among the answers ({listing(sorted(labels))}). "
             "Spell them alike, or give the `design` if the answers are its choices."
         )
-    if unseen:
+    if unseen and len(answers):
         warn(f"No worker answered {listing(unseen)}, which the gold has. Check the spelling.")
     every = sorted([*labels, *unseen], key=lambda label: (fold(label), label))
     return tuple(every if np.isnan(list(map(cell_number, every))).any() else sorted(every, key=cell_number))

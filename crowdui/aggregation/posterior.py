@@ -22,6 +22,7 @@ class Estimate:
     prior: Floats  # [label]: what the method believes of a task with no answers
     median: bool = False  # the label is the posterior's middle level, not its most probable one
     converged: bool = True
+    predicted: Floats | None = None  # [task, label]: each task's own prior, from models
 
     @classmethod
     def of(cls, evidence: Floats, prior: Floats) -> "Estimate":

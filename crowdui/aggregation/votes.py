@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from crowdui.aggregation.models.claims import Claims
 from crowdui.base.arrays import Floats, Ints, Mask
 from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
@@ -43,12 +44,31 @@ class Votes:
     n_workers: int
     order: Ints | None = None  # the labels from lowest to highest, if they have an order
     design: Design | None = None
+    models: tuple[Claims, ...] = ()  # with these, a task need not have any answer
 
     def take(self, rows: Ints | Mask, *, worker: Ints | None = None) -> "Votes":
         """Some of the answers, on the same tasks. `worker` renumbers them, for a draw that repeats a worker."""
         beliefs = None if self.beliefs is None else self.beliefs[rows]
         part = replace(self, task=self.task[rows], worker=self.worker[rows], choice=self.choice[rows], beliefs=beliefs)
         return part if worker is None else replace(part, worker=worker, n_workers=int(worker.max(initial=0)) + 1)
+
+    def of_tasks(self, tasks: Ints) -> "Votes":
+        """These tasks alone, which are in rising order, numbered afresh."""
+        place = np.full(self.n_tasks, NONE, np.int32)
+        place[tasks] = np.arange(len(tasks))
+        part = self.take(place[self.task] != NONE)
+        models = tuple(model.of(tasks) for model in self.models)
+        return replace(part, task=place[part.task], gold=self.gold[tasks], models=models)
+
+    @cached_property
+    def people(self) -> "Votes":
+        """What a method sees: with models, only the tasks that have answers, and no predictions."""
+        return replace(self, models=()).of_tasks(np.flatnonzero(self.per_task)) if self.models else self
+
+    @cached_property
+    def predicted(self) -> Mask:
+        """[task]: whether any model made a prediction."""
+        return np.asarray(np.any([np.zeros(self.n_tasks, bool), *(model.made for model in self.models)], axis=0))
 
     @property
     def n_tasks(self) -> int:
@@ -69,8 +89,8 @@ class Votes:
 
     @cached_property
     def checkable(self) -> Mask:
-        """[task]: whether an answer to it can be held against gold or another answer."""
-        return np.where(self.gold == NONE, self.per_task > 1, True)
+        """[task]: whether an answer to it can be held against gold, another answer or a prediction."""
+        return np.where(self.gold == NONE, self.per_task + self.predicted > 1, True)
 
     @cached_property
     def pairs(self) -> Pairs:

@@ -20,6 +20,7 @@ from crowdui.base.text import listing
 from crowdui.design.design import Design
 from crowdui.store.snapshot import StoredStudy, read_store
 from crowdui.study.gold import LabelSource, read_labels
+from crowdui.study.predictions import ModelSource, Predictions, read_predictions
 from crowdui.study.settings import checked
 from crowdui.study.sources import DesignSource, as_arms, files_in, resolved
 from crowdui.study.study import Study
@@ -37,7 +38,8 @@ class Collected:
     practice: frozenset[str]
     study: Study | None
     stores: Sequence[StoredStudy]
-    files: tuple[Path, ...]  # of the study, the designs and the gold
+    files: tuple[Path, ...]  # of the study, the designs, the gold and the models
+    models: Predictions | None = None
 
     @property
     def studies(self) -> list[Study | StoredStudy]:
@@ -70,6 +72,7 @@ def collect(
     options: ReadOptions,
     *,
     labels: Sequence[str] | None = None,
+    models: "ModelSource | None" = None,
 ) -> Collected:
     """Gather the inputs. With no design, the gold's labels are matched to `labels`."""
     sources, design = [] if answers is None else as_sources(answers), resolved(design, options.encoding)
@@ -92,8 +95,17 @@ def collect(
         practice=practice,
         study=study,
         stores=stores,
-        files=(*files_in(design), *paths_in(gold)),
+        files=(*files_in(design), *paths_in([gold, models])),
+        models=_models(models, study, options),
     )
+
+
+def _models(given: "ModelSource | None", study: Study | None, options: ReadOptions) -> Predictions | None:
+    """Those that are given replace the study's."""
+    if given is None:
+        return study.models if study else None
+    found = read_predictions(given, options.encoding, options.task_column)
+    return found.among(study.items.tasks) if study else found
 
 
 def _agreed(

@@ -10,38 +10,15 @@ from functools import cached_property
 import numpy as np
 
 from crowdui.aggregation.evidence import map_evidence
-from crowdui.aggregation.methods.confusion import CROWD_PRIOR_ANSWERS, crowd_matrix
+from crowdui.aggregation.methods.confusion import WorkerCounts, crowd_matrix
 from crowdui.aggregation.posterior import Estimate, Tempering, divisor, log_joint
 from crowdui.aggregation.tempering import DEPENDENCES, DOUBTS, FIRM_PRIOR, INDEPENDENT, REAL_CROWD
-from crowdui.aggregation.votes import Votes, sum_by
-from crowdui.base.arrays import Floats, Ints, chunks, log, softmax
+from crowdui.aggregation.votes import Votes
+from crowdui.base.arrays import Floats, Ints, log, softmax
 from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
 
 MOST_CELLS, FEWEST_TASKS = 20_000, 200  # the sample of tasks × labels on which the tempering is fitted
-
-
-@dataclass(frozen=True, eq=False)
-class WorkerCounts:
-    """Each worker's answers under each label, with the posterior in place of the truth."""
-
-    keys: Ints  # [pair]: worker × choices + choice, sorted
-    hits: Floats  # [pair + 1, label]: the last row is for a pair that has not occurred
-    totals: Floats  # [worker + 1, label]: the last row is for a new worker
-
-    @classmethod
-    def of(cls, votes: Votes, soft_labels: Floats) -> "WorkerCounts":
-        pairs = votes.pairs
-        hits = np.asarray(pairs.by_task.T @ soft_labels)
-        totals = sum_by(pairs.worker, hits, votes.n_workers + 1)
-        return cls(pairs.worker * votes.n_choices + pairs.choice, np.pad(hits, ((0, 1), (0, 0))), totals)
-
-    def evidence(self, worker: Ints, choice: Ints, crowd: Floats, own: Floats | float = 0.0) -> Floats:
-        """[answer, label]: log p(choice | label) for its worker, with `own` taken out of the counts."""
-        keys = worker.astype(np.int64) * len(crowd) + choice
-        at = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
-        hits = self.hits[np.where(self.keys[at] == keys, at, -1)] - own + CROWD_PRIOR_ANSWERS * crowd[choice]
-        return log(hits / (self.totals[worker] - own + CROWD_PRIOR_ANSWERS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +33,7 @@ class AnswerModel:
 
     def evidence(self, votes: Votes, soft_labels: Floats | None = None) -> Floats:
         """[task, label]. Given the `soft_labels` that were counted, no answer vouches for itself."""
-        if self.workers is None:
-            return map_evidence(votes)
-        total = np.zeros((votes.n_tasks, votes.n_labels))
-        for rows in chunks(len(votes.task), votes.n_labels):
-            own = 0.0 if soft_labels is None else soft_labels[votes.task[rows]]
-            each = self.workers.evidence(votes.worker[rows], votes.choice[rows], self.crowd, own)
-            total += sum_by(votes.task[rows], each, votes.n_tasks)
-        return total
+        return self.workers.task_evidence(votes, self.crowd, soft_labels) if self.workers else map_evidence(votes)
 
     def posterior(self, evidence: Floats, answers: Ints) -> Floats:
         return self.tempering.apply(log_joint(evidence, self.prior), answers, self.prior)

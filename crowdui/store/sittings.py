@@ -137,7 +137,7 @@ class Sittings:
         seen = set(self._db.column("SELECT task FROM answers WHERE worker = ?", name))
         if not seen:
             return self._study.deal_gold(arm, _ticket()) if self._study.gold else []
-        unseen = {task: label for task, label in self._study.gold.items() if task not in seen}
+        unseen = {task: label for task, label in self._study.dealt_gold.items() if task not in seen}
         dealer = GoldDealer(self._study.arms[arm], unseen)
         return dealer.deal(min(self._study.gold_per_worker, dealer.capacity), _ticket())
 

@@ -14,6 +14,7 @@ from crowdui.base.money import CURRENCIES, check_currency
 
 MAX_ITEMS_PER_WORKER = 1000
 BASE_CENTS_PER_ITEM = 3  # $12 an hour at nine seconds an item
+STOP_AT = 0.93
 
 # A type's title says what it takes, in the words of a refusal.
 _Text = Annotated[str, StringConstraints(strip_whitespace=True), Field(title="text in quotes")]

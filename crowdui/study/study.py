@@ -17,7 +17,8 @@ from crowdui.study.cost import gold_count, scored_count, sitting_count
 from crowdui.study.dealing import GoldDealer
 from crowdui.study.gold import LabelSource, read_known_items
 from crowdui.study.items import Items, ItemSource, read_items
-from crowdui.study.settings import BASE_CENTS_PER_ITEM, SETTINGS, Settings, checked, refuse_unknown
+from crowdui.study.predictions import ModelSource, Predictions, read_predictions
+from crowdui.study.settings import BASE_CENTS_PER_ITEM, SETTINGS, STOP_AT, Settings, checked, refuse_unknown
 from crowdui.study.study_file import read_study_file, study_arguments
 
 MAIN_ARM = "main"
@@ -34,6 +35,8 @@ class Study(Settings):
     items: Items
     gold: Mapping[str, str]
     practice: Mapping[str, str]
+    models: Predictions | None = None
+    dealt: frozenset[str] | None = None  # the gold that workers are dealt, if that is not all of it
     templates: Path | None = None
     path: Path | None = None
     sources: tuple[Path, ...] = ()  # the files it was read from, which no output may replace
@@ -61,13 +64,15 @@ class Study(Settings):
         gold: "LabelSource | None" = None,
         *,
         practice: "LabelSource | None" = None,
+        models: "ModelSource | None" = None,
         templates: StrPath | None = None,
         encoding: str | None = None,
         **settings: Any,
     ) -> "Study":
         """Make a study from a design (or several) and items (a file, a folder of media or a frame).
 
-        `gold` and `practice` are known labels. `templates` and `settings` are those of a study.toml.
+        `gold` and `practice` are known labels, and `models` are as in `aggregate`. `templates`
+        and `settings` are those of a study.toml.
         """
         refuse_unknown(settings, SETTINGS)
         settings = {name: checked(name, value) for name, value in settings.items() if value is not None}
@@ -76,6 +81,8 @@ class Study(Settings):
             check_arm_name(name)
         settings.setdefault("answers_per_item", max(arm.workers for arm in arms.values()))
         settings.setdefault("base_pay", BASE_CENTS_PER_ITEM * settings.get("items_per_worker", cls.items_per_worker))
+        if models is not None:
+            settings = {"stop_at": STOP_AT, "min_answers": 0} | settings
 
         labels = next(iter(arms.values())).labels
         pool, gold_labels = read_known_items(gold, read_items(items, encoding), labels, "gold", encoding)
@@ -90,8 +97,9 @@ class Study(Settings):
             items=pool,
             gold=MappingProxyType({task: label for task, label in gold_labels.items() if task not in shown}),
             practice=MappingProxyType(practice_labels),
+            models=None if models is None else read_predictions(models, encoding).among(pool.tasks),
             templates=None if templates is None else as_path(templates).resolve(),
-            sources=tuple(paths_in([files, items, gold, practice])),
+            sources=tuple(paths_in([files, items, gold, practice, models])),
             **settings,
         )
 
@@ -106,10 +114,14 @@ class Study(Settings):
         """The tasks that need a label: every item that is neither gold nor practice."""
         return (task for task in self.items.tasks if task not in self.gold and task not in self.practice)
 
+    @property
+    def dealt_gold(self) -> Mapping[str, str]:
+        return self.gold if self.dealt is None else {task: self.gold[task] for task in self.dealt}
+
     @cached_property
     def dealers(self) -> Mapping[str, GoldDealer]:
         """Each arm's dealer of gold."""
-        return {arm: GoldDealer(design, self.gold, seed=self.seed) for arm, design in self.arms.items()}
+        return {arm: GoldDealer(design, self.dealt_gold, seed=self.seed) for arm, design in self.arms.items()}
 
     @cached_property
     def gold_per_worker(self) -> int:

@@ -18,6 +18,7 @@ ENOUGH_GOLD = 10  # tasks, to calibrate stated probabilities on
 
 def pick(votes: Votes) -> tuple[str, str]:
     """The method for these answers, and the reason for it."""
+    votes = votes.people
     design, gold = votes.design, len(votes.known)
     if (
         votes.order is not None

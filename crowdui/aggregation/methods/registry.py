@@ -15,6 +15,7 @@ from crowdui.aggregation.methods.map import maximum_a_posteriori
 from crowdui.aggregation.methods.olympic import olympic
 from crowdui.aggregation.methods.ordinal import ordinal
 from crowdui.aggregation.methods.skill import skill
+from crowdui.aggregation.models.combine import with_models
 from crowdui.aggregation.posterior import Estimate, choose
 from crowdui.aggregation.votes import Votes
 from crowdui.base.arrays import Ints
@@ -85,7 +86,7 @@ def obstacle(votes: Votes, method: str) -> str | None:
 
 def cautions(votes: Votes, method: str) -> Iterator[str]:
     """Warnings about a method that can run, but does not suit the question or the answers."""
-    design = votes.design
+    votes, design = votes.people, votes.design
     ordered, stated, gold = votes.order is not None, votes.beliefs is not None, len(votes.known) > 0
     fitting = methods_for(design, ordered=ordered, stated=stated, gold=gold)
     if method == "full" and method not in fitting:
@@ -112,12 +113,22 @@ def cautions(votes: Votes, method: str) -> Iterator[str]:
 
 def estimate(votes: Votes, method: str) -> Estimate:
     """Run a method, before gold overrules it."""
+    if votes.models:
+        return beside_models(votes, method, estimate(votes.people, method))
     if problem := obstacle(votes, method):
         raise CrowdUIError(f"The method {method} {problem}.")
     if votes.n_labels == 1 or len(votes.task) == 0:
         return Estimate(np.tile(votes.told_prior, (votes.n_tasks, 1)), votes.told_prior)
     found = METHODS[method](votes)
     return toward_chance(found, guess_weight(votes)) if method in LEARNING else found
+
+
+def beside_models(votes: Votes, method: str, people: Estimate) -> Estimate:
+    """A method's estimate for `votes.people`, with any models' predictions brought in."""
+    if not votes.models:
+        return people
+    stated = votes.from_slider or method in ("full", "calibrated")
+    return with_models(votes, people, learned=method in (*LEARNING, "calibrated"), stated=stated)
 
 
 def default_costs(design: Design | None, method: str) -> Matrix | None:

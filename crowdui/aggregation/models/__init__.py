@@ -1,0 +1,1 @@
+"""Models' predictions beside people's answers."""

@@ -1,0 +1,118 @@
+"""Predictions set each task's prior, and people's answers update it.
+
+1. A method of aggregation says what each task's answers tell, from the people alone.
+2. The models' weights are fitted to that and to the gold.
+3. A lone answer could not be checked before, and now the models check it. So its worker is learned again.
+4. People and models find the same tasks hard, so their evidence is discounted where it meets. Gold tunes how far.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from crowdui.aggregation.methods.confusion import WorkerCounts, crowd_matrix
+from crowdui.aggregation.models.gold import calibrate, picked_by_label
+from crowdui.aggregation.models.likelihood import Training
+from crowdui.aggregation.models.stack import Stack
+from crowdui.aggregation.posterior import Estimate, divisor, learned_prior
+from crowdui.aggregation.tempering import REAL_CROWD
+from crowdui.aggregation.votes import NONE, Votes
+from crowdui.base.arrays import Floats, Ints, log, softmax
+
+# Chosen on the four sets with models of docs/benchmarks.md, on sets made from the public crowds, and on simulations.
+OVERLAP = 1.2  # what models that know everything add to the divisor of the tempering
+UNTEMPERING = 1.2  # a method's tempered evidence is raised to this power for the fit
+OWN_WORD = 0.3  # the share by which models that know everything are drawn back to their own word
+USEFUL = 0.1  # the share of the labels' entropy that the models must explain, to be heeded in full
+MOST_CELLS = 1_000_000  # tasks × labels × models: the weights need no more to be fitted
+ENRICHMENT_ROUNDS = 8
+
+
+def with_models(votes: Votes, people: Estimate, *, learned: bool, stated: bool) -> Estimate:
+    """The estimate for every task, given that of a method for `votes.people`.
+
+    `learned` says that the method learned its own prior and tempered it, and `stated` that it read stated beliefs.
+    """
+    answered = votes.per_task > 0
+    usual = people.posterior.mean(axis=0) if learned and answered.any() else people.prior
+    tasks = np.flatnonzero((answered | (votes.gold != NONE)) & votes.predicted)
+    seen, alone = votes.of_tasks(tasks), np.tile(usual, (len(tasks), 1))
+    alone[answered[tasks]] = people.posterior[votes.predicted[answered]]
+    fit = _Fit(votes, tasks, log(alone) - log(usual), UNTEMPERING if learned else 1.0)
+    if not stated and (seen.per_task == 1).any():
+        fit.relearn_workers(seen, alone)
+
+    predicted, together = fit.calibrated(seen)
+    predicted[~votes.predicted] = usual
+    posterior = predicted.copy()
+    posterior[answered] = people.posterior
+    heed, both = min(fit.explained / USEFUL, 1), seen.per_task > 0
+    posterior[tasks[both]] = softmax(heed * together[both] + (1 - heed) * log(alone[both]))
+    return replace(people, posterior=posterior, prior=predicted.mean(axis=0), predicted=predicted)
+
+
+class _Fit:
+    """The models' weights, and the `evidence` of the answers to `tasks`."""
+
+    def __init__(self, votes: Votes, tasks: Ints, evidence: Floats, power: float) -> None:
+        self._stack = stack = Stack(votes.models, None if votes.order is None else votes.levels, votes.told_prior)
+        self._tasks, self._evidence, self._power = tasks, evidence, power
+        gold, rng = votes.gold[tasks], np.random.default_rng(0)
+        most = max(MOST_CELLS // (votes.n_labels * len(votes.models)), 1000)
+        parts = (rng.permutation(np.flatnonzero(part))[:most] for part in (gold != NONE, gold == NONE))
+        self._rows = rows = np.sort(np.concatenate(list(parts)))
+        self._training = Training(stack, stack.views(tasks[rows]), gold[rows], np.zeros(votes.n_labels))
+        self._weights = np.zeros(stack.size)
+        self._known = known = rows[gold[rows] != NONE]
+        on_gold, on_all = (softmax(stack.logits_of(self._weights, some)) for some in (tasks[known], stack.sample))
+        self._mix = on_all.mean(axis=0)
+        if not picked_by_label(on_gold, gold[known], on_all):
+            self._refit()
+            return
+        of_gold = learned_prior(np.eye(votes.n_labels)[gold[known]], np.ones(len(known)), 0.5)
+        for _ in range(ENRICHMENT_ROUNDS):
+            self._training = replace(self._training, enrichment=log(of_gold / self._mix))
+            self._refit()
+
+    def relearn_workers(self, seen: Votes, alone: Floats) -> None:
+        """Replace the evidence of lone answers: first by the crowd's matrix as the models see it, then by worker."""
+        lone, part = seen.per_task == 1, seen.of_tasks(self._rows)
+        usual = crowd_matrix(part, part.clamp(alone[self._rows]))
+        counts = part.counts / divisor(part.per_task, REAL_CROWD.dependence)[:, None]
+        crowd = self._training.fit_crowd(counts, usual, self._weights)
+        self._evidence[lone] = (self._evidence[lone] + seen.counts[lone] @ log(crowd)) / 2
+        self._refit()
+        logs = self._stack.logits_of(self._weights, self._tasks) + self._evidence
+        soft = seen.clamp(softmax(self._discount(seen) * logs))
+        self._evidence[lone] = WorkerCounts.of(seen, soft).task_evidence(seen, crowd_matrix(seen, soft), soft)[lone]
+
+    def calibrated(self, seen: Votes) -> tuple[Floats, Floats]:
+        """Every task's probabilities from the models alone, and the log posterior of those in `seen`."""
+        stack, base, every = self._stack, log(self._mix), np.arange(len(self._stack.models[0].made))
+        own_word = np.zeros(stack.size)
+        own_base = log(softmax(stack.logits_of(own_word, stack.sample)).mean(axis=0))
+        fitted = stack.logits_of(self._weights, self._tasks) - base
+        parts = np.stack([fitted, stack.logits_of(own_word, self._tasks) - own_base - fitted, self._evidence], axis=2)
+        fixed, usual = base + self._training.enrichment, np.array([1, OWN_WORD * self.explained, 1])
+
+        known = self._known[seen.per_task[self._known] > 0]
+        discounted = self._discount(seen)[..., None] * parts
+        powers, bias = calibrate(discounted[known], fixed, seen.gold[known], usual)
+        together = discounted @ powers + bias + base
+
+        (power,), bias = calibrate(parts[self._known, :, :1], fixed, seen.gold[self._known], usual[:1])
+        logits = stack.logits_of(self._weights, every)
+        logits *= power
+        logits += bias + (1 - power) * base
+        return softmax(logits), together
+
+    def _discount(self, seen: Votes) -> Floats:
+        """[task, 1]: the models add to the tempering as a few more answers would."""
+        tempering = divisor(seen.per_task, REAL_CROWD.dependence)[:, None]
+        return tempering / (tempering + OVERLAP * self.explained)
+
+    def _refit(self) -> None:
+        self._weights = self._training.fit(self._power * self._evidence[self._rows], self._weights)
+        chances = softmax(self._stack.logits_of(self._weights, self._stack.sample))
+        self._mix = chances.mean(axis=0).clip(1e-9)
+        self.explained = float(1 - np.vdot(chances, log(chances)) / len(chances) / (self._mix @ log(self._mix) - 1e-12))
