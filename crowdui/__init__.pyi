@@ -1,4 +1,5 @@
 from .aggregation.aggregate import aggregate as aggregate
+from .aggregation.audit.findings import Audit as Audit
 from .aggregation.result import Result as Result
 from .aggregation.scores import Scores as Scores
 from .answers.collected import read_answers as read_answers

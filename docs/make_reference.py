@@ -28,7 +28,7 @@ def function_section(name, function):
     table = "\n".join(f"| `{names}` | {meaning} |" for names, meaning in rows)
     returned = inspect.signature(function).return_annotation.__name__
     link = f" [`{returned}`](#{anchor(returned)})" if returned in crowdui.__all__ else ""
-    call = textwrap.fill(signature(f"crowdui.{name}", function), 100, subsequent_indent="    ")
+    call = textwrap.fill(signature(name if "." in name else f"crowdui.{name}", function), 100, subsequent_indent="    ")
     return (
         f"### {name}\n\n```text\n{call}\n```\n\n{about}\n\n| Argument | Meaning |\n|---|---|\n{table}\n\n"
         f"Returns{link}: {returns.strip()[0].lower()}{returns.strip()[1:]}\n\n```pycon\n{example}\n```"
@@ -40,15 +40,17 @@ def anchor(name):
 
 
 def class_section(name, kind):
-    rows = []
+    rows, sections = [], []
     for member, value in inspect.getmembers(kind):
         owner = next(one for one in kind.__mro__ if member in vars(one))
         is_member = inspect.isroutine(value) or isinstance(value, property | cached_property)
-        if is_member and member[0] != "_" and owner.__module__.startswith("crowdui") and value.__doc__:
+        if is_member and "Args:" in (value.__doc__ or "") and owner.__module__.startswith("crowdui"):
+            sections.append(function_section(f"{name}.{member}", value))
+        elif is_member and member[0] != "_" and owner.__module__.startswith("crowdui") and value.__doc__:
             shown = member if isinstance(value, property | cached_property) else signature(member, value)
             rows.append(f"| `{shown}` | {' '.join(value.__doc__.split())} |")
     table = "\n\n| Member | Meaning |\n|---|---|\n" + "\n".join(rows) if rows else ""
-    return f"### class {name}\n\n{inspect.getdoc(kind)}{table}"
+    return "\n\n".join([f"### class {name}\n\n{inspect.getdoc(kind)}{table}", *sections])
 
 
 def python_page():

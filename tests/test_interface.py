@@ -5,6 +5,7 @@ import inspect
 import re
 import runpy
 import shutil
+from operator import attrgetter
 from pathlib import Path
 
 import pandas as pd
@@ -15,7 +16,8 @@ from crowdui.demo.run import run_demo
 
 ROOT = Path(__file__).parents[1]
 FUNCTIONS = [name for name in crowdui.__all__ if inspect.isfunction(getattr(crowdui, name))]
-each_function = pytest.mark.parametrize("function", [getattr(crowdui, name) for name in FUNCTIONS], ids=FUNCTIONS)
+FUNCTIONS += ["Result.pick_audit", "Result.shares", "Result.check_audit"]
+each_function = pytest.mark.parametrize("function", [attrgetter(name)(crowdui) for name in FUNCTIONS], ids=FUNCTIONS)
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +40,7 @@ def test_each_example_runs_in_the_demos_folder(function, demo, tmp_path, monkeyp
 def test_each_function_describes_its_arguments_and_returns_a_public_type(function):
     arguments, _, rest = inspect.getdoc(function).partition("Args:")[2].partition("Returns:")
     described = [name for names in re.findall(r"^    (\w[\w, ]*):", arguments, re.M) for name in names.split(", ")]
-    assert sorted(described) == sorted(inspect.signature(function).parameters)
+    assert sorted(described) == sorted(inspect.signature(function).parameters.keys() - {"self"})
     assert rest
     returned = inspect.signature(function).return_annotation
     if returned.__module__.startswith("crowdui"):

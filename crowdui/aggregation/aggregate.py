@@ -2,20 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from crowdui.aggregation.agreement import agreement
+from crowdui.aggregation.audit.labelled import HeldOut
 from crowdui.aggregation.encode import Arm, Encoded, as_order, encode_inputs
+from crowdui.aggregation.items import item_columns
 from crowdui.aggregation.methods import registry
 from crowdui.aggregation.methods.auto import pick
 from crowdui.aggregation.posterior import Estimate, choose, pooled, tied
 from crowdui.aggregation.result import Result
 from crowdui.aggregation.votes import NONE
 from crowdui.aggregation.workers import worker_table
-from crowdui.answers.collected import collect
+from crowdui.answers.collected import Collected, collect
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.read import Sources
 from crowdui.base.arrays import Floats, Ints
@@ -24,6 +27,7 @@ from crowdui.base.text import counted
 from crowdui.design.mistake_costs import Costs, Matrix, cost_matrix
 from crowdui.design.recall import costs_for
 from crowdui.study.gold import LabelSource
+from crowdui.study.items import ItemSource
 from crowdui.study.sources import DesignSource
 
 ENOUGH_TO_AIM = 20  # tasks expected to have a label whose recall is a goal
@@ -35,6 +39,7 @@ def aggregate(
     *,
     method: str = "auto",
     gold: "LabelSource | None" = None,
+    items: ItemSource | None = None,
     order: Sequence[Any] | str | None = None,
     costs: Costs | None = None,
     arm: str | None = None,
@@ -51,6 +56,7 @@ def aggregate(
         design: The design that workers saw, or their study, in any form that `read_answers` takes.
         method: auto, map, heuristic, full, calibrated, majority, skill, blend, ordinal, ordinal-no-lambda or olympic.
         gold: Known labels, which overrule the model: a file, a frame, a Series or `{task: label}`.
+        items: A table with a row for each task, or a folder of media. Its columns are put beside the labels.
         order: Ordered labels, from lowest to highest.
         costs: What mistakes cost, such as `{"defect": 10}`, in place of the design's costs.
         arm: Use only this arm's answers. By default the arms are pooled.
@@ -68,6 +74,7 @@ def aggregate(
         answers, design, gold, ReadOptions(task_column, worker_column, label_column, rows, encoding), labels=levels
     )
     result = label_tasks(encode_inputs(inputs, order=levels, arm=arm), method=method, costs=costs)
+    result = with_items(result, items, inputs)
     if isinstance(answers, pd.DataFrame):
         _restore_numbers(answers, result.labels, result.workers)
     return result
@@ -102,7 +109,15 @@ def label_tasks(encoded: Encoded, *, method: str = "auto", costs: Costs | None =
         order=None if levels is None else tuple(first.labels[at] for at in levels),
         costs=matrix,
         converged=found.converged,
+        _held_out=HeldOut(encoded, partial(label_tasks, method=method, costs=costs)) if known.any() else None,
     )
+
+
+def with_items(result: Result, items: ItemSource | None, inputs: Collected) -> Result:
+    """The result with the items' columns beside its labels. A study's items serve only an audit's sheet."""
+    columns = item_columns(items, inputs, pd.Index(result.labels["task"]))
+    own = [] if columns.table is None else [columns.table.set_axis(result.labels.index)]
+    return replace(result, labels=pd.concat([result.labels, *own], axis=1), _items=columns)
 
 
 def _estimate(arm: Arm, method: str, first: Arm) -> Estimate:

@@ -8,6 +8,12 @@ import numpy as np
 import pandas as pd
 
 from crowdui.aggregation.agreement import Agreement
+from crowdui.aggregation.audit.findings import Audit
+from crowdui.aggregation.audit.labelled import HeldOut, Labelled
+from crowdui.aggregation.audit.sample import read_sample
+from crowdui.aggregation.audit.shares import UNCORRECTED, audited, uncorrected_shares
+from crowdui.aggregation.audit.sheet import audit_sheet, with_earlier_labels
+from crowdui.aggregation.items import Groups, ItemColumns
 from crowdui.aggregation.scores import Scores, places, score
 from crowdui.base.arrays import ratio
 from crowdui.base.errors import CrowdUIError, warn
@@ -21,14 +27,15 @@ from crowdui.tables.cells import as_cells, cells_of, mapped, tally
 UNSURE = 0.8  # a confidence under this is worth a look
 DECIMALS = 9  # in a file of labels
 _MOST_ROWS = 20
-_SHARES = ("confidence", "accuracy", "recall", "precision", "share")
+_SHARES = ("confidence", "accuracy", "recall", "precision", "uncorrected share")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """Labels with their posteriors, the workers who gave them, and the method that was used and why.
 
-    `labels` has a row for each task: `task, label, confidence`, and `p_<label>` for every label.
+    `labels` has a row for each task: `task, label, confidence`, `p_<label>` for every label, and the
+    columns of any `items`.
     `workers` has `worker, answers, accuracy, lean, lean_by, spammer, gold_answers, gold_accuracy`, then
     `spammer_reason` and `recall_<label>` for each label, or for the 50 commonest.
     `converged` is false if the method's fit stopped at its limit of rounds.
@@ -43,6 +50,8 @@ class Result:
     order: tuple[str, ...] | None = None
     costs: Matrix | None = None  # [true label][label given]
     converged: bool = True
+    _items: ItemColumns = field(default_factory=ItemColumns, kw_only=True)
+    _held_out: HeldOut | None = field(default=None, kw_only=True)
 
     @property
     def posterior(self) -> pd.DataFrame:
@@ -75,9 +84,69 @@ class Result:
             costs=None if self.costs is None else np.pad(self.costs, (0, len(extra)), constant_values=1),
         )
 
+    def pick_audit(
+        self, size: int = 100, *, by: str | None = None, audit: "LabelSource | None" = None, seed: int = 0
+    ) -> pd.DataFrame:
+        """Pick tasks for a person to check: at random, and more often where the labels are unsure. Gold is left out.
+
+        Args:
+            size: How many tasks. The first rows are a valid sample too, so fill them in from the top.
+            by: A column of the items. Each of its values gets about the same number of tasks.
+            audit: An earlier, smaller audit, whose labels are carried over.
+            seed: Fixes the sample.
+
+        Returns:
+            A frame with `task, weight`, and the items' content if it is known. Add the true `label`, and keep `weight`.
+
+        >>> list(crowdui.aggregate("answers.csv", "design.json").pick_audit(20))
+        ['task', 'weight']
+        """
+        sheet = audit_sheet(self.labels, *self._grouped(by), self._items, size, seed)
+        return sheet if audit is None else with_earlier_labels(sheet, audit, self._items.encoding)
+
+    def shares(self, audit: "LabelSource | None" = None, *, by: str | None = None) -> pd.DataFrame:
+        """Each label's share of the tasks, with a 95% interval that holds even if the labels are biased.
+
+        Args:
+            audit: True labels for a random sample of the tasks, in any form that gold takes. With no `weight`
+                column, every task must have had the same chance. With no audit, the shares are uncorrected.
+            by: A column of the items or of the answers, for shares within each of its values.
+
+        Returns:
+            A frame with `label, share, low, high`, after the column `by`. With no audit, `low` and `high` are NaN.
+
+        >>> result = crowdui.aggregate("answers.csv", "design.json")
+        >>> audit = result.pick_audit(20).merge(pd.read_csv("truth.csv"))
+        >>> list(result.shares(audit))
+        ['label', 'share', 'low', 'high']
+        """
+        if audit is not None:
+            return self.check_audit(audit, by=by).shares
+        found = uncorrected_shares(*self._grouped(by))
+        warn(UNCORRECTED)
+        return found
+
+    def check_audit(self, audit: LabelSource, *, by: str | None = None) -> Audit:
+        """All that an audit shows: the shares, the labels' accuracy and recall, and what a larger audit would buy.
+
+        Args:
+            audit, by: As in `shares`.
+
+        Returns:
+            The findings, which display in a notebook.
+
+        >>> result = crowdui.aggregate("answers.csv", "design.json")
+        >>> found = result.check_audit(result.pick_audit(20).merge(pd.read_csv("truth.csv")))
+        >>> found.accuracy.low < found.accuracy.high and found.size_for(0.02) > 20
+        True
+        """
+        labelled, groups = self._grouped(by)
+        sample = read_sample(audit, labelled, ordered=self.order is not None, encoding=self._items.encoding)
+        return audited(labelled, sample, groups, self._held_out)
+
     def summary(self, truth: "LabelSource | None" = None) -> str:
         """The method, the labels and the workers as text, and with `truth` the scores."""
-        blocks: list[Block] = ["\n".join(_facts(self)), _rows(_by_label(self))]
+        blocks: list[Block] = ["\n".join(_facts(self)), _rows(_by_label(self)), UNCORRECTED]
         if truth is not None:
             scores = self.score(truth)
             blocks += [
@@ -95,7 +164,11 @@ class Result:
         workers = self.workers.sort_values("accuracy", kind="stable").head(5)
         workers = workers[["worker", "answers", "accuracy", "lean", "spammer"]]
         least: list[Block] = ["Least certain tasks:", _rows(tasks), "Least accurate workers:", _rows(workers)]
-        return as_html(["\n".join(_facts(self)), _rows(_by_label(self)), *least])
+        return as_html(["\n".join(_facts(self)), _rows(_by_label(self)), UNCORRECTED, *least])
+
+    def _grouped(self, by: str | None) -> tuple[Labelled, Groups]:
+        labelled = Labelled.of(self.labels, self.gold)
+        return labelled, self._items.groups(self.labels, labelled.tasks, by)
 
     def _unseen(self, named: list[str], labels: list[str]) -> list[str]:
         """The true labels that the result does not have, unless they look like a mistake."""
@@ -136,8 +209,8 @@ def _by_label(result: Result) -> pd.DataFrame:
     names = [name[2:] for name in result.labels.columns if name.startswith("p_")]
     given = places(result.labels["label"], names)
     tasks, confidence = (np.bincount(given, weights, len(names)) for weights in (None, result.labels["confidence"]))
-    table = {"label": names, "tasks": tasks, "share": tasks / len(given), "confidence": ratio(confidence, tasks)}
-    return pd.DataFrame(table)
+    table = {"label": names, "tasks": tasks, "uncorrected share": tasks / len(given)}
+    return pd.DataFrame(table).assign(confidence=ratio(confidence, tasks))
 
 
 def _score_lines(scores: Scores, gold: int) -> list[str]:

@@ -15,7 +15,7 @@ from crowdui.cli.messages import with_flags
 
 COMMANDS = (
     *("demo", "design", "plan", "init", "build", "serve", "simulate"),
-    *("ingest", "aggregate", "next", "pay", "fit", "pilot", "report", "notebook"),
+    *("ingest", "aggregate", "audit", "shares", "next", "pay", "fit", "pilot", "report", "notebook"),
 )
 
 

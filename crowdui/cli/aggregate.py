@@ -30,6 +30,7 @@ METHODS = (
 )
 @click.option("--order", metavar="LOW,MID,HIGH", help="For ordered labels: all of them, from lowest to highest.")
 @click.option("--gold", metavar="FILE", help="Known labels (task,label). They overrule the model, and teach it.")
+@click.option("--items", metavar="FILE", help="A table with a row for each task. Its columns go beside the labels.")
 @click.option("--truth", metavar="FILE", help="True labels (task,label), used only to score the result.")
 @click.option("--costs", metavar="LABEL=COST,...", help="The cost of missing a label, or of TRUE:GIVEN=COST.")
 @click.option("--arm", metavar="NAME", help="Use only this arm's answers. By default the arms are pooled.")
@@ -61,10 +62,11 @@ def command(
     levels = None if order is None else split_list(order)
     result = crowdui.aggregate(files, order=levels, costs=parse_costs(costs), **options)
     summary = result.summary(true_labels)
-    tables = ((out, result.labels), (workers_out, result.workers))
-    write_files({path: table_bytes(table, path, decimals=DECIMALS) for path, table in tables if path})
+    labels = result.labels.round({name: DECIMALS for name in result.labels if name[:2] == "p_" or name == "confidence"})
+    tables = ((out, labels), (workers_out, result.workers.round(DECIMALS)))
+    write_files({path: table_bytes(table, path) for path, table in tables if path})
     if not out:
-        click.echo(table_bytes(result.labels, None, decimals=DECIMALS), nl=False)
+        click.echo(table_bytes(labels, None), nl=False)
     say(summary, err=not out)
     if written := " and ".join(filter(None, (out, workers_out))):
         click.echo(f"\nWrote {written}.", err=not out)

@@ -42,7 +42,10 @@ def answer_options(command: Command) -> Command:
         source = (
             Study.load(study, encoding=given["encoding"]) if study else resolved(parse_arms(design), given["encoding"])
         )
-        inputs = [*files_in(source), *paths_in([given.get(name) for name in ("files", "gold", "truth", "items")])]
+        inputs = [
+            *files_in(source),
+            *paths_in([given.get(name) for name in ("files", "gold", "truth", "items", "audit")]),
+        ]
         return command(design=source, inputs=inputs, **given)
 
     result: Command = gathered

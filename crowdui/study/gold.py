@@ -27,7 +27,7 @@ def read_labels(
 
     With `labels`, each is matched to one of them despite case and spaces. `name` is what messages call a frame.
     """
-    return _labels_in(_label_table(source, name, encoding), labels)
+    return labels_in(label_table(source, name, encoding), labels)
 
 
 def read_known_items(
@@ -36,8 +36,8 @@ def read_known_items(
     """The labels of gold or practice items, and `items` with any whose content only that table gives."""
     if source is None:
         return items, {}
-    table = _label_table(source, f"the {what}", encoding)
-    known, tasks = _labels_in(table, labels), _tasks(table).tolist()
+    table = label_table(source, f"the {what}", encoding)
+    known, tasks = labels_in(table, labels), tasks_in(table).tolist()
     new = np.array([task in known and task not in items for task in tasks], bool)
     if not new.any():
         return items, known
@@ -66,7 +66,7 @@ def _whole_names(items: Items) -> dict[str, str]:
     return {short: tasks.pop() for short, tasks in found.items() if len(tasks) == 1}
 
 
-def _label_table(source: LabelSource, name: str, encoding: str | None) -> pd.DataFrame:
+def label_table(source: LabelSource, name: str, encoding: str | None) -> pd.DataFrame:
     if isinstance(source, Mapping | pd.Series):
         source = pd.DataFrame(list(source.items()), columns=["task", "label"], dtype=object)
     if not (is_frame(source) or is_path(source)):
@@ -74,13 +74,13 @@ def _label_table(source: LabelSource, name: str, encoding: str | None) -> pd.Dat
     return read_table(source, expect=[*ITEM_NAMES, *TRUTH_NAMES], name=name, encoding=encoding)
 
 
-def _tasks(table: pd.DataFrame) -> Cells:
+def tasks_in(table: pd.DataFrame) -> Cells:
     """Answers may name an item by its content, such as an `image` column, so known labels may too."""
     return table[require(table, *ITEM_NAMES, *CONTENT_NAMES)]
 
 
-def _labels_in(table: pd.DataFrame, labels: Sequence[str] | None) -> dict[str, str]:
-    tasks, typed = _tasks(table), table[require(table, *TRUTH_NAMES)]
+def labels_in(table: pd.DataFrame, labels: Sequence[str] | None) -> dict[str, str]:
+    tasks, typed = tasks_in(table), table[require(table, *TRUTH_NAMES)]
     match = label_matcher(tally(typed) if labels is None else labels)
     meanings = {text: match(text) for text in tally(typed)}
     known: dict[str, str] = {}

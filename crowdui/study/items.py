@@ -124,20 +124,20 @@ def items_in(table: pd.DataFrame, source: object) -> Items:
         raise CrowdUIError(
             f"{row_of(table, at)}: {tasks.iloc[at]!r} has nothing to show. Fill it in, or remove the row."
         )
-    table = _without_repeats(with_columns(table, {"task": tasks, **shown}))
+    table = without_repeats(with_columns(table, {"task": tasks, **shown}))
     folder = as_path(source).parent if is_path(source) else Path()
     content = {kind: table[kind].tolist() if kind == "text" else _media(table, kind, folder) for kind in shown}
     return Items(table["task"].tolist(), content)
 
 
-def _without_repeats(table: pd.DataFrame) -> pd.DataFrame:
-    if not table["task"].duplicated().any():
+def without_repeats(table: pd.DataFrame, key: str = "task") -> pd.DataFrame:
+    if not table[key].duplicated().any():
         return table
     distinct = table.drop_duplicates()
-    for at in np.flatnonzero(distinct["task"].duplicated()):
-        task = distinct["task"].iloc[at]
+    for at in np.flatnonzero(distinct[key].duplicated()):
+        task = distinct[key].iloc[at]
         raise CrowdUIError(
-            f"{row_of(distinct, at)}: the task {task!r} is also on row {(distinct['task'] == task).idxmax()}, with "
+            f"{row_of(distinct, at)}: the task {task!r} is also on row {(distinct[key] == task).idxmax()}, with "
             "other content. Give each item an id of its own."
         )
     warn(f"{name_of(table)}: left out {len(table) - len(distinct):,} row(s) that repeat an earlier one.")

@@ -1,0 +1,1 @@
+"""Audits: picking a sample to check, and the shares and accuracy that it shows."""
