@@ -129,7 +129,8 @@ def rows_of(ids: Cells, tasks: "pd.Index[str]") -> Ints:
 
 
 def _may_have_more(source: Source) -> bool:
-    return not is_database(source) if is_path(source) else len(source.columns) > 3
+    """A result keeps its sources, so a frame that can have nothing more to say is let go."""
+    return source.shape[1] > 3 if isinstance(source, pd.DataFrame) else not is_database(source)
 
 
 def _read(source: ItemSource, tasks: "pd.Index[str]", task_column: str | None, encoding: str | None) -> pd.DataFrame:
@@ -152,7 +153,7 @@ def _read(source: ItemSource, tasks: "pd.Index[str]", task_column: str | None, e
         columns = columns.convert_dtypes(convert_string=False, convert_floating=False)  # whole numbers stay whole
     columns = columns.reindex(pd.Index(rows)).set_axis(tasks)
     columns.attrs = {}
-    return columns.rename(columns={name: _free(name, list(columns)) for name in columns})
+    return columns.rename(columns={name: _free(name, list(table.columns)) for name in columns.columns})
 
 
 def _typed(source: Any, table: pd.DataFrame) -> pd.DataFrame:

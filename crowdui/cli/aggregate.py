@@ -62,7 +62,8 @@ def command(
     levels = None if order is None else split_list(order)
     result = crowdui.aggregate(files, order=levels, costs=parse_costs(costs), **options)
     summary = result.summary(true_labels)
-    labels = result.labels.round({name: DECIMALS for name in result.labels if name[:2] == "p_" or name == "confidence"})
+    chances = result.labels.filter(regex="^(confidence$|p_)").columns  # the user's own numbers stay as they are
+    labels = result.labels.round(dict.fromkeys(chances, DECIMALS))
     tables = ((out, labels), (workers_out, result.workers.round(DECIMALS)))
     write_files({path: table_bytes(table, path) for path, table in tables if path})
     if not out:

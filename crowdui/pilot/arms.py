@@ -84,9 +84,7 @@ class Pilot:
 
 
 def read_pilot(inputs: Collected, truth: "LabelSource | None", *, needs_labels: bool, simulated: bool) -> Pilot:
-    if not (designs := inputs.arms):
-        raise CrowdUIError("A report needs the question that each arm was asked. Give a `Study`, or each `design`.")
-    check_same_labels(designs)
+    check_same_labels(designs := inputs.arms)
     for conflict in filter(None, map(inputs.conflict, PAY_SETTINGS)):
         warn(f"{conflict} The costs follow the last of those.")
     labels, known = next(iter(designs.values())).labels, dict(inputs.known)

@@ -18,6 +18,7 @@ from crowdui.pilot.arms import PilotArm
 from crowdui.pilot.charts import SYMBOLS, charts
 from crowdui.pilot.findings import Findings
 from crowdui.pilot.intervals import ALPHA
+from crowdui.pilot.labelling import Labelling
 from crowdui.pilot.matching import pay_lines
 from crowdui.pilot.share_test import ShareTest
 from crowdui.pilot.spending import Spending
@@ -28,31 +29,41 @@ UNKNOWN = "–"
 _MOST_CHOICES = 12
 
 
-def render_report(findings: Findings, template: str) -> str:
+def render_report(findings: Findings | None, labelling: Labelling | None, *, whole_page: bool) -> str:
+    """The arms' findings, the account of the labels, or both."""
+    context = labelling.context() if labelling else {}
+    if findings:
+        heading = "Simulated pilot report" if findings.pilot.simulated else "Pilot report"
+        context |= {"body": "report/body.html", "heading": heading, **_pilot_context(findings)}
+    else:
+        heading = "Report on simulated answers" if labelling and labelling.simulated else "Report on the answers"
+        context |= {"body": "report/no_design.html", "heading": heading, "title": ""}
+    return render("report/page.html" if whole_page else context["body"], percent=percent, **context)
+
+
+def _pilot_context(findings: Findings) -> dict[str, Any]:
     pilot = findings.pilot
     weighted = pilot.arms[0].design.costs is not None
     measure = "Cost-weighted error" if weighted else "Error"
     main, panels = charts(findings.points, measure)
-    return render(
-        template,
-        findings=findings,
-        pilot=pilot,
-        title=pilot.study.title if pilot.study and pilot.study.title != Settings.title else "",
-        overview=overview(findings),
-        arms=[_arm(findings, arm, at) for at, arm in enumerate(pilot.arms)],
-        tests=[(test, describe_test(test)) for test in findings.tests],
-        measure=measure,
-        weighted=weighted,
-        main=main,
-        panels=panels,
-        size=counted(findings.size, "worker"),
-        costs=list(_cost_rows(findings)),
-        assumed=_assumed(findings),
-        percent=percent,
-        spread=spread,
-        lead=partial(spread, style=points),
-        points=points,
-    )
+    return {
+        "findings": findings,
+        "pilot": pilot,
+        "title": pilot.study.title if pilot.study and pilot.study.title != Settings.title else "",
+        "overview": overview(findings),
+        "arms": [_arm(findings, arm, at) for at, arm in enumerate(pilot.arms)],
+        "tests": [(test, describe_test(test)) for test in findings.tests],
+        "measure": measure,
+        "weighted": weighted,
+        "main": main,
+        "panels": panels,
+        "size": counted(findings.size, "worker"),
+        "costs": list(_cost_rows(findings)),
+        "assumed": _assumed(findings),
+        "spread": spread,
+        "lead": partial(spread, style=points),
+        "points": points,
+    }
 
 
 def overview(findings: Findings) -> str:

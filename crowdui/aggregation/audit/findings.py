@@ -12,7 +12,7 @@ from crowdui.base.numbers import Interval, chance
 from crowdui.base.summary import Block, Rows, Summarised
 from crowdui.base.text import counted
 
-MOST_ROWS = 40
+MOST_ROWS = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,24 +49,30 @@ class Audit(Summarised):
 
     def _blocks(self) -> Iterator[Block]:
         yield self._facts
-        yield share_rows(self.shares, self._uncorrected)
-        yield f"The labels are right for {with_interval(self.accuracy)} of the tasks."
-        yield self._label_rows()
-        if outlook := self._outlook():
-            yield outlook
+        yield audit_rows(self)
+        yield f"Of the labels, {with_interval(self.accuracy)} are right."
+        yield label_rows(self.by_label)
+        yield from filter(None, [outlook(self)])
 
-    def _label_rows(self) -> Rows:
-        rows = self.by_label.head(MOST_ROWS).itertuples(index=False)
-        cells = [(str(row[0]), *_cells(Interval(*row[1:4])), *_cells(Interval(*row[4:]))) for row in rows]
-        return [(_title("label", self.by_label), "recall", "95% interval", "precision", "95% interval"), *cells]
 
-    def _outlook(self) -> str:
-        if (margin := self._margin(1)) < 1e-6:
-            return ""
-        return (
-            f"The widest interval of a share is {200 * margin:.1f} points wide. "
-            f"To halve it, audit about {counted(self.size_for(margin / 2), 'task')} in all."
-        )
+def outlook(audit: Audit) -> str:
+    """What a larger audit would buy, unless the shares are exact."""
+    if (margin := audit._margin(1)) < 1e-6:
+        return ""
+    return (
+        f"The widest interval of a share is {200 * margin:.1f} points wide. "
+        f"To halve it, audit about {counted(audit.size_for(margin / 2), 'task')} in all."
+    )
+
+
+def audit_rows(audit: Audit) -> Rows:
+    return share_rows(audit.shares, audit._uncorrected)
+
+
+def label_rows(by_label: pd.DataFrame) -> Rows:
+    rows = by_label.head(MOST_ROWS).itertuples(index=False)
+    cells = [(str(row[0]), *_cells(Interval(*row[1:4])), *_cells(Interval(*row[4:]))) for row in rows]
+    return [(_title("label", by_label), "recall", "95% interval", "precision", "95% interval"), *cells]
 
 
 def share_rows(shares: pd.DataFrame, uncorrected: "pd.Series[float] | None" = None) -> Rows:
@@ -85,7 +91,7 @@ def share_rows(shares: pd.DataFrame, uncorrected: "pd.Series[float] | None" = No
 
 
 def with_interval(interval: Interval) -> str:
-    return "{} (95% interval {})".format(*_cells(interval))
+    return "{} (95% interval: {})".format(*_cells(interval))
 
 
 def _title(name: str, table: pd.DataFrame) -> str:

@@ -47,7 +47,7 @@ class Labelled:
         labels = pd.Index(self.labels)
         if self.dtype.kind == "b" and labels.isin(["True", "False"]).all():
             return pd.Index(labels == "True")
-        numbers = pd.to_numeric(labels, errors="coerce")
+        numbers = pd.to_numeric(labels.to_numpy(), errors="coerce")
         return pd.Index(numbers) if self.dtype.kind in "iuf" and not pd.isna(numbers).any() else labels
 
 

@@ -48,8 +48,8 @@ def audited(labelled: Labelled, sample: Sample, groups: Groups, held_out: HeldOu
     slope = fit_slope(predicted, true, stands_for(weights, len(frame)))
     found = []
     for tasks, at in zip(groups.members(frame), groups.members(sample.rows), strict=True):
-        own = slope._replace(leverage=slope.leverage[at])
-        found.append(corrected(judged.posterior[frame[tasks]], predicted[at], true[at], weights[at], own))
+        theirs = slope._replace(leverage=slope.leverage[at])
+        found.append(corrected(judged.posterior[frame[tasks]], predicted[at], true[at], weights[at], theirs))
     if missed := [name for name, one in zip(groups.names, found, strict=True) if one.tasks and not one.audited]:
         warn(
             f"The audit has no task whose {groups.column} is {listing(missed, most=5)}, so those shares are "
@@ -78,7 +78,7 @@ def _settled(labelled: Labelled, sample: Sample) -> Mask:
     Gold that is in the audit stays in the sample: it may be the very mistakes that the audit found. If the sample was
     drawn from gold and other tasks alike, it stands for the rest of the gold too.
     """
-    outside = labelled.gold != NONE
+    outside: Mask = labelled.gold != NONE
     overlaps = outside[sample.rows].any()
     outside[sample.rows] = False
     from_all = sample.weights is None or sample.stands_for > len(outside) - outside.sum() / 2

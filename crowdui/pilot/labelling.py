@@ -1,0 +1,201 @@
+"""A report's account of the labels themselves: agreement, workers, shares, and a paragraph on the methods."""
+
+import math
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from crowdui import __version__
+from crowdui.aggregation.aggregate import label_tasks, with_items
+from crowdui.aggregation.audit.findings import Audit, audit_rows, label_rows, outlook, share_rows, with_interval
+from crowdui.aggregation.audit.shares import UNCORRECTED
+from crowdui.aggregation.encode import encode
+from crowdui.aggregation.result import UNSURE, Result
+from crowdui.aggregation.scores import Scores
+from crowdui.answers.collected import Collected
+from crowdui.base.arrays import Ints
+from crowdui.base.errors import CrowdUIError, CrowdUIWarning, warn
+from crowdui.base.summary import Rows, as_text
+from crowdui.base.text import counted, listing
+from crowdui.simulation.simulate import SIMULATED
+from crowdui.study.gold import LabelSource
+from crowdui.study.items import ItemSource
+from crowdui.tables.cells import tally
+
+MOST_WORKERS = 15
+_METHODS = {
+    "skill": ", which estimates each worker's confusion matrix, after Dawid and Skene (1979)",
+    "blend": ", which averages three models of the ratings and takes the median level",
+    "calibrated": ", which calibrates each worker's stated probabilities on the gold",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Labelling:
+    """The answers as `aggregate` labels them, and what an audit or the truth says of those labels."""
+
+    result: Result
+    answers_per_task: Ints
+    audit: Audit | None
+    tables: Sequence[tuple[pd.DataFrame, Rows]]  # the shares, overall and then by group, as figures and as text
+    scores: Scores | None
+    cautions: Sequence[str]
+    simulated: bool
+
+    @property
+    def overview(self) -> str:
+        answers = counted(int(self.answers_per_task.sum()), "simulated answer" if self.simulated else "answer")
+        workers = counted(self.result.workers["worker"].nunique(), "worker")
+        return f"{answers} from {workers}, to {counted(len(self.answers_per_task), 'item')}."
+
+    @property
+    def advice(self) -> str:
+        if self.audit is None:
+            return UNCORRECTED
+        return (
+            f"By the audit, {with_interval(self.audit.accuracy)} of the labels are right. {outlook(self.audit)}".strip()
+        )
+
+    @property
+    def methods(self) -> str:
+        """Only what the data holds: nothing on who the workers were, what they saw or what they were paid."""
+        return " ".join([*self._on_answers(), *self._on_labels(), *self._on_shares()])
+
+    def summary(self) -> str:
+        notes = (f"Note: {caution}" for caution in self.cautions)
+        return as_text([*(rows for _, rows in self.tables), self.advice, f"Methods: {self.methods}", *notes])
+
+    def context(self) -> dict[str, Any]:
+        """What the template shows, besides this object's own fields."""
+        workers, confidence = self.result.workers, self.result.labels["confidence"]
+        busiest = workers.sort_values("answers", ascending=False, kind="stable")
+        flagged = busiest[busiest["spammer"]]
+        return {
+            "labelling": self,
+            "share_tables": [
+                (rows[0], zip(rows[1:], shares[["share", "low", "high"]].fillna(0).to_numpy(), strict=False))
+                for shares, rows in self.tables
+            ],
+            "label_rows": self.audit and label_rows(self.audit.by_label),
+            "figures": list(self._agreement()),
+            "confidence": f"{confidence.mean():.1%} on average, and under {UNSURE:.0%} for "
+            f"{counted(int((confidence < UNSURE - 1e-9).sum()), 'item')}",
+            "worker_rows": _worker_rows(busiest.head(MOST_WORKERS), bool(self.result.gold)),
+            "more_workers": max(len(workers) - MOST_WORKERS, 0),
+            "flagged": flagged.head(MOST_WORKERS).to_dict("records"),
+            "all_flagged": len(flagged),
+        }
+
+    def _agreement(self) -> Iterator[tuple[str, str]]:
+        found = self.result.agreement
+        if not math.isnan(found.observed):
+            yield f"{found.observed:.1%}", "of the time, two answers to an item match"
+        if not math.isnan(found.alpha):
+            yield f"{found.alpha:.2f}", "Krippendorff's alpha: 1 is perfect, and 0 is chance"
+        yield f"{(self.answers_per_task > 1).sum():,}", "items have more than one answer"
+
+    def _on_answers(self) -> Iterator[str]:
+        result, found = self.result, self.result.agreement
+        labels = result.order or list(result.posterior.columns)
+        yield f"The data are {self.overview}"
+        yield f"Each item has {_spread(self.answers_per_task)}."
+        yield f"Each worker gave {_spread(result.workers.groupby('worker')['answers'].sum().to_numpy())}."
+        yield f"The labels are {listing(labels, most=20)}{', in that order' if result.order else ''}."
+        if math.isnan(found.observed):
+            yield "No item has two answers, so agreement could not be measured."
+        else:
+            scale = "with squared distances between levels" if result.order else "nominal"
+            alpha = "" if math.isnan(found.alpha) else f" (Krippendorff's alpha, {scale}: {found.alpha:.2f})"
+            yield f"Two answers to the same item match {found.observed:.1%} of the time{alpha}."
+
+    def _on_labels(self) -> Iterator[str]:
+        result = self.result
+        how = _METHODS.get(result.method, "") if (self.answers_per_task > 1).any() or result.gold else ""
+        yield f"Answers were aggregated with crowdui {__version__}, by its method {result.method!r}{how}."
+        if not result.converged:
+            yield "The fit stopped before it converged."
+        if result.gold:
+            yield f"The known labels of {counted(len(result.gold), 'item')} informed the fit, and overrule it."
+        if flagged := result.workers.loc[result.workers["spammer"], "worker"].nunique():
+            yield f"It flagged {counted(flagged, 'worker')} for likely spamming, whose answers were not removed."
+        if self.scores:
+            yield (
+                f"The labels match the true label for {self.scores.accuracy:.1%} of the "
+                f"{counted(self.scores.tasks, 'item')} for which one was given{', gold aside' if result.gold else ''}."
+            )
+
+    def _on_shares(self) -> Iterator[str]:
+        if self.audit is None:
+            yield "Shares are counts of the aggregated labels, and are not corrected for their errors."
+            return
+        yield (
+            f"An audit of {counted(self.audit.tasks, 'item')}, treated as a random sample with true labels, puts the "
+            f"labels' accuracy at {with_interval(self.audit.accuracy)}. Shares were corrected with it by "
+            "prediction-powered inference (Angelopoulos, Duchi and Zrnic, 2023), and their 95% score intervals are "
+            "for these items, not for a wider population."
+        )
+
+
+def read_labelling(
+    inputs: Collected,
+    *,
+    truth: "LabelSource | None",
+    audit: "LabelSource | None",
+    items: ItemSource | None,
+    by: str | None,
+    order: Sequence[str] | None,
+    simulated: bool,
+) -> Labelling:
+    """Every warning on the way is also kept for the page, whose reader did not see it."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        encoded = encode(_answers(inputs), inputs.arms, gold=inputs.known, order=order)
+        result = with_items(label_tasks(encoded), items, inputs)
+        columns = list(dict.fromkeys([None, by]))
+        audits = [] if audit is None else [result.check_audit(audit, by=column) for column in columns]
+        tables = [(one.shares, audit_rows(one)) for one in audits] or [
+            (shares := result.shares(by=column), share_rows(shares)) for column in columns
+        ]
+        scores = None if truth is None else result.score(truth)
+    raised = {str(one.message): one.category for one in caught if str(one.message) != UNCORRECTED}
+    for message, category in raised.items():
+        warnings.warn(message, category, stacklevel=3)
+    return Labelling(
+        result=result,
+        answers_per_task=np.sum([arm.votes.per_task for arm in encoded.arms], axis=0),
+        audit=audits[0] if audits else None,
+        tables=tables,
+        scores=scores,
+        cautions=[message for message, category in raised.items() if issubclass(category, CrowdUIWarning)],
+        simulated=simulated or bool(encoded.workers.str.startswith(SIMULATED).any()),
+    )
+
+
+def _answers(inputs: Collected) -> pd.DataFrame:
+    answers = inputs.read()
+    if not inputs.arms and "design" in answers:
+        raise CrowdUIError("A report needs the question that each arm was asked. Give a `Study`, or each `design`.")
+    if not inputs.arms and "arm" in answers and len(arms := tally(answers["arm"])) > 1:
+        warn(f"The arms {listing(arms)} are pooled. To compare them, give the `design`.")
+    return answers
+
+
+def _spread(answers: Ints) -> str:
+    if answers.min() == answers.max():
+        return counted(int(answers.min()), "answer")
+    return f"from {answers.min():,} to {answers.max():,} answers (median {np.median(answers):,g})"
+
+
+def _worker_rows(workers: pd.DataFrame, gold: bool) -> Rows:
+    def percent(share: Any) -> str:
+        return "–" if math.isnan(share) else f"{share:.1%}"
+
+    header = ("Worker", "Answers", "Estimated accuracy", "Leans to", "Right on gold")
+    rows = [
+        (one["worker"], f"{one['answers']:,}", percent(one["accuracy"]), one["lean"], percent(one["gold_accuracy"]))
+        for one in workers.to_dict("records")
+    ]
+    return [row if gold else row[:-1] for row in (header, *rows)]
