@@ -92,6 +92,11 @@ def test_the_examples_that_need_no_files_run(cli, name):
     assert any(isinstance(value, crowdui.Design) for value in variables.values())
 
 
+def test_the_example_of_an_audit_runs():
+    exec(examples(ROOT / "docs" / "shares.md", "python")[0], variables := {})
+    assert variables["found"].tasks == 100
+
+
 @each_page
 def test_every_command_shown_parses_and_every_link_leads_somewhere(page):
     for example in (*examples(page, "sh"), *examples(page, "text")):

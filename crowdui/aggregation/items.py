@@ -150,7 +150,8 @@ def _read(source: ItemSource, tasks: "pd.Index[str]", task_column: str | None, e
     _check_match(table, key, tasks, rows)
     columns = _typed(source, table).drop(columns=key).reset_index(drop=True)
     if (rows < 0).any():
-        columns = columns.convert_dtypes(convert_string=False, convert_floating=False)  # whole numbers stay whole
+        whole = columns.select_dtypes(include=["integer", "bool"])  # which a gap would turn into other types
+        columns = columns.assign(**{name: whole[name].convert_dtypes() for name in whole.columns})
     columns = columns.reindex(pd.Index(rows)).set_axis(tasks)
     columns.attrs = {}
     return columns.rename(columns={name: _free(name, list(table.columns)) for name in columns.columns})

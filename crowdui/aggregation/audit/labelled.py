@@ -67,17 +67,14 @@ class HeldOut:
 
     @cached_property
     def _fitted(self) -> tuple[Floats, Ints]:
-        """Gold tasks take their own fold's posterior, and the others the mean of all folds', so that they compare."""
+        """Every task, gold or not, is dealt to a fold, and takes the posterior of the fit without that fold's gold."""
         gold = self.encoded.arms[0].votes.gold
-        known = np.random.default_rng(0).permutation(np.flatnonzero(gold != NONE))
-        folds = np.array_split(known, min(FOLDS, len(known)))
-        posterior, given = np.zeros((len(gold), len(self.encoded.arms[0].labels))), gold.copy()
-        for fold in folds:
-            hidden = np.zeros(len(gold), bool)
-            hidden[fold] = True
-            found = self._without(hidden)
-            posterior += found.posterior * np.where(gold == NONE, 1 / len(folds), hidden)[:, None]
-            given[fold] = found.given[fold]
+        order = np.random.default_rng([FOLDS, len(gold)]).permutation(len(gold))
+        folds = np.argsort(order[np.argsort(gold[order] == NONE, kind="stable")]) % FOLDS
+        posterior, given = np.empty((len(gold), len(self.encoded.arms[0].labels))), np.empty_like(gold)
+        for fold in (folds == at for at in range(FOLDS)):
+            found = self._without(fold)
+            posterior[fold], given[fold] = found.posterior[fold], found.given[fold]
         return posterior, given
 
     def _without(self, hidden: Mask) -> Labelled:

@@ -40,6 +40,7 @@ def imbalance(split: Split, frame: Ints, rows: Ints, weights: Floats) -> str | N
     sizes = 1 / np.maximum(heavy, 1 / size)
     hits, misses = seen * sizes + 1e-9, (1 - seen) * sizes + 1e-9
     tails = np.minimum(betainc(hits, misses + 1, expected), betainc(misses, hits + 1, 1 - expected))
+    tails[(expected == 0) | (expected == 1)] = 1
     worst = int(tails.argmin())
     if 2 * len(tails) * tails[worst] >= FALSE_ALARMS:
         return None
