@@ -27,7 +27,6 @@ def command(
     Without it they are uncorrected, and have no interval.
     """
     from crowdui.aggregation.audit.findings import share_rows
-    from crowdui.aggregation.result import DECIMALS
     from crowdui.base.numbers import chance
     from crowdui.base.summary import as_text
     from crowdui.tables.write import table_bytes
@@ -43,6 +42,6 @@ def command(
     if found and wanted:
         lines.append(f"For ±{100 * wanted:g} points, audit about {found.size_for(wanted):,} tasks in all.")
     if out:
-        write_file(out, table_bytes(shares, out, decimals=DECIMALS))
+        write_file(out, table_bytes(shares, out))
         lines.append(f"Wrote {out}.")
     click.echo("\n\n".join(lines))

@@ -93,6 +93,8 @@ def _check_gold(labelled: Labelled, sample: Sample) -> None:
 
 def _own_weights(labelled: Labelled, sample: Sample) -> Floats | None:
     """The sample's weights, if it is the one that `pick` gives by default."""
+    if (labelled.gold[sample.rows] != NONE).any():
+        return None
     rows, weights = pick(labelled, len(sample.rows))
     places = pd.Index(rows).get_indexer(pd.Index(sample.rows))
     return weights[places] if places.min() >= 0 else None

@@ -122,6 +122,13 @@ def test_an_audit_that_is_also_gold_does_not_flatter_the_labels(answers, result,
     assert found.shares.iloc[1, 1:].tolist() == pytest.approx(toxic(result, audit).tolist(), abs=0.015)
 
 
+def test_with_every_task_gold_there_is_nothing_to_pick(answers):
+    result = crowdui.aggregate(answers, gold=TRUTH)
+    with pytest.raises(CrowdUIError, match="nothing to audit"):
+        result.pick_audit()
+    assert toxic(result, TRUTH).tolist() == pytest.approx([0.2] * 3)
+
+
 def test_gold_that_was_not_picked_at_random_is_counted_as_known_and_never_picked(answers):
     gold = TRUTH[TRUTH == "toxic"][:300]
     result = crowdui.aggregate(answers, gold=gold)
