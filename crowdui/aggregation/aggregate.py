@@ -14,8 +14,9 @@ from crowdui.aggregation.encode import Arm, Encoded, as_order, encode_inputs
 from crowdui.aggregation.items import item_columns
 from crowdui.aggregation.methods import registry
 from crowdui.aggregation.methods.auto import pick
-from crowdui.aggregation.posterior import Estimate, choose, pooled, tied
-from crowdui.aggregation.result import Result
+from crowdui.aggregation.models.assessed import model_table
+from crowdui.aggregation.posterior import Estimate, choose, pooled, reachable_goals, tied
+from crowdui.aggregation.result import BASES, Result
 from crowdui.aggregation.votes import NONE
 from crowdui.aggregation.workers import worker_table
 from crowdui.answers.collected import Collected, collect
@@ -31,11 +32,9 @@ from crowdui.study.predictions import ModelSource
 from crowdui.study.items import ItemSource
 from crowdui.study.sources import DesignSource
 
-ENOUGH_TO_AIM = 20  # tasks expected to have a label whose recall is a goal
-
 
 def aggregate(
-    answers: Sources,
+    answers: Sources | None,
     design: DesignSource | None = None,
     *,
     method: str = "auto",
@@ -55,9 +54,12 @@ def aggregate(
 
     Args:
         answers: Anything that `read_answers` takes. A study's database brings its own design and gold.
+            With `models` it may be None.
         design: The design that workers saw, or their study, in any form that `read_answers` takes.
         method: auto, map, heuristic, full, calibrated, majority, skill, blend, ordinal, ordinal-no-lambda or olympic.
         gold: Known labels, which overrule the model: a file, a frame, a Series or `{task: label}`.
+        models: Predictions, as a file or a frame: `task, p_<label>...` or `task, label`, with a `model` column if
+            there are several. Every task that has one gets a label, even if no person saw it.
         items: A table with a row for each task, or a folder of media. Its columns are put beside the labels.
         order: Ordered labels, from lowest to highest.
         costs: What mistakes cost, such as `{"defect": 10}`, in place of the design's costs.
@@ -83,16 +85,16 @@ def aggregate(
 
 def label_tasks(encoded: Encoded, *, method: str = "auto", costs: Costs | None = None) -> Result:
     """`aggregate`, for answers that are already encoded."""
-    arms, first = encoded.arms, encoded.arms[0]
-    picks = [pick(one.votes) if method == "auto" else (method, "It was asked for.") for one in arms]
+    if encoded.arms[0].votes.models and method in registry.COUNTING:
+        warn(f"The method {method} only counts people's answers, so the models are not used.")
+        encoded = encoded.answered()
+    arms, first, everyone = encoded.arms, encoded.arms[0], encoded.everyone
+    picks = [pick(one.votes) if method == "auto" else (method, "It was asked for.") for one in encoded.answered().arms]
     names = [name for name, _ in picks]
     matrix = _costs(arms, names) if costs is None else cost_matrix(first.labels, costs)
-    found, *others = (_estimate(one, name, first) for one, name in zip(arms, names, strict=True))
-    if others:
-        answers = np.array([one.votes.per_task for one in arms])
-        found = pooled([found, *others], answers, counting=method in registry.COUNTING)
+    found = _estimate(first, names[0], first) if len(arms) == 1 else _pooled(encoded, names)
     reason = _reason(arms, picks)
-    if costs is None and method not in registry.COUNTING and (goals := _recall_goals(first, found)):
+    if costs is None and method not in registry.COUNTING and (goals := reachable_goals(first.votes, found)):
         matrix = costs_for(found.posterior[first.votes.gold == NONE], goals)
         reason += " The costs of mistakes are set so that these labels are expected to reach the design's recall."
     given, posterior = choose(first.votes, found, matrix)
@@ -103,13 +105,14 @@ def label_tasks(encoded: Encoded, *, method: str = "auto", costs: Costs | None =
     return Result(
         labels=_label_table(encoded, given, posterior),
         workers=_worker_table(encoded, posterior),
-        method="+".join(dict.fromkeys(names)),
+        method="+".join(dict.fromkeys(names)) if len(everyone.task) else "models",
         reason=reason,
         agreement=agreement([one.votes for one in arms]),
         gold={task: first.labels[at] for task, at in zip(encoded.tasks[known], gold_numbers[known], strict=True)},
         order=None if levels is None else tuple(first.labels[at] for at in levels),
         costs=matrix,
         converged=found.converged,
+        models=model_table(everyone, first.labels, found.posterior) if everyone.models else None,
         _held_out=HeldOut(encoded, partial(label_tasks, method=method, costs=costs)) if known.any() else None,
     )
 
@@ -130,6 +133,14 @@ def _estimate(arm: Arm, method: str, first: Arm) -> Estimate:
     return replace(found, posterior=found.posterior[:, places], prior=found.prior[places])
 
 
+def _pooled(encoded: Encoded, methods: Sequence[str]) -> Estimate:
+    """The arms' evidence added up, and then any models' predictions, once."""
+    arms = encoded.answered().arms
+    each = [_estimate(arm, method, arms[0]) for arm, method in zip(arms, methods, strict=True)]
+    found = pooled(each, np.array([arm.votes.per_task for arm in arms]), counting=methods[0] in registry.COUNTING)
+    return registry.beside_models(encoded.everyone, methods[0], found, fixed=True)
+
+
 def _places(arm: Arm, first: Arm) -> list[int]:
     """Where each of the first arm's labels is in this one."""
     return [arm.labels.index(label) for label in first.labels]
@@ -148,16 +159,9 @@ def _costs(arms: Sequence[Arm], names: Sequence[str]) -> Matrix | None:
     return next(iter(found - {None}), None)
 
 
-def _recall_goals(arm: Arm, found: Estimate) -> tuple[float, ...]:
-    """The design's, if the tasks are enough to aim by. With fewer, its own costs stand, which rest on its model."""
-    goals = arm.votes.design.recall if arm.votes.design else ()
-    expected = (arm.votes.gold == NONE) @ found.posterior
-    return goals if all(count >= ENOUGH_TO_AIM for count, goal in zip(expected, goals, strict=False) if goal) else ()
-
-
 def _reason(arms: Sequence[Arm], picks: Sequence[tuple[str, str]]) -> str:
     if len(arms) == 1:
-        return picks[0][1]
+        return picks[0][1] if len(arms[0].votes.task) else "There are no answers, so the labels are the models'."
     each = (f"Arm {arm.name}, {name}: {why}" for arm, (name, why) in zip(arms, picks, strict=True))
     return " ".join([f"Each of the {len(arms)} arms is read by its own design, and the results are pooled.", *each])
 
@@ -170,7 +174,10 @@ def _label_table(encoded: Encoded, given: Ints, posterior: Floats) -> pd.DataFra
         "confidence": posterior[np.arange(len(given)), given],
         **{f"p_{label}": chances for label, chances in zip(labels, posterior.T, strict=True)},
     }
-    return pd.DataFrame(columns)
+    if not (votes := encoded.everyone).models:
+        return pd.DataFrame(columns)
+    basis = np.where(votes.gold == NONE, (votes.per_task > 0) + 2 * votes.predicted, len(BASES) - 1)
+    return pd.DataFrame({**columns, "answers": votes.per_task, "basis": pd.Index(BASES).take(basis)})
 
 
 def _worker_table(encoded: Encoded, posterior: Floats) -> pd.DataFrame:

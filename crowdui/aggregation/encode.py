@@ -1,7 +1,8 @@
 """From a table of answers to arrays, in an order of their own, so that the order of the rows never matters."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,28 @@ class Encoded:
     workers: "pd.Index[str]"
     arms: tuple[Arm, ...]
 
+    @cached_property
+    def everyone(self) -> Votes:
+        """All the arms' answers under the first arm's labels. With several, each choice stands for its label alone."""
+        first = self.arms[0]
+        if len(self.arms) == 1:
+            return first.votes
+        named = [
+            np.array([*map(first.labels.index, arm.labels), len(first.labels)])[arm.votes.votes_for][arm.votes.choice]
+            for arm in self.arms
+        ]
+        task, worker = (np.concatenate([getattr(arm.votes, name) for arm in self.arms]) for name in ("task", "worker"))
+        choices = {"choice": np.concatenate(named), "votes_for": np.append(np.arange(len(first.labels)), NONE)}
+        return replace(first.votes, task=task, worker=worker, beliefs=None, **choices)
+
+    def answered(self) -> "Encoded":
+        """Without the models, and the tasks that have only their predictions."""
+        if not self.arms[0].votes.models:
+            return self
+        tasks = np.flatnonzero(self.everyone.per_task)
+        arms = (replace(arm, votes=replace(arm.votes, models=()).of_tasks(tasks)) for arm in self.arms)
+        return Encoded(self.tasks[tasks], self.workers, tuple(arms))
+
 
 def as_order(order: Sequence[Any] | str | None) -> list[str] | None:
     if order is None:
@@ -67,6 +90,8 @@ def encode_inputs(inputs: Collected, *, order: Sequence[str] | None = None, arm:
             "These answers were collected with a design, but none was given, so its choices are taken for labels. "
             "Unless it is the plain question, give it as `design`."
         )
+    if not inputs.models and (used := [store.path for store in inputs.stores if store.had_models]):
+        warn(f"{used[0]} asked only about the items that models were unsure of. Give `models`, or the study too.")
     encoded = encode(answers, inputs.arms, gold=inputs.known, order=order, models=inputs.models)
     del answers
     pa.default_memory_pool().release_unused()  # or Arrow keeps the text's memory, which numpy cannot use
@@ -109,7 +134,13 @@ def encode(
             order=_levels(labels, order or (labels if design and design.ordered else None)),
             design=design,
             models=claims_of(models, tasks, labels) if models and not arms else (),
+            from_columns=bool(belief_columns(answers)),
         )
+        if votes.beliefs is None and (unused := [n for n in belief_columns(answers) if answers[n].iloc[rows].count()]):
+            warn(
+                f"The answers' column(s) {listing(unused, most=3)} are not used: a worker's chances need a column for "
+                "every label, and a slider or the plain question. If they are a model's, give them as `models`."
+            )
         arms.append(Arm(name, labels, votes))
     if any(set(arm.labels) != set(arms[0].labels) for arm in arms):
         names = listing(arm.name for arm in arms)

@@ -13,6 +13,8 @@ from crowdui.aggregation.votes import NONE, Votes
 from crowdui.base.arrays import Floats, Ints, Mask, chunks, log, softmax
 from crowdui.design.mistake_costs import Matrix, decide
 
+ENOUGH_TO_AIM = 20  # tasks expected to have a label whose recall is a goal
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -120,3 +122,10 @@ def choose(votes: Votes, found: Estimate, costs: Matrix | None) -> tuple[Ints, F
         middle = (posterior[:, votes.order].cumsum(axis=1) > 0.5 + 1e-9).argmax(axis=1)
         return votes.order[middle], posterior
     return decide(posterior, found.prior, costs), posterior
+
+
+def reachable_goals(votes: Votes, found: Estimate) -> tuple[float, ...]:
+    """The design's goals of recall, if the tasks are enough to aim by. With fewer, its own costs stand."""
+    goals = votes.design.recall if votes.design else ()
+    expected = (votes.gold == NONE) @ found.posterior
+    return goals if all(count >= ENOUGH_TO_AIM for count, goal in zip(expected, goals, strict=False) if goal) else ()

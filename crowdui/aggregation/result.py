@@ -14,18 +14,20 @@ from crowdui.aggregation.audit.sample import read_sample
 from crowdui.aggregation.audit.shares import UNCORRECTED, audited, uncorrected_shares
 from crowdui.aggregation.audit.sheet import audit_sheet, with_earlier_labels
 from crowdui.aggregation.items import Groups, ItemColumns
+from crowdui.aggregation.models.assessed import model_blocks
 from crowdui.aggregation.scores import Scores, places, score
 from crowdui.base.arrays import ratio
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.labels import label_matcher
 from crowdui.base.summary import Block, Rows, as_html, as_text
-from crowdui.base.text import listing
+from crowdui.base.text import in_words, listing
 from crowdui.design.mistake_costs import Matrix
 from crowdui.study.gold import LabelSource, read_labels
 from crowdui.tables.cells import as_cells, cells_of, mapped, tally
 
 UNSURE = 0.8  # a confidence under this is worth a look
 DECIMALS = 9  # in a file of labels
+BASES = ("the mix of labels alone", "people", "models", "people and models", "gold")  # what a label rests on
 _MOST_ROWS = 20
 _SHARES = ("confidence", "accuracy", "recall", "precision", "uncorrected share")
 
@@ -35,9 +37,11 @@ class Result:
     """Labels with their posteriors, the workers who gave them, and the method that was used and why.
 
     `labels` has a row for each task: `task, label, confidence`, `p_<label>` for every label, and the
-    columns of any `items`.
+    columns of any `items`. With models it also has `answers`, and the `basis` that each label rests on.
     `workers` has `worker, answers, accuracy, lean, lean_by, spammer, gold_answers, gold_accuracy`, then
     `spammer_reason` and `recall_<label>` for each label, or for the 50 commonest.
+    `models` has a row for each model, if there are any: its `accuracy` from `low` to `high`, that of one `person`, its
+    `worth` in answers, and its commonest mistake (`says`, `when_it_is`, `mistake_rate`).
     `converged` is false if the method's fit stopped at its limit of rounds.
     """
 
@@ -50,6 +54,7 @@ class Result:
     order: tuple[str, ...] | None = None
     costs: Matrix | None = None  # [true label][label given]
     converged: bool = True
+    models: pd.DataFrame | None = None
     _items: ItemColumns = field(default_factory=ItemColumns, kw_only=True)
     _held_out: HeldOut | None = field(default=None, kw_only=True)
 
@@ -146,7 +151,7 @@ class Result:
 
     def summary(self, truth: "LabelSource | None" = None) -> str:
         """The method, the labels and the workers as text, and with `truth` the scores."""
-        blocks: list[Block] = ["\n".join(_facts(self)), _rows(_by_label(self)), UNCORRECTED]
+        blocks: list[Block] = ["\n".join(_facts(self)), _rows(_by_label(self)), UNCORRECTED, *self._on_models()]
         if truth is not None:
             scores = self.score(truth)
             blocks += [
@@ -164,7 +169,10 @@ class Result:
         workers = self.workers.sort_values("accuracy", kind="stable").head(5)
         workers = workers[["worker", "answers", "accuracy", "lean", "spammer"]]
         least: list[Block] = ["Least certain tasks:", _rows(tasks), "Least accurate workers:", _rows(workers)]
-        return as_html(["\n".join(_facts(self)), _rows(_by_label(self)), UNCORRECTED, *least])
+        return as_html(["\n".join(_facts(self)), _rows(_by_label(self)), UNCORRECTED, *self._on_models(), *least])
+
+    def _on_models(self) -> list[Block]:
+        return [] if self.models is None else model_blocks(self.models, gold=len(self.gold))
 
     def _grouped(self, by: str | None) -> tuple[Labelled, Groups]:
         labelled = Labelled.of(self.labels, self.gold)
@@ -190,6 +198,9 @@ def _facts(result: Result) -> list[str]:
         f"Confidence: {labels['confidence'].mean():.1%} on average, "
         f"and under {UNSURE:.0%} for {(labels['confidence'] < UNSURE - 1e-9).sum():,} of the tasks.",
     ]
+    if result.models is not None:
+        counts = labels["basis"].value_counts()
+        lines.append(f"The labels rest on {in_words([f'{basis} ({n:,})' for basis, n in counts.items()])}.")
     if not result.converged:
         lines.append("The fit stopped at its limit of rounds, before it converged. Close calls could go either way.")
     if result.costs:

@@ -45,6 +45,7 @@ class Votes:
     order: Ints | None = None  # the labels from lowest to highest, if they have an order
     design: Design | None = None
     models: tuple[Claims, ...] = ()  # with these, a task need not have any answer
+    from_columns: bool = False  # whether the `beliefs` came as a p_ column for each label
 
     def take(self, rows: Ints | Mask, *, worker: Ints | None = None) -> "Votes":
         """Some of the answers, on the same tasks. `worker` renumbers them, for a draw that repeats a worker."""

@@ -44,7 +44,7 @@ def answer_options(command: Command) -> Command:
         )
         inputs = [
             *files_in(source),
-            *paths_in([given.get(name) for name in ("files", "gold", "truth", "items", "audit")]),
+            *paths_in([given.get(name) for name in ("files", "gold", "models", "truth", "items", "audit")]),
         ]
         return command(design=source, inputs=inputs, **given)
 

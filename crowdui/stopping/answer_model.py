@@ -72,7 +72,7 @@ def fit_answer_model(votes: Votes, found: Estimate) -> AnswerModel:
     if design is not None:
         models.append(AnswerModel(found.prior, crowd if votes.from_slider else design.likelihood(), design))
     if len(votes.task) == 0:
-        return models[0]
+        return models[0] if design else AnswerModel(found.prior, crowd, None, None, REAL_CROWD)
     usual = FIRM_PRIOR if design else REAL_CROWD
     models.append(AnswerModel(found.prior, crowd, design, WorkerCounts.of(votes, soft_labels), usual))
     answered = np.flatnonzero(votes.per_task)

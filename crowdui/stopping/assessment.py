@@ -1,6 +1,6 @@
 """How certain each item is under the posterior of `aggregate`, and what more answers would do for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,14 +8,16 @@ import numpy as np
 from crowdui.aggregation.contradiction import contradicts_design
 from crowdui.aggregation.methods import registry
 from crowdui.aggregation.methods.auto import pick
+from crowdui.aggregation.methods.confusion import crowd_matrix
 from crowdui.aggregation.methods.worker_types import fit_worker_types
-from crowdui.aggregation.posterior import Estimate, divisor
+from crowdui.aggregation.posterior import Estimate, divisor, reachable_goals
 from crowdui.aggregation.tempering import INDEPENDENT, temper
 from crowdui.aggregation.votes import NONE, Votes
 from crowdui.base.arrays import Floats, Ints, chunks, log, softmax
 from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
 from crowdui.design.mistake_costs import Matrix
+from crowdui.design.recall import costs_for
 from crowdui.stopping import lookahead
 from crowdui.stopping.answer_model import AnswerModel, fit_answer_model
 from crowdui.stopping.misfit import fits_design
@@ -73,10 +75,10 @@ class Assessment:
 
     @property
     def fewest_answers(self) -> int:
-        """Two, where workers are learned with no design's model to hold on to: see `balance` for the cause."""
+        """Two, where workers are learned with no design and no models to hold on to: see `balance` for the cause."""
         design = self.model.design
         modelled = design is not None and (kind_of(design).searched or kind_of(design).stated)
-        return 1 if modelled or self.method not in registry.LEARNING else 2
+        return 1 if modelled or self.found.predicted is not None or self.method not in registry.LEARNING else 2
 
     @property
     def correlation(self) -> float:
@@ -93,24 +95,37 @@ class Assessment:
 
 
 def assess(
-    votes: Votes, costs: Matrix | None, *, dependence: float | None = None, least_dependence: float = 0.0
+    votes: Votes,
+    costs: Matrix | None = None,
+    *,
+    by_design: bool = True,
+    dependence: float | None = None,
+    least_dependence: float = 0.0,
 ) -> Assessment:
-    """Run the method that `aggregate` would. `dependence` replaces its tempering, and `least_dependence` raises it."""
-    method, found = _estimate(votes)
-    model = fit_answer_model(votes, found)
+    """Run the method that `aggregate` would, with the design's costs, or if not `by_design` with `costs`.
+
+    `dependence` replaces its tempering, and `least_dependence` raises it.
+    """
+    method, people = _estimate(votes.people)
+    found, model = registry.beside_models(votes, method, people), fit_answer_model(votes.people, people)
+    if votes.models and len(votes.task):  # the models have checked the answers that stand alone
+        model = replace(model, crowd=crowd_matrix(votes, votes.where_checkable(votes.clamp(found.posterior))))
+    if by_design and votes.design:
+        goals = reachable_goals(votes, found)
+        costs = costs_for(found.posterior[votes.gold == NONE], goals) if goals else votes.design.costs
     return Assessment(
         method=method,
         found=found,
         model=model,
         costs=costs,
-        levels=votes.levels if found.median else None,
+        levels=votes.levels if found.median and costs is None else None,
         dependence=max(model.tempering.dependence, least_dependence) if dependence is None else dependence,
     )
 
 
 def _estimate(votes: Votes) -> tuple[str, Estimate]:
     """As in `aggregate`, unless that would doubt the design's model for what is only the effect of stopping."""
-    method = pick(votes)[0] if len(votes.task) else "map"
+    method = pick(votes)[0]
     answers = votes.per_task[(votes.gold == NONE) & (votes.per_task > 0)]
     uneven = len(answers) > 0 and answers.min() < answers.max()
     if not (votes.design and method == "skill" and uneven and contradicts_design(votes) and fits_design(votes)):

@@ -126,7 +126,8 @@ def batch_study(study: Study, tasks: Iterable[str], step: int) -> Study:
     kept = [*tasks, *study.gold, *study.practice]
     places = [study.items.position(task) for task in kept]
     items = Items(kept, {kind: [cells[at] for at in places] for kind, cells in study.items.content.items()})
-    return replace(study, items=items, answers_per_item=step, min_answers=1, stop_at=None, max_answers=None)
+    settings: dict[str, Any] = {"answers_per_item": step, "min_answers": 1, "stop_at": None, "max_answers": None}
+    return replace(study, items=items, models=None, **settings)
 
 
 def _content(items: Items, tasks: Iterable[str]) -> Mapping[str, list[str]]:

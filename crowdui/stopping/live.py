@@ -39,7 +39,7 @@ class LiveRule:
             votes, tasks, workers = encoded.arms[0].votes, encoded.tasks.tolist(), encoded.workers.tolist()
         self._rows, self._workers = ({name: at for at, name in enumerate(names)} for names in (tasks, workers))
         self._blank, self._counts = replace(no_votes(design), gold=np.full(1, NONE)), votes.per_task
-        self._assessment = assessment = assess(votes, design.costs, least_dependence=settings.dependence)
+        self._assessment = assessment = assess(votes, least_dependence=settings.dependence)
         model, posterior = assessment.model, assessment.found.posterior
         # What the method knew of each item beyond the simple model, which later answers leave as it is.
         self._offsets = (

@@ -12,24 +12,24 @@ from crowdui.aggregation.votes import NONE, Votes
 from crowdui.answers.collected import Collected, collect
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.read import Sources
-from crowdui.base.arrays import Floats, Ints
+from crowdui.base.arrays import Ints
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.numbers import chance, whole, within
 from crowdui.base.text import listing
 from crowdui.design.checks import MAX_WORKERS
-from crowdui.design.mistake_costs import Costs, Matrix, cost_matrix
+from crowdui.design.mistake_costs import Costs, cost_matrix
 from crowdui.stopping.allowance import Allowance
 from crowdui.stopping.assessment import Assessment, assess, no_votes
-from crowdui.stopping.balance import balanced
 from crowdui.stopping.batch import Batch, batch_study
 from crowdui.stopping.rule import Rule
+from crowdui.stopping.standing import Standing
 from crowdui.study.gold import LabelSource
 from crowdui.study.items import ItemSource
-from crowdui.study.settings import Settings
+from crowdui.study.predictions import ModelSource
+from crowdui.study.settings import STOP_AT, Settings
 from crowdui.study.sources import DesignSource, as_study
 from crowdui.study.study import Study
 
-_STOP_AT = 0.93
 _CAP = 20
 
 
@@ -41,20 +41,6 @@ class _Work(NamedTuple):
     tasks: "pd.Index[str]"
     rows: Ints  # [task]: its number in `votes`, or -1 if it has no answer
 
-    @property
-    def answers(self) -> Ints:
-        return np.append(self.votes.per_task, 0)[self.rows]
-
-    def posterior(self, assessment: Assessment) -> Floats:
-        found = assessment.found
-        return assessment.tempered(np.vstack([found.posterior, found.prior])[self.rows], self.answers)
-
-    def gain(self, assessment: Assessment, posterior: Floats) -> Floats:
-        gain, once = assessment.gain(posterior, self.answers), self.answers == 1
-        if assessment.model.workers is not None:
-            gain[once] = balanced(gain[once], self.votes.counts[self.rows[once]].argmax(axis=1))
-        return gain
-
 
 def next_batch(
     answers: Sources | None,
@@ -62,6 +48,7 @@ def next_batch(
     items: ItemSource | None = None,
     *,
     gold: "LabelSource | None" = None,
+    models: "ModelSource | None" = None,
     order: Sequence[Any] | str | None = None,
     costs: Costs | None = None,
     spend: float | None = None,
@@ -86,10 +73,12 @@ def next_batch(
         design: The design that workers saw, if any, or a study, whose settings are then the defaults.
         items: With a design: every item, as a table or a folder of media.
         gold, order, costs, arm: As in `aggregate`. An item whose label is known is not asked about.
+        models: As in `aggregate`. People are then asked only where the models are unsure, and about a random few.
         spend: The most that this batch may cost, in whole units of the currency.
         price: What one answer costs, in the same units. By default, a study's base pay and most bonus, before fees.
         stop_at, min_answers: An item is settled once it is this certain (0.93), with at least so many answers (1).
             Without a design it also takes two answers, since one teaches nothing about its worker.
+            With models, it need have none.
         step: How many more answers each item of the batch is to get.
         max_per_item, budget: The most answers for one item (20), and in all, with those so far and those to gold.
         dependence: How far to temper the certainty, from 0 to 1. By default, as far as `aggregate` does.
@@ -109,20 +98,23 @@ def next_batch(
     if design is not None and items is not None:
         design, gold = as_study(design, items, gold, encoding), None
     levels, options = as_order(order), ReadOptions(task_column, worker_column, label_column, rows, encoding)
-    inputs = collect(answers, design, gold, options, labels=levels)
+    inputs = collect(answers, design, gold, options, labels=levels, models=models)
     work, study = _work(inputs, levels, arm), inputs.study
     workers = work.votes.design.workers if work.votes.design else 0
     usual = study if study and items is None else Settings(answers_per_item=max(_CAP, workers))
+    if min_answers is None and inputs.models and usual.min_answers == 1 and not (study and study.models):
+        min_answers = 0
     rule, step = _rule(usual, stop_at, min_answers, max_per_item), whole(step, "The step", 1, MAX_WORKERS)
     budget = usual.max_answers if budget is None else whole(budget, "The budget, in answers,", 1, 10**12)
     allowance = Allowance.of(study, None if budget is None else budget - len(work.votes.task), spend, price)
     assessment = assess(
         work.votes,
-        _costs(work, costs),
+        cost_matrix(work.labels, costs),
+        by_design=costs is None,
         dependence=None if dependence is None else within(dependence, "The dependence", 0, 1),
         least_dependence=usual.dependence,
     )
-    for message in cautions(work.votes, assessment.method) if len(work.votes.task) else ():
+    for message in cautions(work.votes, assessment.method):
         warn(message)
     return _choose(work, assessment, rule, step, allowance, study)
 
@@ -130,15 +122,10 @@ def next_batch(
 def _rule(usual: Settings, stop_at: float | None, least: int | None, cap: int | None) -> Rule:
     cap = whole(usual.answers_per_item if cap is None else cap, "The most answers for an item", 1, MAX_WORKERS)
     return Rule(
-        stop_at=chance((usual.stop_at or _STOP_AT) if stop_at is None else stop_at, "The certainty to stop at"),
-        least=whole(usual.min_answers if least is None else least, "The fewest answers for an item", 1, cap),
+        stop_at=chance((usual.stop_at or STOP_AT) if stop_at is None else stop_at, "The certainty to stop at"),
+        least=whole(usual.min_answers if least is None else least, "The fewest answers for an item", 0, cap),
         cap=cap,
     )
-
-
-def _costs(work: _Work, costs: Costs | None) -> Matrix | None:
-    design = work.votes.design
-    return design.costs if design and costs is None else cost_matrix(work.labels, costs)
 
 
 def _work(inputs: Collected, order: Sequence[str] | None, arm: str | None) -> _Work:
@@ -146,29 +133,30 @@ def _work(inputs: Collected, order: Sequence[str] | None, arm: str | None) -> _W
     if study and len(study.arms) > 1:
         raise CrowdUIError("Arms are compared on equal terms, so stopping takes a study with one design. Give one.")
     listed = pd.Index([task for task in study.work() if task not in inputs.known] if study else [], dtype=str)
-    if not inputs.sources:
+    if not inputs.sources and not inputs.models:
         if study is None:
-            raise CrowdUIError("Give the answers so far, or for a first batch a study, or a design with its items.")
+            raise CrowdUIError(
+                "Give the answers so far, or for a first batch a study, a design with its items, or `models`."
+            )
         return _Work(no_votes(study.design), study.design.labels, listed, np.full(len(listed), -1))
     encoded = encode_inputs(inputs, order=order, arm=arm)
     if len(encoded.arms) > 1:
         raise CrowdUIError("These answers were given under several designs, and stopping takes one. Choose an `arm`.")
     votes = encoded.arms[0].votes
-    unknown = encoded.tasks[votes.gold == NONE]
-    if study and (strange := [task for task in unknown if task not in study.items]):
+    answered = encoded.tasks[(votes.gold == NONE) & (votes.per_task > 0)]
+    if study and (strange := [task for task in answered if task not in study.items]):
         warn(f"Left out {len(strange):,} answered task(s) that are not among the items: {listing(strange, most=3)}.")
-    tasks = listed if study else unknown
+    tasks = listed if study else encoded.tasks[votes.gold == NONE]
     return _Work(votes, encoded.arms[0].labels, tasks, encoded.tasks.get_indexer(tasks))
 
 
 def _choose(
     work: _Work, assessment: Assessment, rule: Rule, step: int, allowance: Allowance, study: Study | None
 ) -> Batch:
-    posterior, answers, spent = work.posterior(assessment), work.answers, len(work.votes.task)
-    sure, settled, given_up = rule.judge(assessment, posterior, answers)
-    room = np.where(settled | given_up, 0, np.maximum(rule.cap - answers, 0))
+    standing, spent = Standing.of(work.votes, work.tasks, work.rows, assessment, rule), len(work.votes.task)
+    answers, (sure, settled, given_up), ranked = standing.answers, standing.verdicts, standing.ranked(rule)
+    room = np.where(standing.wanted, rule.cap - answers, 0)
     step = min(step, int(room.max(initial=1)))
-    ranked = np.lexsort((sure, -work.gain(assessment, posterior).round(12), np.minimum(answers, rule.least)))
     wanted = ranked[room[ranked] >= step]
     while step > 1 and not allowance.items(step):
         step -= 1
@@ -189,5 +177,5 @@ def _choose(
         stop_at=rule.stop_at,
         method=assessment.method,
         dependence=assessment.dependence,
-        gold=len(work.votes.known),
+        gold=int((work.votes.gold != NONE).sum()),
     )

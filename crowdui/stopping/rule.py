@@ -29,11 +29,12 @@ class Rule:
     least: int
     cap: int
 
-    def judge(self, assessment: Assessment, posterior: Floats, answers: Ints) -> Verdicts:
-        """An item that is unsettled at the cap is neither settled nor given up."""
+    def judge(self, assessment: Assessment, posterior: Floats, answers: Ints, vouched: Mask | bool = False) -> Verdicts:
+        """An item that is unsettled at the cap is neither settled nor given up. One that is `vouched` needs no answer."""
         sure = assessment.certainty(posterior)
         # The order in which evidence was added up must not decide.
-        settled = (answers >= max(self.least, assessment.fewest_answers)) & (sure >= self.stop_at - 1e-9)
+        fewest = np.maximum(self.least, np.where(vouched, 0, assessment.fewest_answers))
+        settled = (answers >= fewest) & (sure >= self.stop_at - 1e-9)
         # With a correlation of r, n answers are worth n / (1 + r (n − 1)) independent ones, and any number 1 / r.
         repeated = assessment.correlation * answers
         told = repeated / (1 + repeated - assessment.correlation + 1e-12)

@@ -52,6 +52,8 @@ def enrol(db: Database, study: Study, path: Path, *, served: bool) -> None:
         "INSERT OR REPLACE INTO settings VALUES (?, ?)",
         [(name, json.dumps(getattr(study, name))) for name in ("title", *PAY_SETTINGS)],
     )
+    if study.models:
+        db.execute("INSERT OR REPLACE INTO settings VALUES ('had_models', 'true')")
     db.executemany(
         "INSERT INTO arms VALUES (?, ?) ON CONFLICT DO UPDATE SET design = excluded.design",
         [(name, json.dumps(design.to_dict())) for name, design in study.arms.items()],

@@ -34,6 +34,7 @@ class StoredStudy:
     base_pay: int
     scored_gold: int | None
     seed: int
+    had_models: bool  # whether models chose the items to ask about
 
 
 _ANSWERS = """
@@ -75,6 +76,7 @@ def read_store(path: StrPath, *, gold_only: bool = False) -> StoredStudy:
             practice=stored_labels(db, "practice"),
             corrections=stored_labels(db, "correction"),
             not_loaded=dict(db.execute(_NOT_LOADED)),
+            had_models=settings.get("had_models", False),
             **{name: settings[name] for name in ("title", *PAY_SETTINGS)},
         )
 

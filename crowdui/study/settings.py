@@ -26,6 +26,7 @@ _Address = Annotated[
 ]
 _Currency = Annotated[str, AfterValidator(check_currency), Field(title=f"one of {', '.join(CURRENCIES)}")]
 _Count = Annotated[int, Field(ge=1, title="a whole number of at least 1")]
+_Whole = Annotated[int, Field(ge=0, title="a whole number of at least 0")]
 _Size = Annotated[int, Field(ge=1, le=MAX_ITEMS_PER_WORKER, title=f"a whole number from 1 to {MAX_ITEMS_PER_WORKER}")]
 _Cents = Annotated[int, Field(ge=0, title="a whole number of cents of at least 0")]
 _Seed = Annotated[int, Field(ge=0, lt=2**63, title=f"a whole number from 0 to {2**63 - 1}")]
@@ -66,9 +67,9 @@ class Settings:
         None, "Build only: where you will upload the bundle's media folder.", "https://example.org/media/"
     )
     stop_at: _Share | None = _setting(
-        None, "Server only: stop asking about an item once its label is this certain.", 0.93
+        None, "Server only: stop asking about an item once its label is this certain. Models switch it on.", STOP_AT
     )
-    min_answers: _Count = _setting(1, "Server only: never stop on fewer answers than this.")
+    min_answers: _Whole = _setting(1, "Server only: never stop on fewer answers than this. With models, 0 by default.")
     dependence: _Fraction = _setting(
         0.0, "Server only: how far answers to one item repeat each other, when stopping. 0 is not at all."
     )

@@ -18,6 +18,7 @@ _FILES = {
     "items": ("items.csv", "A table (task, and text, image_url, audio_url or video_url), or a folder of media."),
     "gold": ("gold.csv", "Items whose label you know (task,label). They are mixed in unmarked, and earn the bonus."),
     "practice": ("practice.csv", "A few items (task,label) shown with their answers first. They are never scored."),
+    "models": ("scores.csv", "Predictions (task, and p_<label> or label). People then see only the unsure items."),
     "templates": ("templates", "A folder of Jinja2 templates that replace the built-in ones of the same name."),
 }
 _ARMS_EXAMPLE = """\

@@ -18,7 +18,8 @@ ENOUGH_GOLD = 10  # tasks, to calibrate stated probabilities on
 
 def pick(votes: Votes) -> tuple[str, str]:
     """The method for these answers, and the reason for it."""
-    votes = votes.people
+    if len((votes := votes.people).task) == 0:
+        return "map" if votes.design else "skill", "There are no answers."
     design, gold = votes.design, len(votes.known)
     if (
         votes.order is not None

@@ -38,6 +38,7 @@ METHODS: dict[str, Callable[[Votes], Estimate]] = {
 }
 FOR_RATINGS = ("blend", "ordinal", "ordinal-no-lambda", "olympic")
 LEARNING = ("skill", "blend", "ordinal", "ordinal-no-lambda")  # these find patterns even in guesses
+STATED = ("full", "calibrated")  # these read the probabilities that workers stated
 COUNTING = ("majority", "olympic")  # baselines, whose shares are not probabilities
 
 
@@ -72,7 +73,7 @@ def obstacle(votes: Votes, method: str) -> str | None:
         return "needs the design that the answers were collected with. Give `design`, or use the method auto"
     if method == "heuristic" and votes.from_slider:
         return "is for multiple choice, and this design is a slider. Use the method full"
-    if method in ("full", "calibrated") and votes.beliefs is None:
+    if method in STATED and votes.beliefs is None:
         return (
             "needs stated probabilities: a slider's answers, or a column named probability or confidence. "
             "Use the method auto"
@@ -87,6 +88,8 @@ def obstacle(votes: Votes, method: str) -> str | None:
 def cautions(votes: Votes, method: str) -> Iterator[str]:
     """Warnings about a method that can run, but does not suit the question or the answers."""
     votes, design = votes.people, votes.design
+    if len(votes.task) == 0:
+        return
     ordered, stated, gold = votes.order is not None, votes.beliefs is not None, len(votes.known) > 0
     fitting = methods_for(design, ordered=ordered, stated=stated, gold=gold)
     if method == "full" and method not in fitting:
@@ -98,6 +101,11 @@ def cautions(votes: Votes, method: str) -> Iterator[str]:
         yield (
             f"The method {method} does not match this design's question ({design.family}), so expect worse labels. "
             f"Use auto, or one of: {', '.join(fitting)}."
+        )
+    if stated and method not in STATED and not votes.from_slider and votes.from_columns:
+        yield (
+            f"The answers' p_ columns are not used by the method {method}. A worker's chances are calibrated on "
+            "`gold`. If they are a model's, give them as `models`."
         )
     if votes.n_labels == 1:
         yield "Every answer is the same label, so the confidence says nothing. A design or `order` names the others."
@@ -123,12 +131,12 @@ def estimate(votes: Votes, method: str) -> Estimate:
     return toward_chance(found, guess_weight(votes)) if method in LEARNING else found
 
 
-def beside_models(votes: Votes, method: str, people: Estimate) -> Estimate:
-    """A method's estimate for `votes.people`, with any models' predictions brought in."""
+def beside_models(votes: Votes, method: str, people: Estimate, *, fixed: bool = False) -> Estimate:
+    """A method's estimate for `votes.people`, with any models brought in. With `fixed`, no worker is learned again."""
     if not votes.models:
         return people
-    stated = votes.from_slider or method in ("full", "calibrated")
-    return with_models(votes, people, learned=method in (*LEARNING, "calibrated"), stated=stated)
+    relearn = not (fixed or votes.from_slider or method in STATED)
+    return with_models(votes, people, tempered=method in (*LEARNING, "calibrated"), relearn=relearn)
 
 
 def default_costs(design: Design | None, method: str) -> Matrix | None:

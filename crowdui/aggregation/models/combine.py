@@ -20,7 +20,9 @@ from crowdui.aggregation.votes import NONE, Votes
 from crowdui.base.arrays import Floats, Ints, log, softmax
 
 # Chosen on the four sets with models of docs/benchmarks.md, on sets made from the public crowds, and on simulations.
-OVERLAP = 1.2  # what models that know everything add to the divisor of the tempering
+OVERLAP = 0.4  # what models that know everything add to the divisor of the tempering
+FULL=.3
+SOFT=1.6
 UNTEMPERING = 1.2  # a method's tempered evidence is raised to this power for the fit
 OWN_WORD = 0.3  # the share by which models that know everything are drawn back to their own word
 USEFUL = 0.1  # the share of the labels' entropy that the models must explain, to be heeded in full
@@ -28,18 +30,18 @@ MOST_CELLS = 1_000_000  # tasks × labels × models: the weights need no more to
 ENRICHMENT_ROUNDS = 8
 
 
-def with_models(votes: Votes, people: Estimate, *, learned: bool, stated: bool) -> Estimate:
+def with_models(votes: Votes, people: Estimate, *, tempered: bool, relearn: bool) -> Estimate:
     """The estimate for every task, given that of a method for `votes.people`.
 
-    `learned` says that the method learned its own prior and tempered it, and `stated` that it read stated beliefs.
+    `tempered` says that the method learned its own prior and tempered it. With `relearn`, step 3 is taken.
     """
     answered = votes.per_task > 0
-    usual = people.posterior.mean(axis=0) if learned and answered.any() else people.prior
+    usual = people.posterior.mean(axis=0) if tempered and answered.any() else people.prior
     tasks = np.flatnonzero((answered | (votes.gold != NONE)) & votes.predicted)
     seen, alone = votes.of_tasks(tasks), np.tile(usual, (len(tasks), 1))
     alone[answered[tasks]] = people.posterior[votes.predicted[answered]]
-    fit = _Fit(votes, tasks, log(alone) - log(usual), UNTEMPERING if learned else 1.0)
-    if not stated and (seen.per_task == 1).any():
+    fit = _Fit(votes, tasks, log(alone) - log(usual), UNTEMPERING if tempered else 1.0)
+    if relearn and (seen.per_task == 1).any():
         fit.relearn_workers(seen, alone)
 
     predicted, together = fit.calibrated(seen)
@@ -83,7 +85,7 @@ class _Fit:
         self._evidence[lone] = (self._evidence[lone] + seen.counts[lone] @ log(crowd)) / 2
         self._refit()
         logs = self._stack.logits_of(self._weights, self._tasks) + self._evidence
-        soft = seen.clamp(softmax(self._discount(seen) * logs))
+        soft = seen.clamp(softmax(self._discount(seen, SOFT) * logs))
         self._evidence[lone] = WorkerCounts.of(seen, soft).task_evidence(seen, crowd_matrix(seen, soft), soft)[lone]
 
     def calibrated(self, seen: Votes) -> tuple[Floats, Floats]:
@@ -106,10 +108,10 @@ class _Fit:
         logits += bias + (1 - power) * base
         return softmax(logits), together
 
-    def _discount(self, seen: Votes) -> Floats:
+    def _discount(self, seen: Votes, overlap=None) -> Floats:
         """[task, 1]: the models add to the tempering as a few more answers would."""
         tempering = divisor(seen.per_task, REAL_CROWD.dependence)[:, None]
-        return tempering / (tempering + OVERLAP * self.explained)
+        return tempering / (tempering + (overlap*self.explained if overlap else OVERLAP * min(self.explained/FULL,1)))
 
     def _refit(self) -> None:
         self._weights = self._training.fit(self._power * self._evidence[self._rows], self._weights)

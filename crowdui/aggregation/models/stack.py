@@ -19,7 +19,7 @@ from crowdui.base.arrays import Floats, Ints, chunks, softmax
 # Chosen on the four sets with models of docs/benchmarks.md, and on sets made from the public crowds.
 TRUST = 0.6  # the power to which unchecked probabilities are raised
 SCALE_SPREAD = 1.0  # the prior's standard deviation of a scale, for a view whose root mean square is 1
-MATRIX_SPREAD = 0.25
+MATRIX_SPREAD = 0.2
 BIAS_SPREAD = 1.0
 MOST_MATRIX_LABELS = 30  # past this, there are no matrices
 _SAMPLE = 20_000  # tasks, to standardise the views on
