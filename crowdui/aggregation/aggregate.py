@@ -14,7 +14,7 @@ from crowdui.aggregation.encode import Arm, Encoded, as_order, encode_inputs
 from crowdui.aggregation.items import item_columns
 from crowdui.aggregation.methods import registry
 from crowdui.aggregation.methods.auto import pick
-from crowdui.aggregation.models.assessed import model_table
+from crowdui.aggregation.model_table import model_table
 from crowdui.aggregation.posterior import Estimate, choose, pooled, reachable_goals, tied
 from crowdui.aggregation.result import BASES, Result
 from crowdui.aggregation.votes import NONE
@@ -28,8 +28,8 @@ from crowdui.base.text import counted
 from crowdui.design.mistake_costs import Costs, Matrix, cost_matrix
 from crowdui.design.recall import costs_for
 from crowdui.study.gold import LabelSource
-from crowdui.study.predictions import ModelSource
 from crowdui.study.items import ItemSource
+from crowdui.study.predictions import ModelSource
 from crowdui.study.sources import DesignSource
 
 

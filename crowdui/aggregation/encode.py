@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from crowdui.aggregation.beliefs import stated_beliefs
-from crowdui.aggregation.models.claims import claims_of, labels_in
+from crowdui.aggregation.claims import claims_of, labels_in
 from crowdui.aggregation.votes import NONE, Votes
 from crowdui.answers.beliefs import belief_columns
 from crowdui.answers.checks import split_arms
@@ -59,8 +59,8 @@ class Encoded:
             for arm in self.arms
         ]
         task, worker = (np.concatenate([getattr(arm.votes, name) for arm in self.arms]) for name in ("task", "worker"))
-        choices = {"choice": np.concatenate(named), "votes_for": np.append(np.arange(len(first.labels)), NONE)}
-        return replace(first.votes, task=task, worker=worker, beliefs=None, **choices)
+        choice, votes_for = np.concatenate(named), np.append(np.arange(len(first.labels)), NONE)
+        return replace(first.votes, task=task, worker=worker, choice=choice, votes_for=votes_for, beliefs=None)
 
     def answered(self) -> "Encoded":
         """Without the models, and the tasks that have only their predictions."""
@@ -84,7 +84,9 @@ def as_order(order: Sequence[Any] | str | None) -> list[str] | None:
 
 def encode_inputs(inputs: Collected, *, order: Sequence[str] | None = None, arm: str | None = None) -> Encoded:
     """Read and number the answers. Each arm's `votes` is ready for any method, whole or after `Votes.take`."""
-    answers = inputs.read(arm=arm) if inputs.sources or not inputs.models else no_answers()
+    if not inputs.sources and not inputs.models:
+        raise CrowdUIError("No file of answers was given. Name at least one.")
+    answers = inputs.read(arm=arm) if inputs.sources else no_answers()
     if not inputs.arms and "design" in answers:
         warn(
             "These answers were collected with a design, but none was given, so its choices are taken for labels. "
@@ -114,7 +116,7 @@ def encode(
     tasks, task = _ranked(answers["task"]) if models is None else _with_predicted(answers["task"], models)
     workers, worker = _ranked(answers["worker"])
     known = _gold_of(tasks, gold or {})
-    arms = []
+    arms: list[Arm] = []
     for name, design, rows in _split(answers, designs):
         labels = design.labels if design else _labels_of(answers, known, order, models)
         _check_size(len(tasks), labels)
@@ -171,7 +173,9 @@ def _with_predicted(answered: Cells, models: Predictions) -> tuple["pd.Index[str
 
 def _split(answers: pd.DataFrame, designs: Mapping[str, Design]) -> list[tuple[str, Design | None, Ints]]:
     """Each design's rows, and the name of its arm if there are several. Arms that differ only in wording are one."""
-    masks = split_arms(answers, designs) if len(designs) > 1 and len(answers) else dict.fromkeys(designs, np.ones(1, bool))
+    masks = (
+        split_arms(answers, designs) if len(designs) > 1 and len(answers) else dict.fromkeys(designs, np.ones(1, bool))
+    )
     alike: dict[str, list[str]] = {}
     for name in masks:
         alike.setdefault(designs[name].fingerprint, []).append(name)

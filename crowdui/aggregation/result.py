@@ -14,7 +14,7 @@ from crowdui.aggregation.audit.sample import read_sample
 from crowdui.aggregation.audit.shares import UNCORRECTED, audited, uncorrected_shares
 from crowdui.aggregation.audit.sheet import audit_sheet, with_earlier_labels
 from crowdui.aggregation.items import Groups, ItemColumns
-from crowdui.aggregation.models.assessed import model_blocks
+from crowdui.aggregation.model_table import model_blocks
 from crowdui.aggregation.scores import Scores, places, score
 from crowdui.base.arrays import ratio
 from crowdui.base.errors import CrowdUIError, warn
@@ -172,7 +172,7 @@ class Result:
         return as_html(["\n".join(_facts(self)), _rows(_by_label(self)), UNCORRECTED, *self._on_models(), *least])
 
     def _on_models(self) -> list[Block]:
-        return [] if self.models is None else model_blocks(self.models, gold=len(self.gold))
+        return [] if self.models is None else model_blocks(self.models)
 
     def _grouped(self, by: str | None) -> tuple[Labelled, Groups]:
         labelled = Labelled.of(self.labels, self.gold)

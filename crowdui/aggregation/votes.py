@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from crowdui.aggregation.models.claims import Claims
+from crowdui.aggregation.claims import Claims
 from crowdui.base.arrays import Floats, Ints, Mask
 from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of

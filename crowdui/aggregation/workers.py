@@ -27,9 +27,9 @@ def worker_table(arm: Arm, posterior: Floats, names: "pd.Index[str]") -> pd.Data
     on_gold = votes.take(votes.gold[votes.task] != NONE)
     gold_answers = np.bincount(on_gold.worker, minlength=votes.n_workers)
     gold_seen = np.asarray(on_gold.pairs.by_task.T @ posterior) if len(on_gold.task) else np.empty((0, votes.n_labels))
-    shares = votes.per_task @ posterior / len(votes.task)
+    shares = votes.per_task @ posterior / max(len(votes.task), 1)
     choices = list(kind_of(votes.design).votes if votes.design else arm.labels)
-    reasons = spammer_reasons(votes, choices, crowd, seen, shares)
+    reasons = spammer_reasons(votes, choices, crowd, seen, shares) if len(names) else np.array([], str)
     table = {
         "worker": names,
         "answers": answers,

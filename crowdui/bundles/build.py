@@ -118,7 +118,9 @@ def _warn(study: Study, *, local_media: bool) -> None:
     warn_of_giveaways(study)
     if not study.gold:
         warn("There is no gold, so the page promises no bonus, and nothing rewards care. Add gold of every label.")
-    if study.stop_at is not None or study.max_answers is not None:
+    if study.models:
+        warn("This bundle asks about every item. To ask only where the models are unsure, build from `crowdui next`.")
+    elif study.stop_at is not None or study.max_answers is not None:
         warn("stop_at and max_answers work only with `crowdui serve`. Here every item gets answers_per_item answers.")
     if local_media and study.media_url is None:
         warn(

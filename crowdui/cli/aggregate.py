@@ -8,7 +8,7 @@ import click
 import crowdui
 from crowdui.base.files import protect_inputs, write_files
 from crowdui.base.text import split_list
-from crowdui.cli.inputs import answer_options
+from crowdui.cli.inputs import answer_options, models_option
 from crowdui.cli.messages import say
 from crowdui.cli.options import parse_costs
 
@@ -20,7 +20,7 @@ METHODS = (
 
 
 @click.command("aggregate", short_help="Turn answers into labels, with a confidence for each.")
-@click.argument("files", nargs=-1, required=True)
+@click.argument("files", nargs=-1)
 @click.option(
     "--method",
     type=click.Choice(METHODS, case_sensitive=False),
@@ -38,6 +38,7 @@ METHODS = (
     "--out", metavar="FILE", help="Where to write the labels: .csv, .tsv, .jsonl or .parquet.  [default: stdout]"
 )
 @click.option("--workers-out", metavar="FILE", help="Where to write the table of workers.")
+@models_option
 @answer_options
 def command(
     files: tuple[str, ...],
@@ -51,7 +52,8 @@ def command(
 ) -> None:
     """Label every task in FILES, and write task,label,confidence and p_<label> for each label.
 
-    Takes whatever `crowdui ingest` takes. A study's database brings its own design and gold.
+    Takes whatever `crowdui ingest` takes. A study's database brings its own design and gold. With --models, every
+    task that has a prediction gets a label, and FILES may be left out.
     """
     from crowdui.aggregation.result import DECIMALS
     from crowdui.study.gold import read_labels
@@ -60,7 +62,7 @@ def command(
     protect_inputs([out, workers_out], inputs)
     true_labels = read_labels(truth, encoding=options["encoding"]) if truth else None
     levels = None if order is None else split_list(order)
-    result = crowdui.aggregate(files, order=levels, costs=parse_costs(costs), **options)
+    result = crowdui.aggregate(files or None, order=levels, costs=parse_costs(costs), **options)
     summary = result.summary(true_labels)
     chances = result.labels.filter(regex="^(confidence$|p_)").columns  # the user's own numbers stay as they are
     labels = result.labels.round(dict.fromkeys(chances, DECIMALS))

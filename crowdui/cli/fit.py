@@ -7,7 +7,7 @@ import click
 
 import crowdui
 from crowdui.base.files import protect_inputs
-from crowdui.cli.inputs import answer_options
+from crowdui.cli.inputs import answer_options, models_option
 from crowdui.cli.options import finish_design, parse_costs
 from crowdui.design.names import FAMILIES
 
@@ -22,6 +22,7 @@ from crowdui.design.names import FAMILIES
 @click.option("--max-bonus", metavar="CENTS", type=int, help="For one answer.  [default: the pilot's, or 20]")
 @click.option("--costs", metavar="LABEL=COST,...", help="What mistakes cost.  [default: the pilot's]")
 @click.option("--out", metavar="FILE", help="Where to save the next design, such as next.json.")
+@models_option
 @answer_options
 def command(files: tuple[str, ...], inputs: list[Path], costs: str | None, out: str | None, **options: Any) -> None:
     """Learn the items and the crowd from the pilot's answers in FILES, and write the design to use next.

@@ -16,6 +16,9 @@ Command = Callable[..., Any]
 encoding_option = click.option(
     "--encoding", metavar="NAME", help="Of files that are not Unicode, such as cp1252.  [default: a guess]"
 )
+models_option = click.option(
+    "--models", metavar="FILE", help="Predictions: task,p_<label>... or task,label, with a model column for several."
+)
 _OPTIONS = (
     click.option(
         "--design", multiple=True, metavar="[NAME=]FILE", help="The design that workers saw. Repeat for each arm."

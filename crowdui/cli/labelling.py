@@ -9,7 +9,7 @@ import crowdui
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import as_path, is_database
 from crowdui.base.text import split_list
-from crowdui.cli.inputs import Command
+from crowdui.cli.inputs import Command, models_option
 from crowdui.cli.options import parse_costs
 
 _OPTIONS = (
@@ -19,6 +19,7 @@ _OPTIONS = (
     click.option("--order", metavar="LOW,MID,HIGH", help="For ordered labels: all of them, from lowest to highest."),
     click.option("--costs", metavar="LABEL=COST,...", help="The cost of missing a label, or of TRUE:GIVEN=COST."),
     click.option("--arm", metavar="NAME", help="Use only this arm's answers."),
+    models_option,
 )
 
 

@@ -8,7 +8,7 @@ import click
 import crowdui
 from crowdui.base.files import protect_inputs, write_file
 from crowdui.base.text import split_list
-from crowdui.cli.inputs import answer_options
+from crowdui.cli.inputs import answer_options, models_option
 from crowdui.cli.messages import say
 from crowdui.cli.options import parse_costs
 
@@ -31,6 +31,7 @@ from crowdui.cli.options import parse_costs
 @click.option(
     "--out", metavar="DIR|FILE.csv", help="A folder for `crowdui build`, or the list alone.  [default: stdout]"
 )
+@models_option
 @answer_options
 def command(
     files: tuple[str, ...], inputs: list[Path], order: str | None, costs: str | None, out: str | None, **options: Any

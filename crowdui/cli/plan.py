@@ -10,6 +10,7 @@ import crowdui
 from crowdui.base.errors import CrowdUIWarning
 from crowdui.base.files import protect_inputs
 from crowdui.base.money import CURRENCIES
+from crowdui.cli.inputs import models_option
 from crowdui.cli.options import design_arguments, design_options, finish_design, parse_recall
 from crowdui.platforms import FEES
 
@@ -17,7 +18,9 @@ from crowdui.platforms import FEES
 @click.command(short_help="Turn a budget or an accuracy target into a question, workers and costs.")
 @click.argument("file", metavar="[DESIGN]", required=False, type=click.Path())
 @click.option("--design", metavar="FILE", help="Another way to give DESIGN.")
-@click.option("--items", type=int, required=True, help="How many items need a label.")
+@click.option("--items", type=int, help="How many items need a label.  [default: those in --models]")
+@models_option
+@click.option("--gold", metavar="FILE", help="With --models: known labels (task,label) to check them on.")
 @click.option("--budget", metavar="AMOUNT", help="The most to spend, in dollars, pounds or euros.")
 @click.option("--accuracy", metavar="P", help="The accuracy to reach, like 0.95.")
 @click.option(
@@ -59,7 +62,7 @@ def command(context: click.Context, /, file: str | None, design: str | None, out
 
     if file and design:
         raise click.UsageError("Give the design once.")
-    protect_inputs([out], files_in(source := resolved(file or design)))
+    protect_inputs([out], [*files_in(source := resolved(file or design)), options["models"], options["gold"]])
     given = {name for name in options if context.get_parameter_source(name) is not ParameterSource.DEFAULT}
     options["keep_question"] |= bool(given & {"choices", "family"})
     recall = parse_recall(options["recall"])

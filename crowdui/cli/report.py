@@ -7,7 +7,7 @@ import click
 
 import crowdui
 from crowdui.base.text import split_list
-from crowdui.cli.inputs import answer_options
+from crowdui.cli.inputs import answer_options, models_option
 from crowdui.cli.messages import say
 
 
@@ -23,6 +23,7 @@ from crowdui.cli.messages import say
 @click.option("--simulated", is_flag=True, help="Say on the page that the answers are simulated.")
 @click.option("--seed", type=int, default=0, show_default=True, help="Fixes the resampling.")
 @click.option("--out", metavar="FILE", default="report.html", show_default=True, help="The page.")
+@models_option
 @answer_options
 def command(files: tuple[str, ...], inputs: list[Path], order: str | None, **options: Any) -> None:
     """Report on the answers in FILES: whether arms differ, error against workers, cost, and what to do next.

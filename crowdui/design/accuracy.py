@@ -85,14 +85,14 @@ class Setting:
             reach, most = reachable(self.prior, model), model.most_samples
             steps = np.zeros((2 * most + 1, 2))
             steps[reach.counts[:, 0] - reach.counts[:, 1] + most] = reach.mass
-            return self._summed(np.column_stack([_sum_of(column, self.workers) for column in steps.T]) * self.prior)
+            return self.of_joint(np.column_stack([_sum_of(column, self.workers) for column in steps.T]) * self.prior)
         sizes = np.zeros(model.most_samples + 1)
         sizes[[n for n, _ in model.samples]] = [share for _, share in model.samples]
         return self._of_totals(model.sample_likelihood(labels), model.looks(labels), _sum_of(sizes, self.workers))
 
     def floor(self, model: WorkerModel) -> Performance:
         """The performance that more and more workers approach: they reveal an item's look, and no more."""
-        return self._summed(model.looks(len(self.prior)) * self.prior)
+        return self.of_joint(model.looks(len(self.prior)) * self.prior)
 
     def _of_totals(
         self,
@@ -111,7 +111,7 @@ class Setting:
         counts = np.concatenate([rows for rows, _ in parts])
         ways = np.concatenate([part + np.log(totals[n]) for n, (_, part) in zip(possible, parts, strict=True)])
         joint = np.exp(ways[:, None] + counts @ log(likelihood)) @ looks * self.prior
-        return self._summed(joint, decision and decision(counts))
+        return self.of_joint(joint, decision and decision(counts))
 
     def _sampled(
         self, likelihood: Floats, looks: Floats, totals: Floats, decision: Decision | None, draws: int
@@ -126,9 +126,9 @@ class Setting:
             counts = rng.multinomial(sums, chances[look]).astype(float)
             joints.append(softmax(log(prior) + over_looks(counts @ log(likelihood), looks)) * share / size)
             given += [decision(counts)] if decision else []
-        return self._summed(np.concatenate(joints), np.concatenate(given) if given else None, sizes)
+        return self.of_joint(np.concatenate(joints), np.concatenate(given) if given else None, sizes)
 
-    def _summed(self, joint: Floats, given: Ints | None = None, strata: Ints | None = None) -> Performance:
+    def of_joint(self, joint: Floats, given: Ints | None = None, strata: Ints | None = None) -> Performance:
         """From p(answers, label). By default the labels are MAP's. `strata` are the sizes of a sample's parts."""
         labels, costs = len(self.prior), self.costs
         if given is None:

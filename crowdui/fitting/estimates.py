@@ -11,11 +11,12 @@ from crowdui.base.numbers import Interval
 from crowdui.design.checks import as_workers
 from crowdui.design.design import Design
 from crowdui.design.forecast import performance
+from crowdui.design.told_prior import round_prior
 from crowdui.design.worker_model import WorkerModel
 from crowdui.fitting.error_curve import ErrorCurve
 from crowdui.fitting.matching import Matcher
 from crowdui.fitting.measure import Measured
-from crowdui.fitting.next_design import next_design, round_prior
+from crowdui.fitting.next_design import next_design
 from crowdui.fitting.profile import NOISES, Profile
 from crowdui.fitting.result import Rival
 

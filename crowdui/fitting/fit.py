@@ -7,6 +7,9 @@ from typing import Any
 import numpy as np
 
 from crowdui.aggregation.encode import Arm, as_order, encode_inputs
+from crowdui.aggregation.methods.auto import pick
+from crowdui.aggregation.methods.registry import estimate
+from crowdui.aggregation.model_table import model_table
 from crowdui.aggregation.tempering import fit_dependence
 from crowdui.aggregation.votes import Votes
 from crowdui.answers.collected import collect
@@ -20,16 +23,17 @@ from crowdui.design.checks import MAX_LABELS
 from crowdui.design.design import Design
 from crowdui.design.mistake_costs import Costs
 from crowdui.design.optimize import optimize
+from crowdui.design.told_prior import round_prior
 from crowdui.fitting import misfit
 from crowdui.fitting.error_curve import ErrorCurve
 from crowdui.fitting.estimates import Estimates, by_likelihood, by_matching, spanning
 from crowdui.fitting.matching import MANY, hard_items_for
 from crowdui.fitting.measure import Measured, measure
-from crowdui.fitting.next_design import round_prior
 from crowdui.fitting.profile import Profile, affordable_samples
 from crowdui.fitting.result import Fit
 from crowdui.fitting.tallies import Tallies, typical_items
 from crowdui.study.gold import LabelSource
+from crowdui.study.predictions import ModelSource
 from crowdui.study.sources import DesignSource
 
 MIN_ITEMS = 10
@@ -43,6 +47,7 @@ def fit(
     design: DesignSource | None = None,
     *,
     gold: "LabelSource | None" = None,
+    models: "ModelSource | None" = None,
     arm: str | None = None,
     workers: int | None = None,
     choices: int | None = None,
@@ -62,6 +67,7 @@ def fit(
         answers: Anything that `read_answers` takes. A study's database brings its own design and gold.
         design: The pilot's design or study. With none, the answers are taken to be to the plain question.
         gold: Known labels, as in `aggregate`. Only they show how often the whole crowd is wrong.
+        models: As in `aggregate`. The `accuracy` and the `floor` are then those of people and models together.
         order: As in `aggregate`.
         arm: The arm to fit, if there are several.
         workers, choices, family, max_bonus, costs: For the next design, as in `optimize`. By default, the pilot's.
@@ -81,12 +87,13 @@ def fit(
         gold,
         ReadOptions(task_column, worker_column, label_column, rows, encoding),
         labels=(levels := as_order(order)),
+        models=models,
     )
     encoded = encode_inputs(inputs, order=levels, arm=arm)
     if len(encoded.arms) > 1:
         names = listing(one.name for one in encoded.arms)
         raise CrowdUIError(f"The answers are to several questions ({names}). Pick one with `arm`.")
-    pilot = encoded.arms[0]
+    pilot = encoded.answered().arms[0]
     votes = pilot.votes
     _check_enough(pilot)
     asked = votes.design or _plain_question(pilot.labels)
@@ -111,7 +118,7 @@ def fit(
         warn(text)
     chosen, shares = found.design, zip(asked.labels, found.mix.tolist(), found.mix_bounds.tolist(), strict=True)
     floor = spanning(chosen.forecast.floor.error, (curve.at(np.inf).low, curve.at(MANY).high))
-    return Fit(
+    fitted = Fit(
         design=chosen,
         prior={label: Interval(share, *ends) for label, share, ends in shares},
         noise=found.noise,
@@ -124,6 +131,21 @@ def fit(
         contradictions=tuple(contradictions),
         pilot=votes.design,
         notes=(*_notes(votes, tallies, measured), *doubts),
+    )
+    return _with_models(fitted, encoded.arms[0]) if inputs.models else fitted
+
+
+def _with_models(fitted: Fit, pilot: Arm) -> Fit:
+    """The same design and crowd, with the errors that the pilot's question gives beside the models."""
+    votes = pilot.votes
+    curve = ErrorCurve.fit(measure(votes))
+    error = curve.at(fitted.design.workers)
+    return replace(
+        fitted,
+        accuracy=Interval(1 - error.value, 1 - error.high, 1 - error.low),
+        floor=curve.at(np.inf),
+        people_alone=fitted.accuracy,
+        models=model_table(votes, pilot.labels, estimate(votes, pick(votes)[0]).posterior),
     )
 
 

@@ -55,7 +55,8 @@ def measure(votes: Votes, mix: Floats | None = None) -> Measured:
 
     `mix` takes the place of the method's own prior, which may be no more than the guess in the pilot's design.
     """
-    votes = _answered(sampled(votes))
+    votes = sampled(votes)
+    votes = votes.of_tasks(np.flatnonzero(votes.per_task))
     rng, typical, known = np.random.default_rng(0), typical_items(votes), votes.known
     depth = votes.per_task[typical]
     levels = [*(level for level in LEVELS if level < 0.8 * depth.mean()), int(depth.max())]
@@ -98,12 +99,6 @@ def measure(votes: Votes, mix: Floats | None = None) -> Measured:
     )
 
 
-def _answered(votes: Votes) -> Votes:
-    """Without the tasks that have no answers."""
-    tasks, task = np.unique(votes.task, return_inverse=True)
-    return replace(votes, task=task, gold=votes.gold[tasks])
-
-
 def _turns(votes: Votes, rng: np.random.Generator) -> Ints:
     """[answer]: its place in a random order of its item's answers."""
     places = np.lexsort((rng.random(len(votes.task)), votes.task)).argsort()
@@ -126,7 +121,7 @@ def _aggregated(votes: Votes, mix: Floats | None) -> Estimate:
 
 def _reference(votes: Votes, found: Estimate) -> Floats:
     """The posterior to score against. Where `aggregate` trusts the paper's exact model, it is tempered here."""
-    if votes.design is None or votes.design.model.hard_items or contradicts_design(votes):
+    if votes.design is None or votes.design.model.hard_items or votes.models or contradicts_design(votes):
         return found.posterior
     return REAL_CROWD.apply(log(found.posterior), votes.per_task, found.prior)
 

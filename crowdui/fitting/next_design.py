@@ -5,9 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-import numpy as np
-
-from crowdui.base.arrays import Floats, whole_shares
+from crowdui.base.arrays import Floats
 from crowdui.design.design import Design
 from crowdui.design.forecast import performance
 from crowdui.design.kinds import kind_of
@@ -18,16 +16,6 @@ from crowdui.design.worker_model import WorkerModel
 
 _DRAWS = 10_000
 _MORE_ROBUST = 0.98
-
-
-def round_prior(prior: Floats, bounds: Floats | None = None) -> Floats:
-    """The prior to tell workers: in steps of 5%, or of 1% or 0.1% where those would move a share too far."""
-    room = np.minimum(0.025, prior / 4) if bounds is None else np.minimum(np.ptp(bounds, axis=1), prior) / 4
-    for steps in (20, 100, 1000):
-        parts = whole_shares(prior, steps)
-        if parts.min() > 0 and (np.abs(parts / steps - prior) <= np.maximum(room, 0.005)).all():
-            return parts / steps
-    return (1 + whole_shares(prior, 1000 - len(prior))) / 1000
 
 
 def next_design(

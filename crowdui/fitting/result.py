@@ -3,6 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+import pandas as pd
+
+from crowdui.aggregation.model_table import model_blocks
 from crowdui.base.numbers import Interval
 from crowdui.base.summary import Block, Summarised
 from crowdui.design.design import Design
@@ -28,6 +31,9 @@ class Fit(Summarised):
     under. `prior` has each label's share, and `hard_items` is the share that mislead most workers. `worker_accuracy`
     (on an even mix of labels) and `noise` are those of the model. `dependence` is how far MAP needs tempering. `rivals`
     are given only where the paper's exact model holds.
+
+    With models, `accuracy` and `floor` are with their help, `people_alone` is the accuracy without it, and `models` is
+    as in a `Result`.
     """
 
     design: Design
@@ -42,6 +48,8 @@ class Fit(Summarised):
     contradictions: tuple[str, ...]
     pilot: Design | None
     notes: tuple[str, ...]
+    people_alone: Interval | None = None
+    models: pd.DataFrame | None = None
 
     def __repr__(self) -> str:
         accuracy = f"{self.accuracy.value:.1%} accurate with {self.design.workers} an item"
@@ -49,6 +57,9 @@ class Fit(Summarised):
 
     def _blocks(self) -> Iterator[Block]:
         yield from self._forecast()
+        if self.models is not None:
+            yield from model_blocks(self.models)
+            yield "To ask people only where the models are unsure, give the design and the models to `crowdui plan`."
         yield self._estimates()
         yield " ".join(self.notes)
         if self.contradictions:
@@ -65,9 +76,14 @@ class Fit(Summarised):
     def _forecast(self) -> Iterator[Block]:
         design = self.design
         yield f"Next, tell workers that the items are {mix_in_words(design)}, and ask {question_in_words(design)}."
+        alone = self.people_alone
         yield [
             ("Forecast", "expected", "95% interval"),
-            (f"Accuracy with {design.workers} an item", *self.accuracy.cells(".1%")),
+            (
+                f"Accuracy with {design.workers} an item{' and the models' if alone else ''}",
+                *self.accuracy.cells(".1%"),
+            ),
+            *([("Accuracy of the people alone", *alone.cells(".1%"))] if alone else []),
             ("Error that no number of workers gets under", *self.floor.cells(".1%")),
         ]
         if comparisons := " ".join(self._comparisons()):

@@ -14,12 +14,13 @@ from crowdui.aggregation.aggregate import label_tasks, with_items
 from crowdui.aggregation.audit.findings import Audit, audit_rows, label_rows, outlook, share_rows, with_interval
 from crowdui.aggregation.audit.shares import UNCORRECTED
 from crowdui.aggregation.encode import encode
+from crowdui.aggregation.model_table import model_blocks
 from crowdui.aggregation.result import UNSURE, Result
 from crowdui.aggregation.scores import Scores
 from crowdui.answers.collected import Collected
 from crowdui.base.arrays import Ints
 from crowdui.base.errors import CrowdUIError, CrowdUIWarning, warn
-from crowdui.base.summary import Rows, as_text
+from crowdui.base.summary import Block, Rows, as_text
 from crowdui.base.text import counted, listing
 from crowdui.simulation.simulate import SIMULATED
 from crowdui.study.gold import LabelSource
@@ -65,9 +66,16 @@ class Labelling:
         """Only what the data holds: nothing on who the workers were, what they saw or what they were paid."""
         return " ".join([*self._on_answers(), *self._on_labels(), *self._on_shares()])
 
+    @property
+    def on_models(self) -> list[Block]:
+        """Their table, and any remarks on it."""
+        return [] if self.result.models is None else model_blocks(self.result.models)
+
     def summary(self) -> str:
         notes = (f"Note: {caution}" for caution in self.cautions)
-        return as_text([*(rows for _, rows in self.tables), self.advice, f"Methods: {self.methods}", *notes])
+        return as_text(
+            [*(rows for _, rows in self.tables), self.advice, *self.on_models, f"Methods: {self.methods}", *notes]
+        )
 
     def context(self) -> dict[str, Any]:
         """What the template shows, besides this object's own fields."""
@@ -120,6 +128,13 @@ class Labelling:
             yield "The fit stopped before it converged."
         if result.gold:
             yield f"The known labels of {counted(len(result.gold), 'item')} informed the fit, and overrule it."
+        if result.models is not None:
+            basis = result.labels["basis"]
+            yield (
+                f"The predictions of {counted(len(result.models), 'model')} ({listing(result.models['model'])}) set "
+                "each item's prior, with weights that were fitted to the answers and any known labels. The labels of "
+                f"{counted(int((basis == 'models').sum()), 'item')} rest on predictions alone."
+            )
         if flagged := result.workers.loc[result.workers["spammer"], "worker"].nunique():
             yield f"It flagged {counted(flagged, 'worker')} for likely spamming, whose answers were not removed."
         if self.scores:
@@ -152,7 +167,7 @@ def read_labelling(
 ) -> Labelling:
     """Every warning on the way is also kept for the page, whose reader did not see it."""
     with warnings.catch_warnings(record=True, action="always") as caught:
-        encoded = encode(_answers(inputs), inputs.arms, gold=inputs.known, order=order)
+        encoded = encode(_answers(inputs), inputs.arms, gold=inputs.known, order=order, models=inputs.models)
         result = with_items(label_tasks(encoded), items, inputs)
         columns = list(dict.fromkeys([None, by]))
         audits = [] if audit is None else [result.check_audit(audit, by=column) for column in columns]

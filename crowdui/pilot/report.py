@@ -23,6 +23,7 @@ from crowdui.pilot.findings import Findings
 from crowdui.pilot.labelling import Labelling, read_labelling
 from crowdui.study.gold import LabelSource
 from crowdui.study.items import ItemSource
+from crowdui.study.predictions import ModelSource
 from crowdui.study.sources import DesignSource
 
 
@@ -111,6 +112,7 @@ def report(
     *,
     gold: "LabelSource | None" = None,
     truth: "LabelSource | None" = None,
+    models: "ModelSource | None" = None,
     audit: "LabelSource | None" = None,
     items: ItemSource | None = None,
     by: str | None = None,
@@ -131,8 +133,8 @@ def report(
         answers: Anything that `read_answers` takes. A study's database brings its own design and gold.
         design: The design that workers saw, or their study, in any form that `read_answers` takes.
         gold, truth: Known labels. Error is measured on both, and only gold earns a bonus.
-        audit, by: As in `Result.shares`. With a design, these and the next two add the shares to the page.
-        items, order: As in `aggregate`.
+        audit, by: As in `Result.shares`. With a design, these and the next three add the labels to the page.
+        items, order, models: As in `aggregate`. Arms are compared without the models.
         workers: Compare the arms with this many answers an item. By default, the designs'.
         out: Where to write the report as an HTML page.
         seed: Fixes the resampling.
@@ -146,7 +148,7 @@ def report(
     'one arm'
     """
     options, levels = ReadOptions(task_column, worker_column, label_column, rows, encoding), as_order(order)
-    inputs = collect(answers, design, gold, options, labels=levels)
+    inputs = collect(answers, design, gold, options, labels=levels, models=models)
     files = (*inputs.files, *paths_in([inputs.sources, truth, audit, items]))
     protect_inputs([out], files)
     findings, labelling, wanted = None, None, None if workers is None else as_workers(workers)
@@ -155,7 +157,7 @@ def report(
         findings = Findings(pilot, wanted or max(arm.design.workers for arm in pilot.arms), as_seed(seed))
     elif wanted:
         raise CrowdUIError("`workers` is for comparing arms, which takes a `Study` or each `design`. Give those.")
-    if not findings or any(one is not None for one in (audit, items, by, order)):
+    if not findings or any(one is not None for one in (audit, items, by, order, inputs.models)):
         truth = None if findings else truth  # the findings score it already
         labelling = read_labelling(
             inputs, truth=truth, audit=audit, items=items, by=by, order=levels, simulated=simulated

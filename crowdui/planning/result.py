@@ -6,10 +6,13 @@ from dataclasses import dataclass
 
 from crowdui.base.money import format_money
 from crowdui.base.summary import Block, Summarised
+from crowdui.design.accuracy import Performance
 from crowdui.design.design import Design
-from crowdui.design.summary import crowd_in_words, question_in_words, real_range_in_words
+from crowdui.design.summary import crowd_in_words, mix_in_words, question_in_words, real_range_in_words
 from crowdui.planning.prices import INCENTIVE, Prices, Sitting
 from crowdui.platforms.platform import PRICES_AS_OF
+from crowdui.stopping.rule import Rule
+from crowdui.stopping.triage import Foreseen
 from crowdui.study.cost import Cost, sitting_count
 
 RARE = 0.5  # a label is rare up to this part of an even share
@@ -19,17 +22,33 @@ _MOST_WATCHED = 3
 
 @dataclass(frozen=True)
 class Offer:
-    """One question, asked of `design.workers` workers for each item. Costs are in cents, with the fee."""
+    """One question, asked of `design.workers` workers for each item. Costs are in cents, with the fee.
+
+    With models, `triage` has the `answers` in all and the items that are `asked` about.
+    """
 
     design: Design
     items: int
     sitting: Sitting
     fee: float
+    triage: Foreseen | None = None
+
+    @property
+    def performance(self) -> Performance:
+        """The predicted `accuracy`, `recall` and `precision`, over all the items."""
+        return self.triage.performance if self.triage else self.design.forecast.performance
+
+    @property
+    def reaches_recall(self) -> bool:
+        return all(
+            found >= goal - 1e-9 for found, goal in zip(self.performance.recall, self.design.recall, strict=False)
+        )
 
     @property
     def cost(self) -> Cost:
         sitting = self.sitting
-        count = sitting_count(self.items, sitting.items - sitting.gold, self.design.workers)
+        items, each = (math.ceil(self.triage.answers - 1e-6), 1) if self.triage else (self.items, self.design.workers)
+        count = sitting_count(items, sitting.items - sitting.gold, each)
         return Cost(self.design, count, sitting.base_pay, sitting.gold, sitting.gold, self.fee)
 
     @property
@@ -47,7 +66,7 @@ class Offer:
     @property
     def loss(self) -> float:
         """The predicted error, or with costs the expected cost of mistakes for an item. Missed goals cost more."""
-        return self.design.forecast.performance.cost + (not self.design.forecast.reaches_recall)
+        return self.performance.cost + (not self.reaches_recall)
 
     @property
     def size(self) -> float:
@@ -61,11 +80,21 @@ class Offer:
         return f"{self.size} choices" if self.design.choices else "slider"
 
 
+@dataclass(frozen=True)
+class Models:
+    """What a plan with models rests on."""
+
+    alone: Performance  # with no answers
+    mix: tuple[float, ...]  # of all the items
+    rule: Rule
+    doubts: tuple[str, ...]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Plan(Summarised):
     """The `best` offer, beside the `plain` question's and the `others` that were tried.
 
-    Each offer has a `design`, its `sittings`, and an `expected_cost` and a `worst_cost` in cents.
+    Each offer has a `design`, its `performance` and `sittings`, and an `expected_cost` and a `worst_cost` in cents.
     """
 
     best: Offer
@@ -76,6 +105,7 @@ class Plan(Summarised):
     budget_for: str
     target: float | None
     precision: Mapping[int, float]  # the least for some labels, if the only goal was their recall
+    models: Models | None = None
 
     @property
     def design(self) -> Design:
@@ -84,9 +114,10 @@ class Plan(Summarised):
     @property
     def settings(self) -> dict[str, int | float | str]:
         """For `Study.create`, or to put in study.toml."""
-        sitting = self.best.sitting
+        sitting, rule = self.best.sitting, self.models and self.models.rule
         return {
-            "answers_per_item": self.design.workers,
+            "answers_per_item": rule.cap if rule else self.design.workers,
+            **({"stop_at": rule.stop_at, "max_answers": max(self.best.sittings, 1) * sitting.items} if rule else {}),
             "items_per_worker": sitting.items,
             "gold_share": round(sitting.gold / sitting.items, 4),
             "base_pay": sitting.base_pay,
@@ -101,13 +132,14 @@ class Plan(Summarised):
                 f"{self._money(prices.min_wage)}, which a bonus does not count toward. Raise `base_pay` to "
                 f"{math.ceil(round(prices.min_wage * prices.seconds / 3600, 6))} cents for {sitting.items} items."
             )
-        if futility := self.design.forecast.futility:
+        yield from self.models.doubts if self.models else ()
+        if not self.models and (futility := self.design.forecast.futility):
             yield futility
         else:
             yield from (
                 f"This plan is predicted to find only {found:.0%} of {label}, however accurate it looks. "
                 "If those items matter, give a `recall` for them."
-                for label, found, _ in _watched(self.design)
+                for label, found, _ in self._watched(self.best)
                 if found < LOW_RECALL and not self.design.recall and not self.design.costs
             )
         gain = sitting.expected_bonus - sitting.guess_bonus
@@ -120,7 +152,8 @@ class Plan(Summarised):
 
     def __repr__(self) -> str:
         best = self.best
-        return f"<Plan: {best.name}, {self.design.workers} workers an item, {self._money(best.expected_cost)} expected>"
+        size = f"{best.triage.answers:,.0f} answers" if best.triage else f"{self.design.workers} workers an item"
+        return f"<Plan: {best.name}, {size}, {self._money(best.expected_cost)} expected>"
 
     def _money(self, cents: float) -> str:
         return format_money(cents, self.prices.currency)
@@ -129,51 +162,65 @@ class Plan(Summarised):
         best, design, prices = self.best, self.design, self.prices
         which = "worst-case" if self.budget_for == "worst" else "expected"
         budget = "" if self.budget is None else f" The {which} cost fits {self._money(self.budget)}."
+        ask = f"For {best.items:,} items, ask {design.workers} worker(s) each {question_in_words(design)}."
+        if triage := best.triage:
+            ask = (
+                f"Of {best.items:,} items, about {triage.asked:,.0f} go to people, for {triage.answers:,.0f} answers. "
+                f"The rest are left to the models. Tell workers that their items are {mix_in_words(design)}, and ask "
+                f"{question_in_words(design)}."
+            )
         yield (
-            f"For {best.items:,} items, ask {design.workers} worker(s) each {question_in_words(design)}. "
-            f"That is predicted to be {design.accuracy:.1%} accurate, for {self._money(best.expected_cost)} "
-            f"({self._money(best.worst_cost)} at worst).{budget}"
+            f"{ask} That is predicted to be {best.performance.accuracy:.1%} accurate, for "
+            f"{self._money(best.expected_cost)} ({self._money(best.worst_cost)} at worst).{budget}"
         )
-        if watched := _watched(design):
-            common = max(design.prior)
-            finds = [f"{found:.0%} of {label}, at a precision of {_share(sure)}" for label, found, sure in watched]
+        if watched := self._watched(best):
+            common = max(self._mix)
             yield (
-                f"It finds {'; '.join(finds)}. Always naming {design.labels[design.prior.index(common)]}, with no "
+                f"It finds {_finds(watched)}. Always naming {design.labels[self._mix.index(common)]}, with no "
                 f"workers at all, is {common:.1%} accurate."
             )
+        if self.models:
+            alone = self.models.alone
+            finds = f", and find {_finds(self._watched(best, alone))}" if watched else ""
+            yield f"With no answers, the models are predicted to be {alone.accuracy:.1%} accurate{finds}."
         if self.precision:
             least = " and ".join(f"{share:.0%}" for share in self.precision.values())
             yield (
                 f"This is the cheapest plan that reaches the recall at a precision of {least} or more. "
                 "Give a `budget` or an `accuracy` to set that balance yourself."
             )
-        yield " ".join(filter(None, (crowd_in_words(design), real_range_in_words(design))))
+        yield " ".join(filter(None, (crowd_in_words(design), None if self.models else real_range_in_words(design))))
         rivals = [] if self.plain.name == best.name else [self.plain]
         columns = [self._column(offer) for offer in (best, *rivals, *self.others)]
         columns[0][""] += " (chosen)"
         yield [(name, *(column[name] for column in columns)) for name in columns[0]]
-        yield "For study.toml: " + ", ".join(f"{name} = {value!r}" for name, value in self.settings.items()) + "."
+        settings = ", ".join(f"{name} = {value!r}" for name, value in self.settings.items())
+        yield f"For study.toml{', beside its models' if self.models else ''}: {settings}."
         minimum = f" and a minimum of {self._money(prices.min_wage)} an hour" if prices.min_wage else ""
         yield (
             f"This assumes a fee of {100 * prices.fee:g}%{minimum}; the platforms' defaults date from {PRICES_AS_OF}, "
             "and leave out tax. The times are guesses, and the accuracies are the model's predictions: a pilot "
-            "measures both. Stopping when sure costs less again."
+            f"measures both.{'' if self.models else ' Stopping when sure costs less again.'}"
         )
         yield from (f"Note: {text}" for text in self.cautions())
 
     def _column(self, offer: Offer) -> dict[str, str]:
-        sitting, design = offer.sitting, offer.design
-        missed = self.target is not None and design.accuracy < self.target - 1e-12
-        missed |= not all(design.forecast.precision[at] >= least for at, least in self.precision.items())
+        sitting, design, triage = offer.sitting, offer.design, offer.triage
+        missed = self.target is not None and offer.performance.accuracy < self.target - 1e-12
+        missed |= not all(offer.performance.precision[at] >= least for at, least in self.precision.items())
         cost = offer.worst_cost if self.budget_for == "worst" else offer.expected_cost
         over = self.budget is not None and cost > self.budget + 1e-6
         return {
             "": offer.name + (" (over budget)" if over else " (falls short)" if missed else ""),
-            "Workers for each item": str(design.workers),
-            "Predicted accuracy": f"{design.accuracy:.2%}",
+            **(
+                {"Items that people see": f"{triage.asked:,.0f}", "  their answers": f"{triage.answers:,.0f}"}
+                if triage
+                else {"Workers for each item": str(design.workers)}
+            ),
+            "Predicted accuracy": f"{offer.performance.accuracy:.2%}",
             **{
                 f"  {name} of {label}": _share(share)
-                for label, *shares in _watched(design)
+                for label, *shares in self._watched(offer)
                 for name, share in zip(("recall", "precision"), shares, strict=True)
             },
             **({"Cost of mistakes an item": f"{offer.loss:.4g}"} if design.judged_by_cost else {}),
@@ -192,12 +239,20 @@ class Plan(Summarised):
             "Hourly wage with bonus": self._money(sitting.wage),
         }
 
+    @property
+    def _mix(self) -> tuple[float, ...]:
+        return self.models.mix if self.models else self.design.prior
 
-def _watched(design: Design) -> list[tuple[str, float, float]]:
-    """The labels with a recall to reach, or else the rarest, each with its recall and precision."""
-    rare = sorted((share, at) for at, share in enumerate(design.prior) if share <= RARE / len(design.labels))
-    places = [at for at, goal in enumerate(design.recall) if goal] or [at for _, at in rare[:_MOST_WATCHED]]
-    return [(design.labels[at], design.forecast.recall[at], design.forecast.precision[at]) for at in places]
+    def _watched(self, offer: Offer, found: Performance | None = None) -> list[tuple[str, float, float]]:
+        """The labels with a recall to reach, or else the rarest, each with its recall and precision."""
+        design, found = offer.design, found or offer.performance
+        rare = sorted((share, at) for at, share in enumerate(self._mix) if share <= RARE / len(design.labels))
+        places = [at for at, goal in enumerate(design.recall) if goal] or [at for _, at in rare[:_MOST_WATCHED]]
+        return [(design.labels[at], found.recall[at], found.precision[at]) for at in places]
+
+
+def _finds(watched: list[tuple[str, float, float]]) -> str:
+    return "; ".join(f"{found:.0%} of {label}, at a precision of {_share(sure)}" for label, found, sure in watched)
 
 
 def _share(value: float) -> str:

@@ -63,7 +63,7 @@ class Site:
         self._commits = GroupCommit(store)
         self.refitter = None if self.study.stop_at is None else Refitter(store)
         with store.transaction():
-            self.flow = Flow(store, links, self.refitter.state if self.refitter else None)
+            self.flow = Flow(store, links, self.refitter)
         self._fixed = cache(self._render_fixed)
         self._try_templates()
         self.app = Starlette(

@@ -3,8 +3,10 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+
+import pandas as pd
 
 from crowdui.stopping.live import LiveRule
 from crowdui.store.demand import Answers, Demand
@@ -25,13 +27,19 @@ class Refitter:
         self._store, study = store, store.study
         self._stopping, self._using_store = threading.Event(), threading.Lock()
         self._fitted_to: object = None
-        self.rules = {arm: LiveRule(design, study) for arm, design in study.arms.items()}
+        self.rules = {arm: self._fit(arm, None, {**study.practice, **study.gold}) for arm in study.arms}
         self.failed = False  # whether the last fit did, so that an older one is in use
         self.refit(None)
 
-    def state(self, arm: str, task: str, answers: Answers) -> str:
-        """Whether an item is "open", "settled" or "given up", by the latest fit and any answers since."""
-        return self.rules[arm].state(task, answers)
+    def judge(self, arm: str, task: str, answers: Answers) -> tuple[str, float]:
+        """An item's state and gain, by the latest fit and any answers since."""
+        return self.rules[arm].judge(task, answers)
+
+    def unseen(self, arm: str) -> "pd.Index[str]":
+        return self.rules[arm].unseen
+
+    def by_models(self, arm: str) -> int:
+        return self.rules[arm].by_models
 
     @contextmanager
     def running(self, demand: Demand) -> Iterator[None]:
@@ -52,12 +60,14 @@ class Refitter:
                 version = self._store.labelling_version()
             if version == self._fitted_to:
                 return
-            stored, study = read_store(self._store.path), self._store.study
-            known = stored.gold | stored.corrections
+            stored = read_store(self._store.path)
+            known = stored.practice | stored.gold | stored.corrections
             for arm, answers in stored.answers.groupby("arm"):
-                self.rules[str(arm)] = rule = LiveRule(study.arms[str(arm)], study, answers, known)
+                rule = self._fit(str(arm), answers, known)
                 if demand:
                     self._apply(demand, str(arm), rule)
+                else:
+                    self.rules[str(arm)] = rule
             self._fitted_to, self.failed = version, False
         except _StoppedError:
             pass
@@ -65,6 +75,10 @@ class Refitter:
             if not self.failed:
                 _log.exception("Stopping could not be fitted again, so it keeps its last fit. It will try again.")
             self.failed = True
+
+    def _fit(self, arm: str, answers: pd.DataFrame | None, known: Mapping[str, str]) -> LiveRule:
+        study = self._store.study
+        return LiveRule(study.arms[arm], study, answers, known, study.models)
 
     def _run(self, demand: Demand) -> None:
         seconds = 0.0
@@ -74,13 +88,17 @@ class Refitter:
             seconds = time.perf_counter() - began
 
     def _apply(self, demand: Demand, arm: str, rule: LiveRule) -> None:
-        """Recount the items whose state is not known to be the one that this fit gives."""
-        after = ""
+        """Put a fit to use, and recount the items whose state or turn it may have changed."""
+        after, ranked = "", bool(self._store.study.models)
+        with self._transaction(write=True):
+            self.rules[arm] = rule
+            if ranked:
+                demand.rank_again(arm)
         while True:
             with self._transaction(write=True):
                 items = demand.under_way(arm, after, ITEMS_AT_ONCE)
                 for task, answers, state in items:
-                    if rule.fitted_state(task, answers) != state:
+                    if rule.fitted_state(task, answers) != state or (ranked and state == "open"):
                         demand.recount(arm, task)
             if not items:
                 return

@@ -2,6 +2,7 @@
 
 import errno
 import ipaddress
+import math
 import socket
 import sys
 import threading
@@ -19,6 +20,9 @@ from crowdui.bundles.media import warn_of_giveaways
 from crowdui.platforms import LINKS
 from crowdui.server.app import Site
 from crowdui.server.links import COLLEAGUE, Links, colleague_names, public_base
+from crowdui.stopping.rule import Rule
+from crowdui.stopping.told import for_unsure_items
+from crowdui.stopping.triage import Foreseen
 from crowdui.store.database import connect
 from crowdui.store.restart_checks import check_fit, stored_settings
 from crowdui.store.store import NOTEBOOK, Store
@@ -38,7 +42,9 @@ class Server(AbstractContextManager["Server"]):
     It has `url`, `prolific_url`, `requester_url`, `colleague_urls`, `completion_code`, `port` and `db`.
     """
 
-    def __init__(self, site: Site, listener: socket.socket, db: Path, resources: ExitStack) -> None:
+    def __init__(
+        self, site: Site, listener: socket.socket, db: Path, resources: ExitStack, foreseen: Foreseen | None = None
+    ) -> None:
         links, self.db = site.links, db
         self.port: int = listener.getsockname()[1]
         self.url = links.base
@@ -48,7 +54,7 @@ class Server(AbstractContextManager["Server"]):
         self.completion_code = site.flow.completion_code
         self._lines = [("Your live page (keep it private)", links.requester), *links.handouts(self.completion_code)]
         self._lines.append(("Base pay for a sitting", format_money(site.study.base_pay, site.study.currency)))
-        self._lines.append(("Places to offer", _places(site.study)))
+        self._lines.append(("Places to offer", _places(site.study, foreseen)))
         config = uvicorn.Config(
             site.app,
             http="h11",
@@ -148,6 +154,9 @@ def serve(
     names, base, path = colleague_names(colleagues), public_base(public_url), as_path(db).resolve()
     protect_inputs([db], study.sources)
     _advise(study)
+    foreseen = None
+    if study.models:
+        study, foreseen = for_unsure_items(study, study.models, Rule.of(study), study.max_answers)
     _stop_earlier(path, study)
     _allow_open_files()
     with ExitStack() as resources:
@@ -160,7 +169,7 @@ def serve(
             resources.enter_context(site.refitter.running(site.flow.sittings.demand))
         if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback and not links.base.startswith("https:"):
             warn("Other machines can reach this server over plain HTTP. Put it behind HTTPS before you recruit.")
-        _running[path] = Server(site, listener, path, resources.pop_all())
+        _running[path] = Server(site, listener, path, resources.pop_all(), foreseen)
     return _running[path]
 
 
@@ -185,8 +194,13 @@ def _advise(study: Study) -> None:
         )
 
 
-def _places(study: Study) -> str:
+def _places(study: Study, foreseen: Foreseen | None) -> str:
     places = study.sittings(fixed=False) * len(study.arms)
+    if foreseen:
+        needed = math.ceil(foreseen.answers / (study.items_per_worker - study.gold_per_worker)) * len(study.arms)
+        return (
+            f"about {min(needed, places):,}, for the {foreseen.asked:,.0f} or so items that the models send to people"
+        )
     return f"{places:,}" + (" at most: settled items need no more" if study.stop_at else "")
 
 

@@ -1,7 +1,7 @@
 """How many items a batch can hold within a budget of answers and a sum of money, and what it then costs."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.numbers import number, within
@@ -21,6 +21,7 @@ class Allowance:
     money: float | None  # cents
     price: float | None  # cents for an answer
     by_sitting: bool  # a short sitting costs as much as a full one
+    at_once: float = math.inf  # the most answers in one batch
 
     @classmethod
     def of(cls, study: Study | None, answers: int | None, spend: float | None, price: float | None) -> "Allowance":
@@ -36,9 +37,13 @@ class Allowance:
             raise CrowdUIError("`spend` needs to know what one answer costs. Give `price`, such as 0.05.")
         return cls(size, gold, answers, money, sitting / size or None, by_sitting=True)
 
+    def in_parts(self, answers: int) -> "Allowance":
+        """With batches of about so many answers, in whole sittings."""
+        return replace(self, at_once=max(math.ceil(answers / self.size), 1) * self.size)
+
     def items(self, step: int) -> float:
         """The most items that can each get `step` answers."""
-        answers = math.inf if self.answers is None else max(self.answers, 0) // step
+        answers = math.inf if self.answers is None else min(max(self.answers, 0), self.at_once) // step
         if self.money is not None and self.price:
             bought = int(self.money / self.price + 1e-6) // step
             answers = min(answers, bought - bought % self.size if self.by_sitting else bought)

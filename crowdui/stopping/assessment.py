@@ -22,7 +22,7 @@ from crowdui.stopping import lookahead
 from crowdui.stopping.answer_model import AnswerModel, fit_answer_model
 from crowdui.stopping.misfit import fits_design
 
-AHEAD = 8  # the answers over which a gain is reckoned: one alone seldom changes a label
+AHEAD = (1, 2, 4, 8)  # the numbers of answers over which a gain is reckoned: one alone seldom changes a label
 SMOOTHING = 0.5  # the power to which a posterior is raised for its gain, since the next fit will move it too
 
 
@@ -59,11 +59,14 @@ class Assessment:
         return np.asarray(posterior[np.arange(len(posterior)), (posterior @ self._losses).argmin(axis=1)])
 
     def gain(self, posterior: Floats, answers: Ints) -> Floats:
-        """The expected fall in the cost of each item's label, from the next few answers."""
-        fresh, gain = lookahead.worth(answers, AHEAD, self.correlation), np.zeros(len(answers))
-        for rows in chunks(*posterior.shape):
+        """The expected fall in the cost of each item's label for each answer, with the best number of further ones."""
+        ahead, gain = np.array(AHEAD)[:, None], np.zeros(len(answers))
+        for rows in chunks(len(answers), posterior.shape[1] + len(AHEAD)):
             smooth = softmax(SMOOTHING * log(posterior[rows]))
-            gain[rows] = lookahead.expected_gain(smooth, self._losses, self.model.separation, fresh[rows])
+            fresh = lookahead.worth(answers[rows], ahead, self.correlation)
+            gain[rows] = (lookahead.expected_gain(smooth, self._losses, self.model.separation, fresh) / ahead).max(
+                axis=0
+            )
         return gain
 
     def chance_to_settle(self, posterior: Floats, answers: Ints, more: Ints, stop_at: float) -> Floats:

@@ -32,6 +32,7 @@ class Batch(Summarised):
     step: int
     study: Study | None
     settled: int
+    by_models: int  # those of them that have no answer
     given_up: int  # items that are not settled, and that more answers will not settle
     capped: int  # items that are not settled, and may get no more answers
     waiting: int  # items that need more, and are not in this batch
@@ -54,6 +55,8 @@ class Batch(Summarised):
             f"{self.settled:,} of {total:,} items are settled at {100 * self.stop_at:g}%. "
             f"Answers so far: {self.spent:,} ({self.spent / max(total, 1):.2f} an item){of_budget}."
         ]
+        if self.by_models:
+            lines.append(f"{self.by_models:,} of the settled items rest on the models alone.")
         if self.spent:
             tempered = f"tempered by a dependence of about {self.dependence:g}" if self.dependence else "not tempered"
             unchecked = "" if self.gold else " No gold checks it, and a crowd can be wrong together: see `gold`."
@@ -123,11 +126,12 @@ class Batch(Summarised):
 
 def batch_study(study: Study, tasks: Iterable[str], step: int) -> Study:
     """The same study, cut down to these tasks with its gold and practice items, and with `step` answers for each."""
-    kept = [*tasks, *study.gold, *study.practice]
+    gold = {task: label for task, label in study.gold.items() if task in study.dealt_gold}
+    kept = [*tasks, *gold, *study.practice]
     places = [study.items.position(task) for task in kept]
     items = Items(kept, {kind: [cells[at] for at in places] for kind, cells in study.items.content.items()})
     settings: dict[str, Any] = {"answers_per_item": step, "min_answers": 1, "stop_at": None, "max_answers": None}
-    return replace(study, items=items, models=None, **settings)
+    return replace(study, items=items, gold=gold, dealt=None, models=None, **settings)
 
 
 def _content(items: Items, tasks: Iterable[str]) -> Mapping[str, list[str]]:

@@ -20,12 +20,12 @@ def worth(answers: Ints, more: Ints | int, dependence: float) -> Floats:
 
 
 def expected_gain(posterior: Floats, losses: Floats, separation: Floats, fresh: Floats) -> Floats:
-    """[item]: the expected fall in the cost of its label from `fresh` independent answers.
+    """[..., item]: the expected fall in the cost of its label from `fresh` independent answers.
 
     `losses` is [true label, label given]. The gain is exact for two labels, and a sum over the rivals for more.
     """
     best, *rivals = np.argsort(posterior @ losses, axis=1, kind="stable").T[: RIVALS + 1]
-    gain = np.zeros(len(posterior))
+    gain = np.zeros(fresh.shape)
     for rival in rivals:
         saved = posterior * (losses.T[best] - losses.T[rival])  # by a switch to the rival, under each true label
         won, lost = saved.clip(min=0).sum(axis=1), -saved.clip(max=0).sum(axis=1)

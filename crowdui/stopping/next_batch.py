@@ -23,6 +23,7 @@ from crowdui.stopping.assessment import Assessment, assess, no_votes
 from crowdui.stopping.batch import Batch, batch_study
 from crowdui.stopping.rule import Rule
 from crowdui.stopping.standing import Standing
+from crowdui.stopping.told import for_unsure_items
 from crowdui.study.gold import LabelSource
 from crowdui.study.items import ItemSource
 from crowdui.study.predictions import ModelSource
@@ -31,6 +32,7 @@ from crowdui.study.sources import DesignSource, as_study
 from crowdui.study.study import Study
 
 _CAP = 20
+_BATCHES = 5  # with models, a budget is spread over so many, since each learns from the last
 
 
 class _Work(NamedTuple):
@@ -81,6 +83,7 @@ def next_batch(
             With models, it need have none.
         step: How many more answers each item of the batch is to get.
         max_per_item, budget: The most answers for one item (20), and in all, with those so far and those to gold.
+            With models and no `spend`, one batch takes a fifth of the budget.
         dependence: How far to temper the certainty, from 0 to 1. By default, as far as `aggregate` does.
         task_column, worker_column, label_column, rows, encoding: How to read the files, as in `read_answers`.
 
@@ -106,7 +109,11 @@ def next_batch(
         min_answers = 0
     rule, step = _rule(usual, stop_at, min_answers, max_per_item), whole(step, "The step", 1, MAX_WORKERS)
     budget = usual.max_answers if budget is None else whole(budget, "The budget, in answers,", 1, 10**12)
+    if study and inputs.models:
+        study, _ = for_unsure_items(study, inputs.models, rule, budget)
     allowance = Allowance.of(study, None if budget is None else budget - len(work.votes.task), spend, price)
+    if inputs.models and budget is not None and spend is None:
+        allowance = allowance.in_parts(budget // _BATCHES)
     assessment = assess(
         work.votes,
         cost_matrix(work.labels, costs),
@@ -167,6 +174,7 @@ def _choose(
         step=step,
         study=study and batch_study(study, table["task"], step),
         settled=int(settled.sum()),
+        by_models=int((settled & (answers == 0)).sum()),
         given_up=int(given_up.sum()),
         capped=int((~settled & (answers >= rule.cap)).sum()),
         waiting=int((room > 0).sum()) - len(chosen),

@@ -7,6 +7,7 @@ import numpy as np
 
 from crowdui.base.arrays import Floats, Ints, Mask
 from crowdui.stopping.assessment import Assessment
+from crowdui.study.settings import STOP_AT, Settings
 
 HOPELESS = 0.05  # the chance of settling below which an item is given up
 TOLD_SHARE = 0.75  # but only once its answers are worth this share of what any number of them could be
@@ -29,8 +30,12 @@ class Rule:
     least: int
     cap: int
 
+    @classmethod
+    def of(cls, settings: Settings) -> "Rule":
+        return cls(settings.stop_at or STOP_AT, settings.min_answers, settings.answers_per_item)
+
     def judge(self, assessment: Assessment, posterior: Floats, answers: Ints, vouched: Mask | bool = False) -> Verdicts:
-        """An item that is unsettled at the cap is neither settled nor given up. One that is `vouched` needs no answer."""
+        """An item that is unsettled at the cap is neither settled nor given up. A `vouched` one needs no answer."""
         sure = assessment.certainty(posterior)
         # The order in which evidence was added up must not decide.
         fewest = np.maximum(self.least, np.where(vouched, 0, assessment.fewest_answers))

@@ -1,10 +1,10 @@
 """Which items still need answers, in each arm."""
 
 import time
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
+import pandas as pd
 
 from crowdui.base.progress import progress
 from crowdui.base.text import listing
@@ -12,24 +12,40 @@ from crowdui.design.base_design import Answer
 from crowdui.store.store import Store, decode
 
 Answers = tuple[tuple[str, Answer], ...]  # to one item, each with its worker
-Judge = Callable[[str, str, Answers], str]  # from an arm, a task and its answers: "open", "settled" or "given up"
+
+
+class Judge(Protocol):
+    """What stopping makes of the items."""
+
+    def judge(self, arm: str, task: str, answers: Answers) -> tuple[str, float]:
+        """Whether an item is "open", "settled" or "given up", and what another answer is expected to gain."""
+
+    def unseen(self, arm: str) -> "pd.Index[str]":
+        """With models: the items that are wanted and have no answer, the most useful first."""
+
+    def by_models(self, arm: str) -> int:
+        """How many items are settled with no answer."""
+
 
 SET_ASIDE_AFTER = 3  # reports of "did not load", beyond the answers that an item did get
 
 # Temporary tables roll back with the answers that they describe, and are no part of the stored format.
 _TABLES = (
     """CREATE TEMP TABLE demand (
-        arm TEXT, task TEXT, answered INTEGER, taken INTEGER, state TEXT, tiebreak INTEGER,
+        arm TEXT, task TEXT, answered INTEGER, taken INTEGER, state TEXT, turn REAL, tiebreak INTEGER,
         PRIMARY KEY (arm, task)) WITHOUT ROWID""",
-    "CREATE INDEX temp.open_demand ON demand (arm, taken, tiebreak) WHERE state = 'open'",
+    "CREATE INDEX temp.open_demand ON demand (arm, turn, tiebreak) WHERE state = 'open'",
+    "CREATE INDEX temp.untaken_demand ON demand (arm) WHERE state = 'open' AND taken = 0",
     "CREATE TEMP TABLE opened (arm TEXT PRIMARY KEY, upto INTEGER)",
 )
-_NEEDIEST = """
-    SELECT task, taken FROM demand INDEXED BY open_demand
-    WHERE arm = :arm AND state = 'open'
+_NEW_TO_WORKER = """
+    arm = :arm AND state = 'open'
         AND task NOT IN (SELECT task FROM answers WHERE worker = :worker)
-        AND task NOT IN (SELECT task FROM slots WHERE worker = :worker)
-    ORDER BY taken, tiebreak LIMIT :count"""
+        AND task NOT IN (SELECT task FROM slots WHERE worker = :worker)"""
+_NEEDIEST = (
+    f"SELECT task FROM demand INDEXED BY open_demand WHERE {_NEW_TO_WORKER} ORDER BY turn, tiebreak LIMIT :count"
+)
+_UNTAKEN = f"SELECT task FROM demand INDEXED BY untaken_demand WHERE {_NEW_TO_WORKER} AND taken = 0 LIMIT :count"
 _HELD = """
     SELECT count(*) FROM slots s JOIN workers w ON w.name = s.worker
     WHERE s.task = ? AND s.state = 'held' AND w.arm = ?"""
@@ -37,7 +53,7 @@ _PROGRESS = """
     SELECT count(*) FILTER (WHERE state IN ('full', 'settled', 'given up')),
         count(*) FILTER (WHERE state = 'settled'), count(*) FILTER (WHERE state = 'given up'),
         total(answered) FILTER (WHERE state NOT IN ('full', 'settled', 'given up'))
-    FROM demand WHERE arm = ?"""
+    FROM demand WHERE arm = ? AND answered > 0"""
 _UNDER_WAY = """
     SELECT task, answered, iif(state IN ('settled', 'given up'), state, 'open') FROM demand
     WHERE arm = ? AND task > ? AND answered > 0 AND state != 'full' ORDER BY task LIMIT ?"""
@@ -50,6 +66,7 @@ class ArmProgress(NamedTuple):
     total: int
     done: int
     settled: int
+    by_models: int
     given_up: int
     share: float  # of the work, counting items that have only some of their answers
     broken: str
@@ -57,6 +74,8 @@ class ArmProgress(NamedTuple):
 
 class Demand:
     """Gives out the items with the fewest answers first, in a random order. Call it inside a transaction.
+
+    With models, it gives out first those that no worker holds, in the order of their gain.
 
     An item is "open", "held" (its last places are with workers), or closed: "full", "settled", "given up" or
     "broken". With no `judge`, none stops early. Items get a row only when they are first needed, so a million cost
@@ -67,6 +86,7 @@ class Demand:
         self._db, self._study = store.db, store.study
         self._started = time.time()
         self._judge = judge
+        self._ranker = judge if self._study.models else None
         self._order = np.random.default_rng(self._study.seed).permutation(len(self._study.items))
         self.total = len(self._study.items) - len(self._study.gold) - len(self._study.practice)
         for statement in _TABLES:
@@ -88,16 +108,20 @@ class Demand:
             (self._started, task, arm),  # a restart tries a broken item again, for it may have been mended
         ).fetchone()
         taken = answered + self._db.value(_HELD, task, arm)
-        if answered >= self._study.answers_per_item:
+        full = answered >= self._study.answers_per_item
+        verdict, gain = self._verdict(arm, task) if not full and (answered or self._ranker) else ("open", 0.0)
+        turn = taken - answered - gain / (1 + gain) if self._ranker else taken
+        if full:
             state = "full"
-        elif answered and (verdict := self._verdict(arm, task)) != "open":
+        elif verdict != "open":
             state = verdict
         elif broken >= answered + SET_ASIDE_AFTER:
             state = "broken"
         else:
             state = "open" if taken < self._study.answers_per_item else "held"
         self._db.execute(
-            "INSERT OR REPLACE INTO demand VALUES (?, ?, ?, ?, ?, random())", (arm, task, answered, taken, state)
+            "INSERT OR REPLACE INTO demand VALUES (?, ?, ?, ?, ?, ?, random())",
+            (arm, task, answered, taken, state, turn),
         )
         return state
 
@@ -107,12 +131,17 @@ class Demand:
             return []
         wanted = {"arm": arm, "worker": worker, "count": count}
         while True:
-            rows = self._db.execute(_NEEDIEST, wanted).fetchall()
-            if self._open_more(arm, count - sum(taken == 0 for _, taken in rows)):
+            if self._open_more(arm, count - len(self._db.execute(_UNTAKEN, wanted).fetchall())):
                 continue
+            tasks = [task for (task,) in self._db.execute(_NEEDIEST, wanted)]
             # An annotator in a notebook may have answered since these rows were counted.
-            if all(self.recount(arm, task) == "open" for task, _ in rows):
-                return [task for task, _ in rows]
+            if all(self.recount(arm, task) == "open" for task in tasks):
+                return tasks
+
+    def rank_again(self, arm: str) -> None:
+        """After a new fit with models, start again from the top of the items that have no answer."""
+        self._db.execute("DELETE FROM demand WHERE arm = ? AND taken = 0 AND state != 'broken'", (arm,))
+        self._db.execute("UPDATE opened SET upto = 0 WHERE arm = ?", (arm,))
 
     def under_way(self, arm: str, after: str, count: int) -> list[tuple[str, int, str]]:
         """The next `count` tasks past `after` that have some of their answers: how many, and the judge's verdict."""
@@ -128,30 +157,35 @@ class Demand:
 
     def progress(self, arm: str) -> ArmProgress:
         done, settled, given_up, unfinished_answers = self._db.execute(_PROGRESS, (arm,)).fetchone()
+        by_models = self._ranker.by_models(arm) if self._ranker else 0
+        done = min(done + by_models, self.total)
         share = (done + unfinished_answers / self._study.answers_per_item) / self.total
         broken = self._db.column("SELECT task FROM demand WHERE arm = ? AND state = 'broken'", arm)
-        return ArmProgress(arm, self.total, done, settled, given_up, share, listing(broken))
+        return ArmProgress(arm, self.total, done, settled, by_models, given_up, share, listing(broken))
 
     def _open_more(self, arm: str, count: int) -> bool:
-        """Give rows to the next `count` items of the shuffled list. False when none was wanted, or none is left."""
+        """Give rows to the next `count` items of the list. False when none was wanted, or none is left."""
         if count <= 0:
             return False
         upto = self._db.value("SELECT upto FROM opened WHERE arm = ?", arm)
-        positions = self._order[upto : upto + count].tolist()
-        for at in positions:
-            self.recount(arm, self._study.items.tasks[at])
-        if positions:
+        if self._ranker:
+            tasks = self._ranker.unseen(arm)[upto : upto + count].tolist()
+        else:
+            tasks = [self._study.items.tasks[at] for at in self._order[upto : upto + count].tolist()]
+        for task in tasks:
+            self.recount(arm, task)
+        if tasks:
             self._db.execute("UPDATE opened SET upto = ? WHERE arm = ?", (upto + count, arm))
-        return bool(positions)
+        return bool(tasks)
 
-    def _verdict(self, arm: str, task: str) -> str:
+    def _verdict(self, arm: str, task: str) -> tuple[str, float]:
         if self._judge is None:
-            return "open"
+            return "open", 0.0
         if self._db.value("SELECT 1 FROM known WHERE role = 'correction' AND task = ?", task):
-            return "settled"
+            return "settled", 0.0
         rows = self._db.execute(
             "SELECT worker, label, percents FROM answers WHERE task = ? AND arm = ? AND status = 'answered'",
             (task, arm),
         )
         answers = tuple((worker, answer) for worker, *cells in rows if (answer := decode(*cells)) is not None)
-        return self._judge(arm, task, answers)
+        return self._judge.judge(arm, task, answers)

@@ -30,10 +30,13 @@ class GoldDealer:
         for label, pool in self._pools.items():
             seeded(seed, "pool", label).shuffle(pool)
 
+    def needs(self, count: int) -> dict[str, int]:
+        """How many gold items of each label it takes to deal `count` to one worker."""
+        return {label: count if self._independent else math.ceil(count * p) for label, p in self._prior.items()}
+
     def lacking(self, count: int) -> dict[str, int]:
-        """How many more gold items of each label it takes to deal `count` to one worker."""
-        needs = {label: count if self._independent else math.ceil(count * p) for label, p in self._prior.items()}
-        return {label: n - len(self._pools[label]) for label, n in needs.items() if n > len(self._pools[label])}
+        """How many more it takes than there are."""
+        return {label: more for label, n in self.needs(count).items() if (more := n - len(self._pools[label])) > 0}
 
     @property
     def capacity(self) -> int:

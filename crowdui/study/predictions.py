@@ -88,7 +88,7 @@ def read_predictions(source: ModelSource, encoding: str | None = None, task_colu
     _refuse(table, blank(column(table, "model", "model_name")) & (len(names) > 1), "the model is empty. Name it")
     task, ids = distinct(tasks)
     outputs = []
-    for at in names.argsort():
+    for at in names.argsort().tolist():
         rows = model == at
         outputs.append(_output(table if rows.all() else table[rows], names[at] or ONE_MODEL, task[rows], ids))
     if not (found := tuple(output for output in outputs if len(output.rows))):
@@ -98,17 +98,17 @@ def read_predictions(source: ModelSource, encoding: str | None = None, task_colu
 
 def _output(table: pd.DataFrame, name: str, task: Ints, ids: "pd.Index[str]") -> ModelOutput:
     """A model's rows, less those in which it says nothing."""
-    columns = {title: _numbers(table, title) for title in table if title[:2].lower() == "p_"}
+    columns = {title: _numbers(table, title) for title in table.columns if title[:2].lower() == "p_"}
     columns = {title: values for title, values in columns.items() if not np.isnan(values).all()}
     if columns:
         labels = tuple(title[2:] for title in columns)
         if len(set(map(fold, labels))) < len(labels):
             raise CrowdUIError(f"{name_of(table)} has two columns for one label: {listing(columns)}. Remove one.")
         values = np.column_stack([columns.pop(title) for title in list(columns)])
-        kept = _once(table, task, ids, ~np.isnan(values).all(axis=1), values)
+        kept = _once(table, task, ids, np.asarray(~np.isnan(values).all(axis=1)), values)
         return _with_numbers(name, task[kept], labels, values if kept.all() else values[kept], table.loc[kept, []])
     if (title := find(table, *_LABEL_NAMES)) is None:
-        if any(title[:2].lower() == "p_" for title in table):
+        if any(title[:2].lower() == "p_" for title in table.columns):
             return ModelOutput(name, "labels", task[:0], (), None)
         hint = " Name a score by the label that it is for, as in p_toxic." if find(table, *_SURE_NAMES) else ""
         raise CrowdUIError(f"{name_of(table)} needs {_FORMS}. Its columns are {listing(table.columns, most=12)}.{hint}")
@@ -127,7 +127,7 @@ def _with_numbers(name: str, rows: Ints, labels: tuple[str, ...], values: Floats
             return ModelOutput(name, "probabilities", rows, labels, np.nan_to_num(values, copy=False))
         if len(labels) > 1 and (np.abs(totals / 100 - 1) <= slack - 1).all():
             return ModelOutput(name, "probabilities", rows, labels, np.nan_to_num(values, copy=False) / 100)
-    _refuse(table, gaps, "a score is missing. Give one for every label, or leave them all out")
+    _refuse(table, np.asarray(gaps), "a score is missing. Give one for every label, or leave them all out")
     return ModelOutput(name, "scores", rows, labels, values)
 
 

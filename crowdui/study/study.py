@@ -114,7 +114,7 @@ class Study(Settings):
         """The tasks that need a label: every item that is neither gold nor practice."""
         return (task for task in self.items.tasks if task not in self.gold and task not in self.practice)
 
-    @property
+    @cached_property
     def dealt_gold(self) -> Mapping[str, str]:
         return self.gold if self.dealt is None else {task: self.gold[task] for task in self.dealt}
 

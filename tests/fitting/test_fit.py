@@ -7,9 +7,9 @@ from encoded import read_votes
 
 from crowdui import CrowdUIError, CrowdUIWarning, Design, aggregate, fit, optimize, simulate
 from crowdui.design.accuracy import Setting
+from crowdui.design.told_prior import round_prior
 from crowdui.design.worker_model import WorkerModel
 from crowdui.fitting import worker_samples
-from crowdui.fitting.next_design import round_prior
 from crowdui.fitting.tallies import PSEUDO_ITEMS, Tallies, cell_likelihoods
 
 TRUE_PRIOR, TRUE_WORKERS = (0.8, 0.2), WorkerModel(0.7)

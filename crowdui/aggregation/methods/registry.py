@@ -15,7 +15,7 @@ from crowdui.aggregation.methods.map import maximum_a_posteriori
 from crowdui.aggregation.methods.olympic import olympic
 from crowdui.aggregation.methods.ordinal import ordinal
 from crowdui.aggregation.methods.skill import skill
-from crowdui.aggregation.models.combine import with_models
+from crowdui.aggregation.methods.with_models.combine import with_models
 from crowdui.aggregation.posterior import Estimate, choose
 from crowdui.aggregation.votes import Votes
 from crowdui.base.arrays import Ints

@@ -11,18 +11,18 @@ from dataclasses import replace
 import numpy as np
 
 from crowdui.aggregation.methods.confusion import WorkerCounts, crowd_matrix
-from crowdui.aggregation.models.gold import calibrate, picked_by_label
-from crowdui.aggregation.models.likelihood import Training
-from crowdui.aggregation.models.stack import Stack
+from crowdui.aggregation.methods.with_models.gold import calibrate, picked_by_label
+from crowdui.aggregation.methods.with_models.likelihood import Training
+from crowdui.aggregation.methods.with_models.stack import Stack
 from crowdui.aggregation.posterior import Estimate, divisor, learned_prior
 from crowdui.aggregation.tempering import REAL_CROWD
 from crowdui.aggregation.votes import NONE, Votes
 from crowdui.base.arrays import Floats, Ints, log, softmax
 
 # Chosen on the four sets with models of docs/benchmarks.md, on sets made from the public crowds, and on simulations.
-OVERLAP = 0.4  # what models that know everything add to the divisor of the tempering
-FULL=.3
-SOFT=1.6
+OVERLAP = 0.4  # what good models add to the divisor of the tempering
+GOOD = 0.3  # the share of the labels' entropy that good models explain
+RELEARNING_OVERLAP = 1.6  # the same for the labels that workers are judged on, if the models explain everything
 UNTEMPERING = 1.2  # a method's tempered evidence is raised to this power for the fit
 OWN_WORD = 0.3  # the share by which models that know everything are drawn back to their own word
 USEFUL = 0.1  # the share of the labels' entropy that the models must explain, to be heeded in full
@@ -54,7 +54,7 @@ def with_models(votes: Votes, people: Estimate, *, tempered: bool, relearn: bool
 
 
 class _Fit:
-    """The models' weights, and the `evidence` of the answers to `tasks`."""
+    """The models' weights, the share of the entropy that they have `explained`, and the answers' `evidence`."""
 
     def __init__(self, votes: Votes, tasks: Ints, evidence: Floats, power: float) -> None:
         self._stack = stack = Stack(votes.models, None if votes.order is None else votes.levels, votes.told_prior)
@@ -85,7 +85,7 @@ class _Fit:
         self._evidence[lone] = (self._evidence[lone] + seen.counts[lone] @ log(crowd)) / 2
         self._refit()
         logs = self._stack.logits_of(self._weights, self._tasks) + self._evidence
-        soft = seen.clamp(softmax(self._discount(seen, SOFT) * logs))
+        soft = seen.clamp(softmax(_discount(seen, RELEARNING_OVERLAP * self.explained) * logs))
         self._evidence[lone] = WorkerCounts.of(seen, soft).task_evidence(seen, crowd_matrix(seen, soft), soft)[lone]
 
     def calibrated(self, seen: Votes) -> tuple[Floats, Floats]:
@@ -98,7 +98,7 @@ class _Fit:
         fixed, usual = base + self._training.enrichment, np.array([1, OWN_WORD * self.explained, 1])
 
         known = self._known[seen.per_task[self._known] > 0]
-        discounted = self._discount(seen)[..., None] * parts
+        discounted = _discount(seen, OVERLAP * min(self.explained / GOOD, 1))[..., None] * parts
         powers, bias = calibrate(discounted[known], fixed, seen.gold[known], usual)
         together = discounted @ powers + bias + base
 
@@ -108,13 +108,14 @@ class _Fit:
         logits += bias + (1 - power) * base
         return softmax(logits), together
 
-    def _discount(self, seen: Votes, overlap=None) -> Floats:
-        """[task, 1]: the models add to the tempering as a few more answers would."""
-        tempering = divisor(seen.per_task, REAL_CROWD.dependence)[:, None]
-        return tempering / (tempering + (overlap*self.explained if overlap else OVERLAP * min(self.explained/FULL,1)))
-
     def _refit(self) -> None:
         self._weights = self._training.fit(self._power * self._evidence[self._rows], self._weights)
         chances = softmax(self._stack.logits_of(self._weights, self._stack.sample))
         self._mix = chances.mean(axis=0).clip(1e-9)
         self.explained = float(1 - np.vdot(chances, log(chances)) / len(chances) / (self._mix @ log(self._mix) - 1e-12))
+
+
+def _discount(seen: Votes, overlap: float) -> Floats:
+    """[task, 1]: the models add to the tempering as a few more answers would."""
+    tempering = divisor(seen.per_task, REAL_CROWD.dependence)[:, None]
+    return tempering / (tempering + overlap)

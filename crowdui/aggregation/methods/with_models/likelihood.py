@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from crowdui.aggregation.models.stack import Stack
+from crowdui.aggregation.methods.with_models.stack import Stack
 from crowdui.aggregation.votes import NONE
 from crowdui.base.arrays import Floats, Ints, log, softmax
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crowdui.aggregation.models.likelihood import least
+from crowdui.aggregation.methods.with_models.likelihood import least
 from crowdui.base.arrays import Floats, Ints, log, softmax
 
 POWER_SPREAD = 0.2  # the prior's standard deviation of each part's power
@@ -21,7 +21,7 @@ class Calibration(NamedTuple):
 
 
 def calibrate(parts: Floats, fixed: Floats, truth: Ints, usual: Floats) -> Calibration:
-    """Logistic regression on the gold, near the `usual` powers. `parts` is [task, label, part], and `fixed` is added."""
+    """Logistic regression on the gold, near the `usual` powers. `parts` is [task, label, part]; `fixed` is added."""
     spread = np.append(np.full(len(usual), POWER_SPREAD), np.full(parts.shape[1], BIAS_SPREAD))
     centre, right = np.pad(usual, (0, parts.shape[1])), truth[:, None] == np.arange(parts.shape[1])
 

@@ -13,7 +13,7 @@ from functools import cached_property
 
 import numpy as np
 
-from crowdui.aggregation.models.claims import Claims
+from crowdui.aggregation.claims import Claims
 from crowdui.base.arrays import Floats, Ints, chunks, softmax
 
 # Chosen on the four sets with models of docs/benchmarks.md, and on sets made from the public crowds.
@@ -43,7 +43,7 @@ class Stack:
     @property
     def size(self) -> int:
         views, labels = self._standard[0].shape
-        return labels + views + views * labels**2 * (labels <= MOST_MATRIX_LABELS)
+        return int(labels + views + views * labels**2 * (labels <= MOST_MATRIX_LABELS))
 
     def logits(self, weights: Floats, views: Floats) -> Floats:
         """[task, label]. With weights of 0, the models are taken nearly at their word."""
@@ -54,7 +54,9 @@ class Stack:
         if not len(matrices):
             return np.asarray(start_bias + BIAS_SPREAD * bias + np.einsum("ivk,v->ik", views, scales))
         whole = self._spreads[1] * matrices.reshape(count, labels, labels) + scales[:, None, None] * np.eye(labels)
-        return np.asarray(start_bias + BIAS_SPREAD * bias + views.reshape(-1, count * labels) @ whole.reshape(-1, labels))
+        return np.asarray(
+            start_bias + BIAS_SPREAD * bias + views.reshape(-1, count * labels) @ whole.reshape(-1, labels)
+        )
 
     def gradient(self, views: Floats, slopes: Floats) -> Floats:
         """Of a function with respect to the weights, given its `slopes` with respect to the logits."""

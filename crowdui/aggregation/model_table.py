@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from crowdui.aggregation.models.claims import Claims
+from crowdui.aggregation.claims import Claims
 from crowdui.aggregation.tempering import gold_weights
 from crowdui.aggregation.votes import NONE, Votes, sum_by
 from crowdui.aggregation.workers import MOST_RECALLS
 from crowdui.base.arrays import Floats, Ints, log, ratio
 from crowdui.base.numbers import Interval
-from crowdui.base.summary import Block
+from crowdui.base.summary import Block, Rows
 
 # With no gold, the standard deviation of an accuracy's error, on the arcsine scale. Chosen on the sets with models of
 # docs/benchmarks.md, and on sets made from the public crowds.
@@ -45,6 +45,7 @@ def model_table(votes: Votes, labels: Sequence[str], posterior: Floats) -> pd.Da
             {
                 "model": model.name,
                 "tasks": len(tasks),
+                "gold": int((votes.gold[tasks] != NONE).sum()),
                 **dict(zip(("accuracy", "low", "high"), accuracy, strict=True)),
                 **dict(zip(("person", "person_low", "person_high"), person, strict=True)),
                 "accuracy_where_asked": _accuracy(votes, seen, said[seen], posterior).value,
@@ -55,9 +56,9 @@ def model_table(votes: Votes, labels: Sequence[str], posterior: Floats) -> pd.Da
     return pd.DataFrame(rows)
 
 
-def model_blocks(table: pd.DataFrame, *, gold: int) -> list[Block]:
+def model_blocks(table: pd.DataFrame) -> list[Block]:
     """The table in words."""
-    rows = [("Model", "accuracy", "95% interval", "worth in answers", "commonest mistake")]
+    rows: Rows = [("Model", "accuracy", "95% interval", "worth in answers", "commonest mistake")]
     for model in table.to_dict("records"):
         worth = "-" if np.isnan(model["worth"]) else f"{model['worth']:.1f}"
         mistake = f"says {model['says']} for {model['mistake_rate']:.0%} of {model['when_it_is']}"
@@ -72,7 +73,7 @@ def model_blocks(table: pd.DataFrame, *, gold: int) -> list[Block]:
                 f"People saw only some of the tasks. On those, {best['model']} is {best['accuracy_where_asked']:.0%} "
                 "right."
             )
-    if not gold:
+    if not table["gold"].any():
         notes.append("No gold checks these figures, and models and people can be wrong together. Give `gold`.")
     return [rows, *([" ".join(notes)] if notes else [])]
 
@@ -123,7 +124,7 @@ def _distance(counts: Floats, mix: Floats) -> float:
 def _mistakes(confusion: Floats, labels: Sequence[str]) -> dict[str, Any]:
     """The commonest one, and the recall of each of the commonest labels."""
     tasks, wrong = confusion.sum(axis=0), confusion * (1 - np.eye(len(labels)))
-    says, true = np.unravel_index(wrong.argmax(), wrong.shape)
+    says, true = divmod(int(wrong.argmax()), len(labels))
     recall = ratio(confusion.diagonal(), tasks)
     commonest = np.sort(np.argsort(-tasks, kind="stable")[:MOST_RECALLS])
     return {

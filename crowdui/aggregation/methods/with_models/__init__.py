@@ -1,0 +1,1 @@
+"""Bring models' predictions into the estimate of any method."""

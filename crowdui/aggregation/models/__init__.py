@@ -1,1 +1,0 @@
-"""Models' predictions beside people's answers."""
