@@ -18,6 +18,7 @@ from crowdui.study.cost import Cost, sitting_count
 RARE = 0.5  # a label is rare up to this part of an even share
 LOW_RECALL = 0.5
 _MOST_WATCHED = 3
+_SIMULATED_WITHIN = 0.01  # of a recall that is aimed at
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,9 @@ class Offer:
 
     @property
     def reaches_recall(self) -> bool:
+        slack = _SIMULATED_WITHIN if self.triage else 1e-9
         return all(
-            found >= goal - 1e-9 for found, goal in zip(self.performance.recall, self.design.recall, strict=False)
+            found >= goal - slack for found, goal in zip(self.performance.recall, self.design.recall, strict=False)
         )
 
     @property

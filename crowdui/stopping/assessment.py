@@ -61,8 +61,10 @@ class Assessment:
     def gain(self, posterior: Floats, answers: Ints) -> Floats:
         """The expected fall in the cost of each item's label for each answer, with the best number of further ones."""
         ahead, gain = np.array(AHEAD)[:, None], np.zeros(len(answers))
+        # Flattened about the point where the label changes, which costs move.
+        stakes = 0.0 if self.costs is None else log(self._losses.max(axis=1))
         for rows in chunks(len(answers), posterior.shape[1] + len(AHEAD)):
-            smooth = softmax(SMOOTHING * log(posterior[rows]))
+            smooth = softmax(SMOOTHING * (log(posterior[rows]) + stakes) - stakes)
             fresh = lookahead.worth(answers[rows], ahead, self.correlation)
             gain[rows] = (lookahead.expected_gain(smooth, self._losses, self.model.separation, fresh) / ahead).max(
                 axis=0

@@ -15,6 +15,8 @@ from crowdui.design.accuracy import Performance, Setting
 from crowdui.design.design import Design
 from crowdui.design.forecast import plain_design
 from crowdui.design.kinds import kind_of
+from crowdui.design.mistake_costs import decide
+from crowdui.design.recall import costs_for
 from crowdui.design.worker_model import MAX_HARD_ITEMS
 from crowdui.simulation.crowd import draw
 from crowdui.stopping.answer_model import AnswerModel
@@ -24,7 +26,9 @@ from crowdui.stopping.rule import Rule
 
 CELLS, FEWEST_ITEMS = 40_000, 2000  # the simulated items × labels
 GROWTH = 0.2  # the share by which each batch adds to the answers
-CONCENTRATION = 0.75  # hard items grow as this power of the models' doubt. Chosen on the sets of docs/benchmarks.md
+# These two were chosen on the plans of docs/benchmarks.md.
+HEED = 0.6  # the share of the answers' evidence that `aggregate` is taken to use, since it must learn the workers
+CONCENTRATION = 0.75  # hard items grow as this power of the models' doubt
 
 
 @dataclass(frozen=True)
@@ -68,11 +72,11 @@ class Population:
         rng, total, mix = np.random.default_rng(0), self.weights.sum(), self.mix
         look = draw(self.chances @ design.model.looks(len(mix)).T, rng)
         model, answering = AnswerModel(mix, design.likelihood(), design), design.look_likelihood().T[look]
-        counts, posterior = np.zeros_like(answering), self.chances.copy()
+        counts, exact, posterior = np.zeros_like(answering), self.chances.copy(), self.chances.copy()
         most -= min(check_count(total), most / EVERY)
         while True:
             answers = counts.sum(axis=1).astype(int)
-            yield (state := self._state(design, answers, posterior))
+            yield (state := self._state(design, answers, exact, posterior))
             spent = self.weights @ answers
             assessment = Assessment("map", Estimate(posterior, mix), model, state.performance.costs, None, 0.0)
             _, settled, given_up = rule.judge(assessment, posterior, answers, True)
@@ -82,19 +86,22 @@ class Population:
             if not len(batch := wanted[self.weights[wanted].cumsum() <= room]):
                 return
             counts[batch, draw(answering[batch], rng)] += 1
-            posterior[batch] = posterior_of(design.joint_evidence(counts[batch]), self.chances[batch])
+            evidence = design.joint_evidence(counts[batch])
+            exact[batch], posterior[batch] = (posterior_of(heed * evidence, self.chances[batch]) for heed in (1, HEED))
 
-    def _state(self, design: Design, answers: Ints, posterior: Floats) -> Foreseen:
+    def _state(self, design: Design, answers: Ints, exact: Floats, posterior: Floats) -> Foreseen:
+        """Labels are chosen by `posterior`, and scored by `exact`."""
         total, bought = self.weights.sum(), self.weights * answers
         checks = min(check_count(total), bought.sum() / (EVERY - 1))
         shares = bought + (checks or 1e-9) * self.weights / total
         on_even_mix = 1 - softmax(log(self.chances) - log(self.mix)).max(axis=1) + 1e-9
         asked = self.weights @ (answers > 0)
-        setting = Setting(tuple(self.mix), 1, None if design.recall else design.costs, design.recall)
+        costs = costs_for(posterior * self.weights[:, None], design.recall) if design.recall else design.costs
+        setting, given = Setting(tuple(self.mix), 1, costs, design.recall), decide(posterior, self.mix, costs)
         return Foreseen(
             answers=bought.sum() + checks,
             asked=asked + checks * (1 - asked / total),
-            mix=np.average(posterior, axis=0, weights=shares),
+            mix=np.average(exact, axis=0, weights=shares),
             doubt=np.average(on_even_mix, weights=shares) / np.average(on_even_mix, weights=self.weights),
-            performance=setting.of_joint(posterior * (self.weights / total)[:, None]),
+            performance=setting.of_joint(exact * (self.weights / total)[:, None], given),
         )

@@ -3,7 +3,7 @@
 1. A method of aggregation says what each task's answers tell, from the people alone.
 2. The models' weights are fitted to that and to the gold.
 3. A lone answer could not be checked before, and now the models check it. So its worker is learned again.
-4. People and models find the same tasks hard, so their evidence is discounted where it meets. Gold tunes how far.
+4. People and models find the same tasks hard, so the answers are discounted. Gold then tunes the weight of each.
 """
 
 from dataclasses import replace
@@ -20,12 +20,13 @@ from crowdui.aggregation.votes import NONE, Votes
 from crowdui.base.arrays import Floats, Ints, log, softmax
 
 # Chosen on the four sets with models of docs/benchmarks.md, on sets made from the public crowds, and on simulations.
-OVERLAP = 0.4  # what good models add to the divisor of the tempering
+OVERLAP = 0.25  # what good models add to the divisor of the tempering
 GOOD = 0.3  # the share of the labels' entropy that good models explain
-RELEARNING_OVERLAP = 1.6  # the same for the labels that workers are judged on, if the models explain everything
-UNTEMPERING = 1.2  # a method's tempered evidence is raised to this power for the fit
+RELEARNING_OVERLAP = 1.4  # the same for the labels that workers are judged on, if the models explain everything
+UNTEMPERING = 1.35  # a method's tempered evidence is raised to this power for the fit
 OWN_WORD = 0.3  # the share by which models that know everything are drawn back to their own word
 USEFUL = 0.1  # the share of the labels' entropy that the models must explain, to be heeded in full
+ONE_SIDED = (0.8, 0.9)  # the shares of the commonest label over which the joint fit takes over
 MOST_CELLS = 1_000_000  # tasks × labels × models: the weights need no more to be fitted
 ENRICHMENT_ROUNDS = 8
 
@@ -40,7 +41,7 @@ def with_models(votes: Votes, people: Estimate, *, tempered: bool, relearn: bool
     tasks = np.flatnonzero((answered | (votes.gold != NONE)) & votes.predicted)
     seen, alone = votes.of_tasks(tasks), np.tile(usual, (len(tasks), 1))
     alone[answered[tasks]] = people.posterior[votes.predicted[answered]]
-    fit = _Fit(votes, tasks, log(alone) - log(usual), UNTEMPERING if tempered else 1.0)
+    fit = _Fit(votes, tasks, log(alone) - log(usual), tempered)
     if relearn and (seen.per_task == 1).any():
         fit.relearn_workers(seen, alone)
 
@@ -56,9 +57,9 @@ def with_models(votes: Votes, people: Estimate, *, tempered: bool, relearn: bool
 class _Fit:
     """The models' weights, the share of the entropy that they have `explained`, and the answers' `evidence`."""
 
-    def __init__(self, votes: Votes, tasks: Ints, evidence: Floats, power: float) -> None:
+    def __init__(self, votes: Votes, tasks: Ints, evidence: Floats, tempered: bool) -> None:
         self._stack = stack = Stack(votes.models, None if votes.order is None else votes.levels, votes.told_prior)
-        self._tasks, self._evidence, self._power = tasks, evidence, power
+        self._tasks, self._evidence, self._tempered = tasks, evidence, tempered
         gold, rng = votes.gold[tasks], np.random.default_rng(0)
         most = max(MOST_CELLS // (votes.n_labels * len(votes.models)), 1000)
         parts = (rng.permutation(np.flatnonzero(part))[:most] for part in (gold != NONE, gold == NONE))
@@ -73,7 +74,8 @@ class _Fit:
             return
         of_gold = learned_prior(np.eye(votes.n_labels)[gold[known]], np.ones(len(known)), 0.5)
         for _ in range(ENRICHMENT_ROUNDS):
-            self._training = replace(self._training, enrichment=log(of_gold / self._mix))
+            # Such gold says little about the mix of labels, so that is held part way to the models' own.
+            self._training = replace(self._training, enrichment=log(of_gold / np.sqrt(self._mix * on_all.mean(axis=0))))
             self._refit()
 
     def relearn_workers(self, seen: Votes, alone: Floats) -> None:
@@ -81,26 +83,30 @@ class _Fit:
         lone, part = seen.per_task == 1, seen.of_tasks(self._rows)
         usual = crowd_matrix(part, part.clamp(alone[self._rows]))
         counts = part.counts / divisor(part.per_task, REAL_CROWD.dependence)[:, None]
-        crowd = self._training.fit_crowd(counts, usual, self._weights)
-        self._evidence[lone] = (self._evidence[lone] + seen.counts[lone] @ log(crowd)) / 2
+        weights, crowd = self._training.fit_crowd(counts, usual, self._weights)
+        # That fit is too sure where people share the models' mistakes, so it is averaged with the method's. But where
+        # one label is nearly all, only it can tell people's false alarms from the rare labels, and it takes over.
+        over = float(np.interp(self._chances(weights).mean(axis=0).max(), ONE_SIDED, (0, 1)))
+        self._evidence[lone] += (1 + over) / 2 * (seen.counts[lone] @ log(crowd) - self._evidence[lone])
         self._refit()
-        logs = self._stack.logits_of(self._weights, self._tasks) + self._evidence
-        soft = seen.clamp(softmax(_discount(seen, RELEARNING_OVERLAP * self.explained) * logs))
+        self._use(self._weights + over * (weights - self._weights))
+        evidence = self._evidence * _discount(seen, RELEARNING_OVERLAP * self.explained * self._tempered)
+        soft = seen.clamp(softmax(self._stack.logits_of(self._weights, self._tasks) + evidence))
         self._evidence[lone] = WorkerCounts.of(seen, soft).task_evidence(seen, crowd_matrix(seen, soft), soft)[lone]
 
     def calibrated(self, seen: Votes) -> tuple[Floats, Floats]:
         """Every task's probabilities from the models alone, and the log posterior of those in `seen`."""
         stack, base, every = self._stack, log(self._mix), np.arange(len(self._stack.models[0].made))
         own_word = np.zeros(stack.size)
-        own_base = log(softmax(stack.logits_of(own_word, stack.sample)).mean(axis=0))
+        own_base = log(self._chances(own_word).mean(axis=0))
         fitted = stack.logits_of(self._weights, self._tasks) - base
-        parts = np.stack([fitted, stack.logits_of(own_word, self._tasks) - own_base - fitted, self._evidence], axis=2)
+        evidence = self._evidence * _discount(seen, OVERLAP * min(self.explained / GOOD, 1))
+        parts = np.stack([fitted, stack.logits_of(own_word, self._tasks) - own_base - fitted, evidence], axis=2)
         fixed, usual = base + self._training.enrichment, np.array([1, OWN_WORD * self.explained, 1])
 
         known = self._known[seen.per_task[self._known] > 0]
-        discounted = _discount(seen, OVERLAP * min(self.explained / GOOD, 1))[..., None] * parts
-        powers, bias = calibrate(discounted[known], fixed, seen.gold[known], usual)
-        together = discounted @ powers + bias + base
+        powers, bias = calibrate(parts[known], fixed, seen.gold[known], usual)
+        together = parts @ powers + bias + base
 
         (power,), bias = calibrate(parts[self._known, :, :1], fixed, seen.gold[self._known], usual[:1])
         logits = stack.logits_of(self._weights, every)
@@ -109,8 +115,14 @@ class _Fit:
         return softmax(logits), together
 
     def _refit(self) -> None:
-        self._weights = self._training.fit(self._power * self._evidence[self._rows], self._weights)
-        chances = softmax(self._stack.logits_of(self._weights, self._stack.sample))
+        evidence = self._evidence[self._rows] * (UNTEMPERING if self._tempered else 1)
+        self._use(self._training.fit(evidence, self._weights))
+
+    def _chances(self, weights: Floats) -> Floats:
+        return softmax(self._stack.logits_of(weights, self._stack.sample))
+
+    def _use(self, weights: Floats) -> None:
+        self._weights, chances = weights, self._chances(weights)
         self._mix = chances.mean(axis=0).clip(1e-9)
         self.explained = float(1 - np.vdot(chances, log(chances)) / len(chances) / (self._mix @ log(self._mix) - 1e-12))
 

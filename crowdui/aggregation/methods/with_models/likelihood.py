@@ -14,7 +14,7 @@ from crowdui.aggregation.methods.with_models.stack import Stack
 from crowdui.aggregation.votes import NONE
 from crowdui.base.arrays import Floats, Ints, log, softmax
 
-GOLD_WEIGHT = 2.0  # of a gold task, beside an answered one
+GOLD_WEIGHT = 2.0  # of a gold task, where nearly all the others are answered ones
 CROWD_PRIOR_ANSWERS = 20.0  # for each label: the pseudo-count that holds the crowd's matrix near its start
 ROUNDS = 200
 
@@ -32,8 +32,8 @@ class Training:
         """The weights, given what the answers say about each task."""
         return least(lambda weights: self._loss(weights, evidence)[:2], start)
 
-    def fit_crowd(self, counts: Floats, usual: Floats, start: Floats) -> Floats:
-        """[choice, label]: the crowd's matrix, fitted with the weights, so that the models check the people."""
+    def fit_crowd(self, counts: Floats, usual: Floats, start: Floats) -> tuple[Floats, Floats]:
+        """The weights and the crowd's matrix [choice, label], fitted together, so that the models check the people."""
         pseudo = CROWD_PRIOR_ANSWERS * usual
 
         def matrix(flat: Floats) -> Floats:
@@ -45,7 +45,8 @@ class Training:
             hits = counts.T @ posterior + pseudo
             return value - np.vdot(pseudo, log(crowd)), np.append(gradient, (crowd * hits.sum(axis=0) - hits).T)
 
-        return matrix(least(loss, np.append(start, log(usual.clip(1e-4)).T)))
+        found = least(loss, np.append(start, log(usual.clip(1e-4)).T))
+        return found[: len(start)], matrix(found)
 
     def _loss(self, weights: Floats, evidence: Floats) -> tuple[float, Floats, Floats]:
         """The negative log posterior, its gradient, and each task's posterior times its weight."""
@@ -55,7 +56,7 @@ class Training:
         prior = softmax(logits) + 1e-100
         joint = prior * np.exp(evidence - evidence.max(axis=1, keepdims=True)).clip(1e-100)
         joint[known] *= self.gold[known, None] == np.arange(prior.shape[1])
-        chance, weight = joint.sum(axis=1), np.where(self.gold == NONE, 1, GOLD_WEIGHT)
+        chance, weight = joint.sum(axis=1), np.where(self.gold == NONE, 1, GOLD_WEIGHT ** (1 - len(known) / max(len(joint), 1)))
         posterior = joint * (weight / chance)[:, None]
         value = weights @ weights / 2 - weight @ (np.log(chance) + evidence.max(axis=1))
         return value, weights - self.stack.gradient(self.views, posterior - prior * weight[:, None]), posterior
