@@ -44,6 +44,11 @@ def test_a_study_carries_on_in_its_database():
     assert crowdui.aggregate("study.db").gold == {**study.gold, "t8": "granite"}
 
 
+def test_a_study_keeps_its_models():
+    study = crowdui.Study.load("study-1-models.toml")
+    assert (study.stop_at, study.min_answers, len(study.models.models[0].rows)) == (0.93, 0, 3)
+
+
 def test_a_database_is_paid_the_same_draw():
     assert crowdui.pay("study.db").bonuses["bonus_cents"].tolist() == EARNED
 

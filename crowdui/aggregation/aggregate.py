@@ -112,7 +112,7 @@ def label_tasks(encoded: Encoded, *, method: str = "auto", costs: Costs | None =
         order=None if levels is None else tuple(first.labels[at] for at in levels),
         costs=matrix,
         converged=found.converged,
-        models=model_table(everyone, first.labels, found.posterior) if everyone.models else None,
+        models=model_table(everyone, first.labels, found) if everyone.models else None,
         _held_out=HeldOut(encoded, partial(label_tasks, method=method, costs=costs)) if known.any() else None,
     )
 
@@ -127,7 +127,7 @@ def with_items(result: Result, items: ItemSource | None, inputs: Collected) -> R
 def _estimate(arm: Arm, method: str, first: Arm) -> Estimate:
     """One arm's estimate, with its labels in the first arm's order."""
     found = registry.estimate(arm.votes, method)
-    for message in registry.cautions(arm.votes, method):
+    for message in registry.cautions(arm.votes, method, found):
         warn(f"Arm {arm.name}: {message}" if arm.name else message)
     places = slice(None) if arm is first else _places(arm, first)
     return replace(found, posterior=found.posterior[:, places], prior=found.prior[places])

@@ -12,6 +12,8 @@ import pandas as pd
 from scipy.special import ndtri
 
 from crowdui.aggregation.claims import Claims
+from crowdui.aggregation.corrections import without_answered_gold
+from crowdui.aggregation.posterior import Estimate
 from crowdui.aggregation.tempering import gold_weights
 from crowdui.aggregation.votes import NONE, Votes, sum_by
 from crowdui.aggregation.workers import MOST_RECALLS
@@ -26,8 +28,9 @@ _DOUBT_QUANTILES = (0.01, 0.03, 0.1, 0.3, 0.7, 0.9, 0.97, 0.99)  # the bands int
 _MOST_BANDED_LABELS = 30
 
 
-def model_table(votes: Votes, labels: Sequence[str], posterior: Floats) -> pd.DataFrame:
-    """A row for each model. `posterior` is from before gold overrules it."""
+def model_table(votes: Votes, labels: Sequence[str], found: Estimate) -> pd.DataFrame:
+    """A row for each model."""
+    votes, posterior = without_answered_gold(votes) if found.blind else votes, found.posterior
     truth = votes.clamp(posterior)
     mix, named = truth.mean(axis=0), votes.votes_for[votes.choice]
     person = _accuracy(votes, votes.task[named != NONE], named[named != NONE], posterior)

@@ -25,6 +25,7 @@ class Estimate:
     median: bool = False  # the label is the posterior's middle level, not its most probable one
     converged: bool = True
     predicted: Floats | None = None  # [task, label]: each task's own prior, from models
+    blind: bool = False  # the gold looked like corrections, so nothing was learned from it
 
     @classmethod
     def of(cls, evidence: Floats, prior: Floats) -> "Estimate":
@@ -101,7 +102,7 @@ def pooled(estimates: Sequence[Estimate], answers: Ints, *, counting: bool) -> E
     else:
         posterior = softmax(((shares > 0) * (log(posteriors) - before) + shares * before).sum(axis=0))
     median, converged = all(one.median for one in estimates), all(one.converged for one in estimates)
-    return Estimate(posterior, priors.mean(axis=0), median, converged)
+    return Estimate(posterior, priors.mean(axis=0), median, converged, blind=any(one.blind for one in estimates))
 
 
 def tied(votes: Votes, found: Estimate, costs: Matrix | None) -> Mask:

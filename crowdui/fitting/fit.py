@@ -145,7 +145,7 @@ def _with_models(fitted: Fit, pilot: Arm) -> Fit:
         accuracy=Interval(1 - error.value, 1 - error.high, 1 - error.low),
         floor=curve.at(np.inf),
         people_alone=fitted.accuracy,
-        models=model_table(votes, pilot.labels, estimate(votes, pick(votes)[0]).posterior),
+        models=model_table(votes, pilot.labels, estimate(votes, pick(votes)[0])),
     )
 
 

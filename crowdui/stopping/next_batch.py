@@ -121,7 +121,7 @@ def next_batch(
         dependence=None if dependence is None else within(dependence, "The dependence", 0, 1),
         least_dependence=usual.dependence,
     )
-    for message in cautions(work.votes, assessment.method):
+    for message in cautions(work.votes, assessment.method, assessment.found):
         warn(message)
     return _choose(work, assessment, rule, step, allowance, study)
 

@@ -1,9 +1,11 @@
 """The server's stopping follows the posterior of `aggregate`, as answers and workers become known."""
 
+import re
 import threading
 import time
 
 import numpy as np
+import pandas as pd
 import pytest
 from server_client import Worker, get
 from server_studies import items
@@ -128,3 +130,26 @@ def test_each_arm_is_fitted_to_its_own_answers(host, db, family):
     page = " ".join(get(host(asked).requester_url).text.split())
     assert f"{family}</bdi></b>: 1 of 3 done" in page
     assert page.count("0 of 3 done") == 1
+
+
+@pytest.mark.filterwarnings("ignore:The models are much surer")
+def test_with_models_workers_get_the_unsure_items_and_never_a_prediction(host, db):
+    truth = {f"t{n}": "ab"[n % 2] for n in range(400)}
+    sure = {task: 0.5512 if 300 <= n < 340 else 0.99987 for n, task in enumerate(truth)}
+    scores = pd.DataFrame({"task": truth.keys(), "p_a": [p if truth[t] == "a" else 1 - p for t, p in sure.items()]})
+    design, gold = crowdui.optimize(["a", "b"], noise=0.2, family="plain"), dict(list(truth.items())[:40])
+    asked = crowdui.Study.create(design, items(400).merge(scores), gold, models=scores, items_per_worker=25)
+    server = host(asked)
+    assert "that the models send to people" in server.summary()
+    assert live_page_says(server, "left to the models")
+    worker = Worker(server.url, "ann")
+    seen = [task for task in worker.finish() if task not in gold]
+    assert len(seen) == 20
+    assert 15 <= sum(sure[task] < 0.9 for task in seen) < 20
+    assert not [one for one in worker.replies if re.search(r"0\.5512|0\.4488|0\.99987|\bp_a\b", one.text)]
+    assert not {task for task in Worker(server.url, "bob").finish() if sure[task] > 0.9 and task not in gold} & set(
+        seen
+    )
+    with pytest.warns(crowdui.CrowdUIWarning, match="Give `models`, or the study too"):
+        crowdui.aggregate(db)
+    assert len(crowdui.aggregate(db, asked).labels) == 400

@@ -1,10 +1,12 @@
 """The methods by name: which fit a question, which cannot run on it, and running one on arrays."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from crowdui.aggregation.corrections import are_corrections, is_suspect, without_answered_gold
 from crowdui.aggregation.guessing import guess_weight, toward_chance
 from crowdui.aggregation.methods.blend import blend
 from crowdui.aggregation.methods.calibrated import calibrated
@@ -85,7 +87,7 @@ def obstacle(votes: Votes, method: str) -> str | None:
     return None
 
 
-def cautions(votes: Votes, method: str) -> Iterator[str]:
+def cautions(votes: Votes, method: str, found: Estimate) -> Iterator[str]:
     """Warnings about a method that can run, but does not suit the question or the answers."""
     votes, design = votes.people, votes.design
     if len(votes.task) == 0:
@@ -109,7 +111,12 @@ def cautions(votes: Votes, method: str) -> Iterator[str]:
         )
     if votes.n_labels == 1:
         yield "Every answer is the same label, so the confidence says nothing. A design or `order` names the others."
-    if guess_weight(votes):
+    if found.blind and len(votes.known) > 2:
+        yield (
+            "Most of the gold goes against the answers, as corrections do. So it overrules its own tasks, and nothing "
+            "is learned from it. If it was picked at random, check that it and the answers mean the same labels."
+        )
+    if guess_weight(without_answered_gold(votes) if found.blind else votes):
         effect = "has been lowered toward chance" if method in LEARNING else f"of the method {method} is too high"
         yield (
             "The answers agree little more than guesses would, so the labels may be no better than chance, and the "
@@ -127,6 +134,10 @@ def estimate(votes: Votes, method: str) -> Estimate:
         raise CrowdUIError(f"The method {method} {problem}.")
     if votes.n_labels == 1 or len(votes.task) == 0:
         return Estimate(np.tile(votes.told_prior, (votes.n_tasks, 1)), votes.told_prior)
+    if method in LEARNING and is_suspect(votes):
+        blind = estimate(without_answered_gold(votes), method)
+        if are_corrections(votes, blind.posterior):
+            return replace(blind, blind=True)
     found = METHODS[method](votes)
     return toward_chance(found, guess_weight(votes)) if method in LEARNING else found
 
@@ -136,6 +147,7 @@ def beside_models(votes: Votes, method: str, people: Estimate, *, fixed: bool = 
     if not votes.models:
         return people
     relearn = not (fixed or votes.from_slider or method in STATED)
+    votes = without_answered_gold(votes) if people.blind else votes
     return with_models(votes, people, tempered=method in (*LEARNING, "calibrated"), relearn=relearn)
 
 

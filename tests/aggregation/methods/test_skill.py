@@ -159,3 +159,13 @@ def test_agreement_matches_a_count_over_pairs():
         agreement = aggregate(answers, order=order).agreement
         assert agreement.alpha == pytest.approx(1 - mean_distance(units, distance) / mean_distance([values], distance))
         assert agreement.observed == pytest.approx(1 - mean_distance(units, lambda a, b: a != b))
+
+
+@pytest.mark.parametrize("corrections", [1, 3, 40])
+@pytest.mark.filterwarnings("ignore:Most of the gold goes against")
+def test_gold_that_holds_only_the_crowds_mistakes_does_not_turn_the_labels_round(corrections):
+    answers, truth = crowd([coin(0.75)] * 10, tasks=600, each=3)
+    before = crowdui.aggregate(answers).labels.set_index("task")["label"]
+    mistakes = truth[truth != before[truth.index]][:corrections]
+    after = crowdui.aggregate(answers, gold=mistakes).labels.set_index("task")["label"]
+    assert sorted(after.index[after != before]) == sorted(mistakes.index)

@@ -56,7 +56,10 @@ class Training:
         prior = softmax(logits) + 1e-100
         joint = prior * np.exp(evidence - evidence.max(axis=1, keepdims=True)).clip(1e-100)
         joint[known] *= self.gold[known, None] == np.arange(prior.shape[1])
-        chance, weight = joint.sum(axis=1), np.where(self.gold == NONE, 1, GOLD_WEIGHT ** (1 - len(known) / max(len(joint), 1)))
+        chance, weight = (
+            joint.sum(axis=1),
+            np.where(self.gold == NONE, 1, GOLD_WEIGHT ** (1 - len(known) / max(len(joint), 1))),
+        )
         posterior = joint * (weight / chance)[:, None]
         value = weights @ weights / 2 - weight @ (np.log(chance) + evidence.max(axis=1))
         return value, weights - self.stack.gradient(self.views, posterior - prior * weight[:, None]), posterior
