@@ -13,8 +13,10 @@ from crowdui.base.text import listing
 from crowdui.design.kinds.slider import is_percents
 from crowdui.tables.cells import cell_text, cells_of, distinct, numbers, otherwise, passing, tally
 from crowdui.tables.columns import column, name_of, row_of
+from crowdui.tables.markers import MISSING
 
 NUMBERS = ("seconds", "probability", "confidence")
+_NO_NUMBER = {"", "none", *map(str.lower, MISSING)}
 
 
 def belief_columns(answers: pd.DataFrame) -> list[str]:
@@ -26,10 +28,12 @@ def read_numbers(answers: pd.DataFrame) -> pd.DataFrame:
     for name in [*answers.filter(NUMBERS).columns, *belief_columns(answers)]:
         values = numbers(answers[name])
         missing = np.isnan(values)
-        wrong = missing & ~passing(answers[name], lambda text: text.lower() in ("", "na", "nan", "n/a", "null", "none"))
+        wrong = missing & ~passing(answers[name].str.lower(), _NO_NUMBER.__contains__)
         if missing.all() and wrong.any():
             warn(f"{name_of(answers)}: the column {name!r} holds no numbers, so it was left out.")
-        elif wrong.any() and name != "seconds":
+        elif wrong.any() and name == "seconds":
+            warn(f"{row_of(answers, wrong.argmax())}: left out {wrong.sum():,} time(s) that are no number of seconds.")
+        elif wrong.any():
             at = int(wrong.argmax())
             raise CrowdUIError(
                 f"{row_of(answers, at)}: {name} is {answers[name].iloc[at]!r}. Give a number, such as 0.8."

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from crowdui.answers.beliefs import read_beliefs
-from crowdui.answers.exports.rows import by_row
+from crowdui.answers.rows import by_row
 from crowdui.base.arrays import Mask
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.labels import fold, label_matcher
@@ -16,9 +16,7 @@ from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
 from crowdui.design.kinds.slider import is_percents
 from crowdui.tables.cells import Cells, blank, mapped, otherwise, passing, tally
-from crowdui.tables.columns import column, name_of, row_of
-from crowdui.tables.read import UNFINISHED
-from crowdui.tables.text import cut_short
+from crowdui.tables.columns import column, row_of
 
 _FINGERPRINT = re.compile("d[0-9a-f]{11}")
 
@@ -96,17 +94,6 @@ def _check_arm(answers: pd.DataFrame, design: Design) -> pd.DataFrame:
             f"{listing(choices, most=20)}. Correct or remove the row, or give the design that workers saw."
         )
     return answers.assign(label=label)
-
-
-def check_ending(answers: pd.DataFrame) -> None:
-    """Refuse a file that stops, with no line end, on the first letters of a label."""
-    if answers.attrs.get(UNFINISHED) and len(answers):
-        counts, last = tally(answers["label"]), answers["label"].iloc[-1]
-        longer = [
-            label for label, n in counts.items() if n > 1 and label.startswith(last) and label[len(last) :].isalpha()
-        ]
-        if counts.get(last) == 1 and longer:
-            raise cut_short(name_of(answers), f"it ends with {last!r}, which looks like the start of {longer[0]!r}")
 
 
 def one_spelling(label: Cells) -> Cells:

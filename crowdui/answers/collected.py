@@ -6,7 +6,7 @@ databases' gold, the study's gold, a reviewer's correction, and gold that is giv
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -77,7 +77,7 @@ def collect(
     stores = [read_store(source, gold_only=True) for source in sources if is_database(source)]
     arms = _agreed(stores, "arms", {}, lambda arm: arm.fingerprint) if design is None else as_arms(design)
     labels = list(dict.fromkeys(label for arm in arms.values() for label in arm.labels)) or labels
-    given = {} if gold is None else read_labels(gold, labels, encoding=options.encoding)
+    given = {} if gold is None else read_labels(gold, labels, **options.for_labels)
     of_study = dict(study.gold) if study else {}
     stored, corrections = _agreed(stores, "gold", of_study | given), _agreed(stores, "corrections", given)
     practice = frozenset(task for one in (*stores, study) if one for task in one.practice)
@@ -85,7 +85,7 @@ def collect(
         warn(f"The gold that was given overrules a reviewer's correction of {listing(overruled, most=3)}.")
     return Collected(
         sources=sources,
-        options=options,
+        options=replace(options, labels=labels or ()),
         arms=arms,
         gold={task: label for task, label in (stored | of_study | given).items() if task not in practice},
         known=stored | of_study | corrections | given,
@@ -128,13 +128,14 @@ def read_answers(
     The shape and the usual column names are recognised. A warning says what was left out, and why.
 
     Args:
-        source: A file, a study's database or a DataFrame, or a list of those.
+        source: A file, a study's database or a frame (of pandas, polars or Arrow), or a list of those.
         design: A design, a study, the file of either, a list of designs or `{arm: design}`. Every answer must then
             be one of its choices.
         task_column: The column that names the item.
         worker_column: The column that names the worker.
         label_column: The column that holds the answer, or a pattern such as `"Q*"` for several.
         rows: Whether a plain table has a row for each of the `"answers"`, `"workers"` or `"tasks"`.
+            `"counts"` is a row for each task, with a column of votes for each label.
         encoding: The encoding of files that are not Unicode, such as `"cp1252"`. By default it is guessed.
         keep_repeats: Keep a worker's second answer to a gold item if another HIT asked for it, since it earns a
             bonus. Otherwise only the first answer counts.

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from crowdui.answers.beliefs import belief_columns
-from crowdui.answers.exports.rows import REJECTED, reasons
+from crowdui.answers.labels import MISSING_VALUE
+from crowdui.answers.rows import REJECTED, reasons
 from crowdui.base.arrays import Ints, Mask
 from crowdui.base.errors import warn
 from crowdui.design.kinds.base import BROKEN
@@ -58,6 +59,8 @@ class Omissions:
     def announce(self) -> None:
         for source, noted in self.rows.items():
             kept = " Of a worker's answers to one item, the first counts." if "repeated" in noted else ""
+            if any(why.startswith(MISSING_VALUE) for why in noted):
+                kept += " If such a marker is a real label, rename it, or give a design that has it."
             warn(f"{source}: left out {self.describe(source)}.{kept}")
 
 

@@ -1,7 +1,10 @@
 """Read files of answers, from any platform, into one frame."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
+from types import ModuleType
 from typing import TypeAlias
 
 import numpy as np
@@ -9,31 +12,66 @@ import pandas as pd
 
 from crowdui.answers import checks
 from crowdui.answers.beliefs import NUMBERS, belief_columns, read_numbers
-from crowdui.answers.exports import googleforms, labelstudio, mturk, plain, qualtrics, sagemaker, toloka
-from crowdui.answers.exports.rows import REJECTED, stacked
+from crowdui.answers.exports import (
+    argilla,
+    figureeight,
+    googleforms,
+    jspsych,
+    labelstudio,
+    mturk,
+    potato,
+    prodigy,
+    qualtrics,
+    sagemaker,
+    toloka,
+    zooniverse,
+)
+from crowdui.answers.labels import check_ending, single_labels
 from crowdui.answers.omissions import Omissions, find_repeats
 from crowdui.answers.options import ReadOptions
+from crowdui.answers.plain import shapes
+from crowdui.answers.plain.ids import ROW_NUMBERS
+from crowdui.answers.rows import FILE_WORKER, READ_AS, REJECTED, no_worker, stacked
+from crowdui.answers.task_check import check_tasks
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath, as_path, is_database, is_path
 from crowdui.base.labels import label_matcher
-from crowdui.base.text import listing
+from crowdui.base.text import counted, in_words, listing
 from crowdui.design.design import Design
 from crowdui.store.snapshot import read_store
 from crowdui.tables.arrow import Frame, is_frame
 from crowdui.tables.cells import blank, tally
 from crowdui.tables.columns import column, name_of, with_columns
-from crowdui.tables.read import read_table
+from crowdui.tables.limits import too_deep
+from crowdui.tables.markers import NOT_APPLICABLE
+from crowdui.tables.read import UNFINISHED, read_table
 
 Source: TypeAlias = StrPath | Frame
 Sources: TypeAlias = Source | Iterable[Source]
 
 PAID_REPEATS = "crowdui_paid_repeats_left_out"  # in a frame's attrs: it lacks answers that earn a bonus
-_EXPORTS = (mturk, toloka, sagemaker, labelstudio, qualtrics, googleforms)
+_SURVEYS = (qualtrics, googleforms)
+_EXPORTS = (
+    mturk,
+    toloka,
+    sagemaker,
+    prodigy,
+    argilla,
+    potato,
+    zooniverse,
+    figureeight,
+    jspsych,
+    labelstudio,
+    *_SURVEYS,
+)
+_LOG = logging.getLogger("crowdui")
 _ALWAYS = ("task", "worker", "label")
 
 
 def as_sources(source: Sources) -> list[Source]:
     """One source or several, as a list. A folder stands for the JSON files under it, as SageMaker leaves them."""
+    if isinstance(source, np.ndarray) and source.ndim == 2:
+        return [pd.DataFrame(source)]
     several = isinstance(source, Iterable) and not isinstance(source, str | Mapping) and not is_frame(source)
     sources: list[Source] = []
     for one in source if several and isinstance(source, Iterable) else [source]:
@@ -57,7 +95,13 @@ def read_sources(
 ) -> pd.DataFrame:
     """The answers, checked against their designs. With `arm`, they are that arm's alone."""
     options, omissions = replace(options, is_choice=checks.choice_test(arms)), Omissions()
-    tables = [_read_one(source, options, omissions) for source in sources]
+    tables = [
+        _read_one(source, replace(options, file_name=name), omissions)
+        for source, name in zip(sources, _file_names(sources), strict=True)
+    ]
+    readings = [(name_of(table), table.attrs[READ_AS]) for table in tables if READ_AS in table.attrs]
+    if len(alone := [name for name, read_as in readings if FILE_WORKER in read_as]) == 1:
+        raise no_worker(alone[0])  # beside other people's answers, it is more likely the gold than one worker's
     names = ", ".join(map(name_of, tables[:3]))
     tables = [checks.check_answers(table, arms) for table in (tables if arm is None else _one_arm(tables, arm))]
     answers, lacks_paid_repeats = _join(tables, omissions, keep_repeats)
@@ -68,19 +112,86 @@ def read_sources(
     known = [name for name in ("assignment", "arm", "design") if name in answers and not blank(answers[name]).all()]
     stated = [*(name for name in NUMBERS if name in answers), *belief_columns(answers)]
     answers = answers[[*_ALWAYS, *known, *stated]].reset_index(drop=True)
-    answers.attrs = {PAID_REPEATS: True} if lacks_paid_repeats else {}
-    return answers if arms else _without_design(answers)
+    answers.attrs = {READ_AS: readings[0][1]} | ({PAID_REPEATS: True} if lacks_paid_repeats else {})
+    answers = answers if arms else _without_design(answers)
+    _say_read(readings, answers)
+    return answers
+
+
+def _file_names(sources: Sequence[Source]) -> list[str | None]:
+    """What tells each of several files from the others: its name, or else its folder's, or else its path."""
+    paths = [as_path(source).resolve() if is_path(source) else None for source in sources]
+    files = {path for path in paths if path}
+    if len(files) < 2:
+        return [None] * len(paths)
+    stems = {path: Path(path.name.removesuffix(".gz")).stem for path in files}
+    choices = (
+        stems,
+        {path: path.parent.name for path in files},
+        {path: f"{path.parent.name}/{stems[path]}" for path in files},
+    )
+    names = next((names for names in choices if len(set(names.values())) == len(files)), {p: str(p) for p in files})
+    return [names[path] if path else None for path in paths]
 
 
 def _read_one(source: Source, options: ReadOptions, omissions: Omissions) -> pd.DataFrame:
-    if is_database(source):
-        answers = _read_shape(read_table(read_store(source).answers, name=str(source)), ReadOptions())
+    was_read = isinstance(source, pd.DataFrame) and READ_AS in source.attrs
+    if stored := is_database(source):
+        table, options = read_table(read_store(source).answers, name=str(source)), ReadOptions()
     else:
         named = filter(None, (options.task_column, options.worker_column, options.label_column))
-        expect = [*named, *(name for shape in (*_EXPORTS, plain) for name in shape.COLUMNS)]
-        answers = _read_shape(read_table(source, expect=expect, name="the frame", encoding=options.encoding), options)
-    checks.check_ending(answers)
-    return read_numbers(checks.with_fingerprints(omissions.sift(answers)))
+        expect = [*named, *(name for shape in (*_EXPORTS, shapes) for name in shape.COLUMNS)]
+        table = read_table(source, expect=expect, name="the frame", encoding=options.encoding)
+    if not len(table):
+        return with_columns(table, {name: column(table, "") for name in _ALWAYS})
+    if is_frame(source):
+        index = source.index if isinstance(source, pd.DataFrame) else pd.RangeIndex(table.index[-1])
+        options = replace(options, row_names=index)
+    export = table.drop(columns=list(ROW_NUMBERS), errors="ignore")
+    reader = _reader(export, options)
+    # A marker such as NA is a missing value in a plain table, but on a platform it is a choice that someone made.
+    has_markers = reader in (shapes, *_SURVEYS) and not was_read
+    if reader in _SURVEYS:
+        options = replace(options, labels=(*options.labels, *NOT_APPLICABLE))
+    try:
+        answers = reader.read(table if reader is shapes else export, options)
+        read_as = "a study's database" if stored else answers.attrs[READ_AS]
+        answers = single_labels(checks.with_fingerprints(answers), options, has_markers=has_markers)
+    except RecursionError:
+        raise too_deep(name_of(table)) from None
+    if not (options.task_column or options.rows or reader in _SURVEYS):
+        check_tasks(answers, table)
+    check_ending(answers, table.attrs.get(UNFINISHED))
+    answers = read_numbers(omissions.sift(answers))
+    answers.attrs[READ_AS] = read_as
+    return answers
+
+
+def _reader(table: pd.DataFrame, options: ReadOptions) -> ModuleType:
+    """The platform whose signature the table has, unless the user has said that its rows are something else."""
+    if table.empty or set(table) >= set(_ALWAYS):
+        return shapes
+    readers = _EXPORTS if options.rows is None else _SURVEYS if options.rows == "workers" else ()
+    return next((one for one in readers if one.matches(table)), shapes)
+
+
+def _say_read(readings: Sequence[tuple[str, str]], answers: pd.DataFrame) -> None:
+    """Log in one line what was read. The command line prints it."""
+    if not _LOG.isEnabledFor(logging.INFO):
+        return
+    files: dict[str, list[str]] = {}
+    for name, read_as in readings:
+        files.setdefault(read_as, []).append(name)
+    each = [
+        f"{in_words(names) if len(names) < 4 else f'{names[0]} and {len(names) - 1:,} more'} as {read_as}"
+        for read_as, names in files.items()
+    ]
+    labels = sorted(tally(answers["label"]).items(), key=lambda label: -label[1])
+    sizes = [counted(answers[name].nunique(), name) for name in ("task", "worker")]
+    _LOG.info(
+        f"Read {', '.join(each[:3])}{', and others' if each[3:] else ''}: {counted(len(answers), 'answer')}, "
+        f"{', '.join(sizes)} and {counted(len(labels), 'label')} ({listing((label for label, _ in labels), most=6)})."
+    )
 
 
 def _one_arm(tables: list[pd.DataFrame], arm: str) -> list[pd.DataFrame]:
@@ -89,16 +200,6 @@ def _one_arm(tables: list[pd.DataFrame], arm: str) -> list[pd.DataFrame]:
         there = f"The arms are {listing(names)}" if names else "They have no arm column, so leave `arm` out"
         raise CrowdUIError(f"No answer belongs to the arm {arm!r}. {there}.")
     return [table[rows] for table in tables if (rows := np.asarray(column(table, "arm") == found)).any()]
-
-
-def _read_shape(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
-    if not len(table):
-        return with_columns(table, {name: column(table, "") for name in _ALWAYS})
-    export = table.drop(columns=list(plain.ROW_NUMBERS), errors="ignore")
-    is_plain = options.rows or export.empty or set(export) >= set(_ALWAYS)
-    reader = plain if is_plain else next((one for one in _EXPORTS if one.matches(export)), plain)
-    answers: pd.DataFrame = reader.read(table if reader is plain else export, options)
-    return answers
 
 
 def _join(tables: list[pd.DataFrame], omissions: Omissions, keep_repeats: bool) -> tuple[pd.DataFrame, bool]:

@@ -2,9 +2,18 @@
 
 import warnings
 
+_LONGEST = 4_000  # characters: a message may quote a cell, and a cell may be huge
+
+
+def _shortened(message: str) -> str:
+    return message if len(message) <= _LONGEST else f"{message[:500]} ... {message[-500:]}"
+
 
 class CrowdUIError(ValueError):
     """Input that crowdui cannot use. The message names the cause and the remedy."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(_shortened(message))
 
 
 class CrowdUIWarning(UserWarning):
@@ -13,4 +22,4 @@ class CrowdUIWarning(UserWarning):
 
 def warn(message: str) -> None:
     """Warn the user. The command line prints the message alone, on stderr."""
-    warnings.warn(message, CrowdUIWarning, stacklevel=3)
+    warnings.warn(_shortened(message), CrowdUIWarning, stacklevel=3)

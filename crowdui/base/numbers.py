@@ -1,6 +1,7 @@
 """Exact fractions, and checks on the numbers that users give."""
 
 import math
+import re
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -24,8 +25,10 @@ def whole_numbers(values: Iterable[float]) -> list[int]:
 
 def number(value: Any, what: str) -> float:
     """A finite number, from a number or from text such as 0.8, 80% or 4/5."""
+    text = str(value).strip()
+    if re.search(r"[\d.][eE][-+]?[0_]*[^\D0](_?\d){3}", text):  # an exact fraction would have that many digits
+        raise CrowdUIError(f"{what} must be a number with an exponent of at most 999, but got {value!r}.")
     try:
-        text = str(value).strip()
         return float(Fraction(text[:-1].strip()) / 100 if text.endswith("%") else Fraction(text))
     except (ValueError, ZeroDivisionError, OverflowError):
         raise CrowdUIError(f"{what} must be a number, but got {value!r}.") from None

@@ -44,6 +44,8 @@ def build(
     media_url: str | None = None,
     templates: StrPath | None = None,
     encoding: str | None = None,
+    task_column: str | None = None,
+    label_column: str | None = None,
 ) -> Bundle:
     """Write a study as the files that a platform takes. Each of several arms gets a folder of its own.
 
@@ -54,6 +56,7 @@ def build(
         platform: mturk, turkle or labelstudio.
         media_url, templates: In place of the study's settings of these names.
         encoding: As in `read_answers`.
+        task_column, label_column: With a design: the columns of the items' ids and of the gold's labels.
 
     Returns:
         The files that were written, and what to do with them.
@@ -62,7 +65,7 @@ def build(
     'template.html'
     """
     form = of_platform(BUNDLES, platform, "bundle")
-    study, out = as_study(source, items, gold, encoding), as_path(out)
+    study, out = as_study(source, items, gold, encoding, task_column, label_column), as_path(out)
     if media_url is not None:
         study = replace(study, media_url=media_url)
     if templates is not None:

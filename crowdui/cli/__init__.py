@@ -4,6 +4,7 @@ Each command is the `command` of the module named after it. Those modules import
 function, so that `--help` stays quick.
 """
 
+import logging
 import warnings
 from importlib import import_module
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 import click
 
 from crowdui.base.errors import CrowdUIError, CrowdUIWarning, warn
-from crowdui.cli.messages import with_flags
+from crowdui.cli.messages import Notes, allow_any_letter, with_flags
 
 COMMANDS = (
     *("demo", "design", "plan", "init", "build", "serve", "simulate"),
@@ -20,6 +21,10 @@ COMMANDS = (
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        allow_any_letter()
+        return super().main(*args, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -39,10 +44,17 @@ class _Commands(click.Group):
         with warnings.catch_warnings():
             warnings.simplefilter("always", CrowdUIWarning)
             warnings.showwarning = lambda text, *_, **__: click.echo(f"Warning: {with_flags(text, ctx.obj)}", err=True)
+            log, notes = logging.getLogger("crowdui"), Notes()
+            level = log.level
+            log.setLevel(logging.INFO)
+            log.addHandler(notes)
             try:
                 return super().invoke(ctx)
             except CrowdUIError as error:
                 raise click.ClickException(with_flags(error, ctx.obj)) from error
+            finally:
+                log.removeHandler(notes)
+                log.setLevel(level)
 
 
 def _check_repeats(command: click.Command, ctx: click.Context, args: list[str]) -> None:

@@ -57,7 +57,8 @@ def command(
     from crowdui.tables.write import table_bytes
 
     protect_inputs([out, workers_out], inputs)
-    true_labels = read_labels(truth, encoding=options["encoding"]) if truth else None
+    reading = {name: options[name] for name in ("encoding", "task_column", "label_column")}
+    true_labels = read_labels(truth, **reading) if truth else None
     levels = None if order is None else split_list(order)
     result = crowdui.aggregate(files, order=levels, costs=parse_costs(costs), **options)
     summary = result.summary(true_labels)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import crowdui
-from crowdui.cli.inputs import encoding_option
+from crowdui.cli.inputs import item_options
 from crowdui.cli.messages import say
 from crowdui.platforms import BUNDLES
 
@@ -24,7 +24,7 @@ from crowdui.platforms import BUNDLES
 @click.option("--out", metavar="DIR", required=True, help="The folder to write to.")
 @click.option("--media-url", metavar="URL", help="Where you will upload the bundle's copies of local media.")
 @click.option("--templates", metavar="DIR", help="Jinja2 templates that replace the built-in ones of the same name.")
-@encoding_option
+@item_options
 def command(source: str, items: str | None, **options: Any) -> None:
     """Write the task page, its input and settings, the bonus schedule and a preview, for a platform.
 

@@ -1,8 +1,11 @@
 """`crowdui init`."""
 
+from typing import Any
+
 import click
 
 from crowdui.base.files import as_path
+from crowdui.cli.inputs import item_options
 
 
 @click.command(short_help="Write a commented study file to edit.")
@@ -11,11 +14,15 @@ from crowdui.base.files import as_path
 @click.option("--gold", metavar="FILE", help="Items whose label you know. By default gold.csv, if there is one.")
 @click.option("--out", metavar="FILE", default="study.toml", show_default=True, help="The file to write.")
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
-def command(design: str, items: str, gold: str | None, out: str, force: bool) -> None:
-    """Write a study file with every setting explained, for DESIGN (design.json) and ITEMS (items.csv)."""
+@item_options
+def command(out: str, **options: Any) -> None:
+    """Write a study file with every setting explained, for DESIGN (design.json) and ITEMS (items.csv).
+
+    Those of the files that exist are checked first.
+    """
     from crowdui.study.study_file import start_study_file
 
-    missing = start_study_file(as_path(out), design=design, items=items, gold=gold, force=force)
+    missing = start_study_file(as_path(out), **options)
     click.echo(f"Wrote {out}. Edit it, then give it to `crowdui build` or `crowdui serve`.")
     if missing:
         click.echo(f"It names {' and '.join(missing)}, which you have yet to make.")

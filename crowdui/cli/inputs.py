@@ -21,12 +21,21 @@ _OPTIONS = (
         "--design", multiple=True, metavar="[NAME=]FILE", help="The design that workers saw. Repeat for each arm."
     ),
     click.option("--study", metavar="FILE", help="In place of --design: a study.toml, with its gold and terms."),
-    click.option("--task-column", metavar="NAME", help="The column that names the item."),
+    click.option("--task-column", metavar="NAME", help="The column that names the item, in the gold too."),
     click.option("--worker-column", metavar="NAME", help="The column that names the worker."),
     click.option("--label-column", metavar="NAME", help="The column with the answer. 'Q*' takes several, one an item."),
-    click.option("--rows", type=click.Choice(["answers", "workers", "tasks"]), help="What a plain table's rows are."),
+    click.option(
+        "--rows", type=click.Choice(["answers", "workers", "tasks", "counts"]), help="What a plain table's rows are."
+    ),
     encoding_option,
 )
+
+
+def item_options(command: Command) -> Command:
+    """Add the options for reading a study's items and gold."""
+    task = click.option("--task-column", metavar="NAME", help="The column of the items and the gold with their ids.")
+    label = click.option("--label-column", metavar="NAME", help="The column of the gold with its labels.")
+    return task(label(encoding_option(command)))
 
 
 def answer_options(command: Command) -> Command:

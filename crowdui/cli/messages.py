@@ -1,8 +1,35 @@
-"""The library's messages name Python's arguments, in backticks. On the command line they name its flags."""
+"""Print the library's messages. They name Python's arguments, in backticks, which here become flags."""
 
+import codecs
+import io
+import logging
 import re
+import sys
 
 import click
+
+_PLAIN = str.maketrans({"−": "-", "–": "-", "×": "x", "±": "+/-", "≤": "<=", "“": '"', "”": '"', "’": "'", "…": "..."})
+
+
+class Notes(logging.Handler):
+    """Prints what the library logs, such as how it read a file, on stderr."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(record.getMessage(), err=True)
+
+
+def allow_any_letter() -> None:
+    """Spell out what the output's encoding lacks. On Windows, redirected output is in a code page such as cp1252."""
+    codecs.register_error("crowdui", _spelt_out)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.encoding.lower().startswith("utf"):
+            stream.reconfigure(errors="crowdui")
+
+
+def _spelt_out(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end].translate(_PLAIN)
+    return text.encode("ascii", "backslashreplace").decode(), error.end
 
 
 def with_flags(message: object, command: click.Command) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import crowdui
-from crowdui.cli.inputs import encoding_option
+from crowdui.cli.inputs import item_options
 
 
 @click.command(short_help="Host the task for Prolific, Connect or your colleagues.")
@@ -21,10 +21,8 @@ from crowdui.cli.inputs import encoding_option
 )
 @click.option("--completion-code", metavar="CODE", help="Shown after the last answer. By default, a random one.")
 @click.option("--completion-url", metavar="URL", help="Where to send a worker who has finished.")
-@encoding_option
-def command(
-    study: str, items: str | None, gold: str | None, encoding: str | None, colleagues: tuple[str, ...], **options: Any
-) -> None:
+@item_options
+def command(study: str, items: str | None, gold: str | None, colleagues: tuple[str, ...], **options: Any) -> None:
     """Host the task, and keep its answers in a database, until Ctrl+C. Run it again to carry on.
 
     ITEMS is a table or a folder of media. For practice items, several designs or stopping early, write a study file
@@ -42,7 +40,8 @@ def command(
     from crowdui.study.sources import as_study
 
     endings = {name: value for name in ("completion_code", "completion_url") if (value := options.pop(name))}
-    loaded, db = replace(as_study(study, items, gold, encoding), **endings), options["db"]
+    reading = {name: options.pop(name) for name in ("encoding", "task_column", "label_column")}
+    loaded, db = replace(as_study(study, items, gold, **reading), **endings), options["db"]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), crowdui.serve(loaded, colleagues=",".join(colleagues) or (), **options) as server:
         gc.freeze()  # or every full collection would walk the whole list of items, while workers wait

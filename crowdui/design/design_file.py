@@ -120,6 +120,8 @@ def load(path: StrPath, make: type[D]) -> D:
             f"{path}, line {error.lineno}: this is not a design's JSON ({error.msg}). "
             "Mend the line, or make a design with `crowdui design`."
         ) from None
+    except RecursionError:
+        raise CrowdUIError(f"{path} is nested too deeply to be a design. Check the path.") from None
     except UnicodeDecodeError:
         raise CrowdUIError(f"{path} is not a design in UTF-8 text. Save it as UTF-8, or check the path.") from None
     except CrowdUIError as error:

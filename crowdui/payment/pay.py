@@ -25,6 +25,7 @@ from crowdui.store.database import is_served
 from crowdui.study.gold import LabelSource
 from crowdui.study.settings import Settings
 from crowdui.study.sources import DesignSource
+from crowdui.tables.write import table_format
 
 _NEXT_STEP = {
     "preview": "This is a preview, and the ledger does not know of it. To write a list to pay from, give `out`.",
@@ -117,6 +118,8 @@ def pay(
     scored_gold, seed = inputs.term("scored_gold", scored_gold), inputs.term("seed", seed)
     currency = inputs.term("currency", currency)
     path = find_ledger(inputs) if ledger is None else as_path(ledger)
+    if not mark_paid and table_format(out) not in (None, "csv"):
+        raise CrowdUIError(f"Cannot write {out}: a list to pay from is in the platform's own CSV. Name a .csv file.")
     files = () if out is None else (as_path(out), _statements_path(as_path(out), path))
     protect_inputs([path, *files], [*inputs.files, *inputs.sources])
     if mark_paid:

@@ -90,7 +90,7 @@ def read_pilot(inputs: Collected, truth: "LabelSource | None", *, needs_labels: 
     for conflict in filter(None, map(inputs.conflict, PAY_SETTINGS)):
         warn(f"{conflict} The costs follow the last of those.")
     labels, known = next(iter(designs.values())).labels, dict(inputs.known)
-    known |= {} if truth is None else read_labels(truth, labels, name="the truth", encoding=inputs.options.encoding)
+    known |= {} if truth is None else read_labels(truth, labels, name="the truth", **inputs.options.for_labels)
     frame = inputs.read(keep_repeats=True)
     frame = frame[~frame["task"].isin(inputs.practice)]
     if frame.empty:

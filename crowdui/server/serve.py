@@ -126,12 +126,14 @@ def serve(
     colleagues: str | Iterable[str] = (),
     public_url: str | None = None,
     encoding: str | None = None,
+    task_column: str | None = None,
+    label_column: str | None = None,
 ) -> Server:
     """Start hosting a study, and return at once. Serving the same `db` again from the same Python restarts it.
 
     Args:
         study: A study or a design, or the file of either.
-        items, gold, encoding: As in `build`.
+        items, gold, encoding, task_column, label_column: As in `build`.
         db: The database that keeps the answers.
         host, port: Where to listen. Port 0 picks a free one.
         colleagues: Names of people who each get a personal link.
@@ -144,7 +146,7 @@ def serve(
     ...     list(server.colleague_urls)
     ['ann']
     """
-    study = as_study(study, items, gold, encoding)
+    study = as_study(study, items, gold, encoding, task_column, label_column)
     names, base, path = colleague_names(colleagues), public_base(public_url), as_path(db).resolve()
     protect_inputs([db], study.sources)
     _advise(study)

@@ -107,7 +107,7 @@ def next_batch(
     if design is None and items is not None:
         raise CrowdUIError("Items need the `design` that they are asked with. Give it too.")
     if design is not None and items is not None:
-        design, gold = as_study(design, items, gold, encoding), None
+        design, gold = as_study(design, items, gold, encoding, task_column, label_column), None
     levels, options = as_order(order), ReadOptions(task_column, worker_column, label_column, rows, encoding)
     inputs = collect(answers, design, gold, options, labels=levels)
     work, study = _work(inputs, levels, arm), inputs.study

@@ -1,6 +1,7 @@
 """Read known labels: gold, practice items and the truth."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -11,38 +12,66 @@ from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath, is_path
 from crowdui.base.labels import label_matcher
 from crowdui.base.text import listing
-from crowdui.study.items import Items, has_content, items_in
+from crowdui.study.items import Items, has_content, items_in, task_header
 from crowdui.tables.arrow import Frame, is_frame
-from crowdui.tables.cells import Cells, tally
-from crowdui.tables.columns import CONTENT_NAMES, ITEM_NAMES, TRUTH_NAMES, find, name_of, require, row_of
+from crowdui.tables.cells import cell_list, mapped, only_item, tally
+from crowdui.tables.columns import (
+    CONTENT_NAMES,
+    ITEM_NAMES,
+    KNOWN_TRUTH_NAMES,
+    TRUTH_NAMES,
+    WORKER_NAMES,
+    also_named,
+    find,
+    has,
+    name_of,
+    row_of,
+)
+from crowdui.tables.markers import missing_markers
 from crowdui.tables.read import read_table
 
 LabelSource: TypeAlias = "StrPath | Frame | pd.Series[Any] | Mapping[Any, Any]"
+_TASK_NAMES = (*ITEM_NAMES, *CONTENT_NAMES)  # answers may name an item by its content, so known labels may too
 
 
 def read_labels(
-    source: LabelSource, labels: Sequence[str] | None = None, *, name: str = "the gold", encoding: str | None = None
+    source: LabelSource,
+    labels: Sequence[str] | None = None,
+    *,
+    name: str = "the gold",
+    encoding: str | None = None,
+    task_column: str | None = None,
+    label_column: str | None = None,
 ) -> dict[str, str]:
     """`{task: label}` from a `task,label` file or frame, a Series or a mapping.
 
     With `labels`, each is matched to one of them despite case and spaces. `name` is what messages call a frame.
+    `task_column` and `label_column` count if the table has them, since the same options serve the answers.
     """
-    return _labels_in(_label_table(source, name, encoding), labels)
+    table = _label_table(source, name, encoding, task_column, label_column)
+    return _labels_in(table, task_header(table, _TASK_NAMES, task_column), label_column, labels)
 
 
 def read_known_items(
-    source: "LabelSource | None", items: Items, labels: Sequence[str], what: str, encoding: str | None
+    source: "LabelSource | None",
+    items: Items,
+    labels: Sequence[str],
+    what: str,
+    encoding: str | None,
+    task_column: str | None = None,
+    label_column: str | None = None,
 ) -> tuple[Items, dict[str, str]]:
     """The labels of gold or practice items, and `items` with any whose content only that table gives."""
     if source is None:
         return items, {}
-    table = _label_table(source, f"the {what}", encoding)
-    known, tasks = _labels_in(table, labels), _tasks(table).tolist()
+    table = _label_table(source, f"the {what}", encoding, task_column, label_column)
+    ids = task_header(table, _TASK_NAMES, task_column)
+    known, tasks = _labels_in(table, ids, label_column, labels), table[ids].tolist()
     new = np.array([task in known and task not in items for task in tasks], bool)
     if not new.any():
         return items, known
-    if has_content(table) and find(table, *ITEM_NAMES):
-        return items.joined(items_in(table[new], source)), known
+    if has_content(table) and (also_named(table, task_column) or has(table, *ITEM_NAMES)):
+        return items.joined(items_in(table[new], source, ids)), known
     whole = _whole_names(items)
     for at in new.nonzero()[0].tolist():
         if tasks[at] not in whole or whole[tasks[at]] in known:
@@ -66,33 +95,53 @@ def _whole_names(items: Items) -> dict[str, str]:
     return {short: tasks.pop() for short, tasks in found.items() if len(tasks) == 1}
 
 
-def _label_table(source: LabelSource, name: str, encoding: str | None) -> pd.DataFrame:
+def _label_table(source: LabelSource, name: str, encoding: str | None, *columns: str | None) -> pd.DataFrame:
     if isinstance(source, Mapping | pd.Series):
         source = pd.DataFrame(list(source.items()), columns=["task", "label"], dtype=object)
     if not (is_frame(source) or is_path(source)):
         raise CrowdUIError(f"Give {name} as a file, a DataFrame or {{task: label}}, not {type(source).__name__}.")
-    return read_table(source, expect=[*ITEM_NAMES, *TRUTH_NAMES], name=name, encoding=encoding)
+    return read_table(source, expect=[*filter(None, columns), *ITEM_NAMES, *TRUTH_NAMES], name=name, encoding=encoding)
 
 
-def _tasks(table: pd.DataFrame) -> Cells:
-    """Answers may name an item by its content, such as an `image` column, so known labels may too."""
-    return table[require(table, *ITEM_NAMES, *CONTENT_NAMES)]
+def _label_header(table: pd.DataFrame, label_column: str | None) -> str:
+    """`label_column` may be meant for the answers alone, so it gives way in a table that has the truth beside them."""
+    named = also_named(table, label_column)
+    if named and not has(table, *KNOWN_TRUTH_NAMES, *WORKER_NAMES):
+        return named
+    if found := find(table, *TRUTH_NAMES) or named:
+        return found
+    raise CrowdUIError(
+        f"{name_of(table)} has no column {label_column or 'label'!r}. Its columns are "
+        f"{listing(table.columns, most=12)}. Name the one with the labels as `label_column`, and check that the file "
+        "starts with a header row."
+    )
 
 
-def _labels_in(table: pd.DataFrame, labels: Sequence[str] | None) -> dict[str, str]:
-    tasks, typed = _tasks(table), table[require(table, *TRUTH_NAMES)]
-    match = label_matcher(tally(typed) if labels is None else labels)
-    meanings = {text: match(text) for text in tally(typed)}
+def _labels_in(
+    table: pd.DataFrame, task: str, label_column: str | None, labels: Sequence[str] | None
+) -> dict[str, str]:
+    typed = mapped(
+        table[_label_header(table, label_column)], lambda text: text if text in (labels or ()) else only_item(text)
+    )
+    texts = tally(typed)
+    match = label_matcher(texts if labels is None else labels)
+    missing = {text for text in missing_markers(texts) if labels is None or match(text) is None}
+    if missing:
+        count = sum(texts[text] for text in missing)
+        warn(f"{name_of(table)}: left out {count:,} marked as missing by {listing(sorted(missing))}.")
+    meanings = {text: match(text) for text in texts}
     known: dict[str, str] = {}
-    for at, (task, text) in enumerate(zip(tasks.tolist(), typed.tolist(), strict=True)):
-        if not text:  # people label a few rows of the items file, and leave the rest empty
+    for at, (item, text) in enumerate(zip(table[task].tolist(), typed.tolist(), strict=True)):
+        if not text or text in missing:  # people label a few rows of the items file, and leave the rest empty
             continue
-        if not task:
+        if not item:
             raise CrowdUIError(f"{row_of(table, at)}: the task is empty. Fill it in, or remove the row.")
+        if labels is None and (cell_list(text) or re.search(r"\S\|\S", text)):
+            raise CrowdUIError(f"{row_of(table, at)}: {listing([text])} is several labels in one. Keep one.")
         if (label := meanings[text]) is None:
             raise CrowdUIError(f"{row_of(table, at)}: {text!r} is not a label. Use one of {listing(labels or ())}.")
-        if (earlier := known.setdefault(task, label)) != label:
-            raise CrowdUIError(f"{row_of(table, at)}: {task!r} is {label!r} here and {earlier!r} above. Keep one.")
+        if (earlier := known.setdefault(item, label)) != label:
+            raise CrowdUIError(f"{row_of(table, at)}: {item!r} is {label!r} here and {earlier!r} above. Keep one.")
     if len(table) and not known:
         raise CrowdUIError(f"{name_of(table)} has no labels. Fill in its label column.")
     return known

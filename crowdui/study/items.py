@@ -15,7 +15,7 @@ from crowdui.base.files import StrPath, as_path, is_path
 from crowdui.base.text import listing
 from crowdui.tables.arrow import Frame, is_frame
 from crowdui.tables.cells import blank
-from crowdui.tables.columns import ITEM_NAMES, find, name_of, require, row_of, with_columns
+from crowdui.tables.columns import ITEM_NAMES, also_named, find, has, name_of, row_of, with_columns
 from crowdui.tables.read import read_table
 from crowdui.tables.text import read_text
 
@@ -90,7 +90,7 @@ class Items:
 ItemSource = Items | Frame | StrPath
 
 
-def read_items(source: ItemSource, encoding: str | None = None) -> Items:
+def read_items(source: ItemSource, encoding: str | None = None, task_column: str | None = None) -> Items:
     """Read a table with a `task` column and content, or a folder of media, whose file names are the tasks."""
     if isinstance(source, Items):
         return source
@@ -98,7 +98,11 @@ def read_items(source: ItemSource, encoding: str | None = None) -> Items:
         raise CrowdUIError(f"Items must be a file, a folder or a DataFrame, not {type(source).__name__}.")
     if is_path(source) and as_path(source).is_dir():
         return _from_folder(as_path(source), encoding)
-    expect = [*ITEM_NAMES, *(name for names in CONTENT_COLUMNS.values() for name in names)]
+    expect = [
+        *filter(None, [task_column]),
+        *ITEM_NAMES,
+        *(name for names in CONTENT_COLUMNS.values() for name in names),
+    ]
     table = read_table(source, expect=expect, name="the items", encoding=encoding)
     if not has_content(table):
         raise CrowdUIError(
@@ -107,16 +111,29 @@ def read_items(source: ItemSource, encoding: str | None = None) -> Items:
         )
     if not len(table):
         raise CrowdUIError(f"{name_of(table)} has no items. Add a row for each, under the header.")
-    return items_in(table, source)
+    task = task_header(table, ITEM_NAMES, task_column)
+    if task_column and not also_named(table, task_column):
+        warn(f"{name_of(table)} has no column {task_column!r}, so {task!r} names its items.")
+    return items_in(table, source, task)
+
+
+def task_header(table: pd.DataFrame, usual: Sequence[str], task_column: str | None) -> str:
+    """The column that names the items: `task_column` if the table has it, or else one with a usual name."""
+    if found := also_named(table, task_column) or find(table, *usual):
+        return found
+    raise CrowdUIError(
+        f"{name_of(table)} has no column {task_column or 'task'!r}. Its columns are {listing(table.columns, most=12)}. "
+        "Name the one with the items' ids as `task_column`, and check that the file starts with a header row."
+    )
 
 
 def has_content(table: pd.DataFrame) -> bool:
-    return any(find(table, *names) for names in CONTENT_COLUMNS.values())
+    return any(has(table, *names) for names in CONTENT_COLUMNS.values())
 
 
-def items_in(table: pd.DataFrame, source: object) -> Items:
+def items_in(table: pd.DataFrame, source: object, task: str) -> Items:
     """The items of a table. Local files are relative to the folder of `source`, if that is a file."""
-    tasks = table[require(table, *ITEM_NAMES)]
+    tasks = table[task]
     shown = {kind: table[name] for kind, names in CONTENT_COLUMNS.items() if (name := find(table, *names))}
     for at in np.flatnonzero(blank(tasks)):
         raise CrowdUIError(f"{row_of(table, at)}: the task is empty. Give every item an id.")

@@ -45,17 +45,21 @@ def as_study(
     items: ItemSource | None = None,
     gold: "LabelSource | None" = None,
     encoding: str | None = None,
+    task_column: str | None = None,
+    label_column: str | None = None,
 ) -> Study:
     """A study, or the shorthand of a design and items with every default."""
     found = resolved(source, encoding)
     if isinstance(found, Study):
         if items is not None or gold is not None:
             raise CrowdUIError("A study names its own items and gold. Give it alone, or give a design with the items.")
+        if task_column or label_column:
+            raise CrowdUIError("A study names its own columns. Set task_column and label_column in its file.")
         return found
     if items is None:
         as_arms(source)  # a mistyped study's name is no design either, and that is the fault to name
         raise CrowdUIError("A design needs items: give a file or a folder of them too, or give a study.toml alone.")
-    return Study.create(found, items, gold, encoding=encoding)
+    return Study.create(found, items, gold, encoding=encoding, task_column=task_column, label_column=label_column)
 
 
 def files_in(source: DesignSource | None) -> list[Path]:

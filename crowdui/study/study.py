@@ -63,11 +63,13 @@ class Study(Settings):
         practice: "LabelSource | None" = None,
         templates: StrPath | None = None,
         encoding: str | None = None,
+        task_column: str | None = None,
+        label_column: str | None = None,
         **settings: Any,
     ) -> "Study":
         """Make a study from a design (or several) and items (a file, a folder of media or a frame).
 
-        `gold` and `practice` are known labels. `templates` and `settings` are those of a study.toml.
+        `gold` and `practice` are known labels. The other arguments are those of a study.toml.
         """
         refuse_unknown(settings, SETTINGS)
         settings = {name: checked(name, value) for name, value in settings.items() if value is not None}
@@ -78,8 +80,9 @@ class Study(Settings):
         settings.setdefault("base_pay", BASE_CENTS_PER_ITEM * settings.get("items_per_worker", cls.items_per_worker))
 
         labels = next(iter(arms.values())).labels
-        pool, gold_labels = read_known_items(gold, read_items(items, encoding), labels, "gold", encoding)
-        pool, practice_labels = read_known_items(practice, pool, labels, "practice", encoding)
+        reading = (encoding, task_column, label_column)
+        pool, gold_labels = read_known_items(gold, read_items(items, encoding, task_column), labels, "gold", *reading)
+        pool, practice_labels = read_known_items(practice, pool, labels, "practice", *reading)
         if len(practice_labels) == len(pool):
             raise CrowdUIError("Every item is a practice item, so none is left to label. List only a few as practice.")
         if shown := gold_labels.keys() & practice_labels.keys():

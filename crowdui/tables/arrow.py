@@ -6,6 +6,7 @@ import pandas as pd
 import pyarrow as pa
 
 from crowdui.base.errors import CrowdUIError
+from crowdui.tables.limits import check_cells, check_unpacked
 
 
 class ArrowFrame(Protocol):
@@ -38,6 +39,12 @@ def parquet_frame(data: bytes, name: str) -> pd.DataFrame:
     from pyarrow import parquet
 
     try:
-        return as_pandas(parquet.ParquetFile(pa.BufferReader(data)).read())
+        file = parquet.ParquetFile(pa.BufferReader(data))
+        about = file.metadata
+        check_cells(name, len(data), about.num_rows, about.num_columns)
+        check_unpacked(name, len(data), sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)))
+        return as_pandas(file.read())
+    except CrowdUIError:
+        raise
     except (pa.ArrowException, OSError, ValueError) as error:
         raise CrowdUIError(f"{name} is a Parquet file that is cut short or damaged. Save or copy it again.") from error

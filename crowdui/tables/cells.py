@@ -3,6 +3,7 @@
 import datetime
 import json
 import math
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
@@ -12,6 +13,10 @@ import pandas as pd
 from crowdui.base.arrays import Floats, Ints, Mask
 
 Cells: TypeAlias = "pd.Series[str]"
+
+_LIST_ITEM = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?[\d.]++|True|False|None|nan|NA"""
+_WRITTEN_LIST = re.compile(rf"(?:\[|c\()\s*+((?:(?:{_LIST_ITEM})[,\s]*+)*+)[\])]")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([,. \xa0\u202f'’])\d{3}(\1\d{3})*+([.,]\d+)?")
 
 
 def cell_text(value: object) -> str:
@@ -82,8 +87,35 @@ def tally(cells: Cells) -> dict[str, int]:
     return {text: count for text, count in zip(counts.index.tolist(), counts.tolist(), strict=True) if text}
 
 
+def cell_list(text: str) -> list[Any] | None:
+    """The list in a cell, as JSON, Python, numpy or R writes one. Numbers keep their spelling."""
+    if not text.startswith(("[", "c(")):
+        return None
+    try:
+        return list(json.loads(text, parse_int=str, parse_float=str, parse_constant=lambda _: None))
+    except ValueError:
+        if not (written := _WRITTEN_LIST.fullmatch(text)):
+            return None
+    parts = re.findall(_LIST_ITEM, written[1])
+    return [
+        re.sub(r"\\(.)", r"\1", p[1:-1]) if p[0] in "'\"" else None if p in ("None", "nan", "NA") else p for p in parts
+    ]
+
+
+def only_item(text: str) -> str:
+    """What a list of one holds, nothing for an empty list, and any other text as it is."""
+    parts = cell_list(text)
+    return (
+        text
+        if parts is None or len(parts) > 1 or any(isinstance(part, list | dict) for part in parts)
+        else "".join(map(cell_text, parts)).strip()
+    )
+
+
 def cell_number(text: str) -> float:
-    """A cell as a number, which may be written 0,8 or 80%. Anything else is NaN."""
+    """A cell as a number, which may be written 0,8 or 80% or 1,200.5. Anything else is NaN."""
+    if (grouped := _GROUPED.fullmatch(text)) and (grouped[1] not in ".," or sum(map(text.count, ".,")) > 1):
+        text = text.replace(grouped[1], "")
     try:
         value = float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
     except ValueError:

@@ -43,13 +43,19 @@ CONTENT_NAMES = (
 )
 # Tables of items and of known labels take the same names, and try these first.
 ITEM_NAMES = ("task", "task_id", "item", "item_id", "id", *TASK_NAMES)
-TRUTH_NAMES = ("label", "gold", "truth", "true_label", "gold_label", "ground_truth", "answer", "class", *LABEL_NAMES)
+KNOWN_TRUTH_NAMES = ("gold", "truth", "true_label", "gold_label", "ground_truth")
+TRUTH_NAMES = ("label", *KNOWN_TRUTH_NAMES, "answer", "class", *LABEL_NAMES)
 
 
 @lru_cache(maxsize=65_536)
 def column_key(name: str) -> str:
     """A column's name without case, spaces, hyphens or underscores: `Worker ID` is `worker_id`."""
     return re.sub(r"[\s_\-\ufeff\u200b]|^#\s*(?=\w)", "", name).casefold()
+
+
+def words(name: str) -> list[str]:
+    """A column's name in lower-case words and numbers: `pairID` is "pair", "id"."""
+    return [word.lower() for word in re.findall(r"\d+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+", name)]
 
 
 def named(names: Iterable[str], wanted: str) -> list[str]:
@@ -60,19 +66,31 @@ def named(names: Iterable[str], wanted: str) -> list[str]:
     return exact or [name for name, key in keys.items() if any(fnmatchcase(key, pattern) for pattern in patterns)]
 
 
+def has(table: pd.DataFrame, *names: str) -> str | None:
+    """The header of the first of these columns that the table has, whatever its case or spacing.
+
+    Of several columns with that name it is the one spelt just so, or else the first. That suits a platform's own
+    columns, and those that decide no result.
+    """
+    headers = {column_key(header): header for header in reversed(table.columns.tolist())}
+    return next(
+        (name if name in table else headers[key] for name in names if (key := column_key(name)) in headers), None
+    )
+
+
 def find(table: pd.DataFrame, *names: str) -> str | None:
-    """The header of the first of these columns that the table has, whatever its case or spacing."""
-    headers: dict[str, list[str]] = {}
-    for header in table.columns.tolist():
-        headers.setdefault(column_key(header), []).append(header)
-        if (twin := re.fullmatch(r"(.*) \(\d+\)", header)) and twin[1] in table:
-            headers.setdefault(column_key(twin[1]), []).append(header)
-    for name in names:
-        if found := headers.get(column_key(name)):
-            if not all(table[other].equals(table[found[0]]) for other in found[1:]):
-                raise CrowdUIError(f"{name_of(table)} has more than one column named {name!r}. Rename or remove one.")
-            return found[0]
-    return None
+    """Like `has`, but refuses a table in which different columns have that name."""
+    if (found := has(table, *names)) is not None:
+        for other in table.columns.tolist():
+            if column_key(first_name(table, other)) == column_key(found) and not table[other].equals(table[found]):
+                raise CrowdUIError(f"{name_of(table)} has more than one column named {found!r}. Rename or remove one.")
+    return found
+
+
+def first_name(table: pd.DataFrame, header: str) -> str:
+    """A header as the file has it, without the "(2)" that tells it from an earlier column of that name."""
+    twin = re.fullmatch(r"(.*) \(\d+\)", header)
+    return twin[1] if twin and twin[1] in table else header
 
 
 def require(table: pd.DataFrame, *names: str) -> str:
@@ -85,9 +103,20 @@ def require(table: pd.DataFrame, *names: str) -> str:
     return found
 
 
+def chosen(table: pd.DataFrame, option: str) -> str:
+    """The column that the user named. Its exact spelling tells `ID` from `id`."""
+    return option if option in table and f"{option} (2)" not in table else require(table, option)
+
+
+def also_named(table: pd.DataFrame, option: str | None) -> str | None:
+    """The column that an option for the answers names in another table, if there is one. `Input.url` is `url` there."""
+    names = (option, re.sub(r"^(input|answer|output)[.:]", "", option, flags=re.IGNORECASE)) if option else ()
+    return next((chosen(table, name) for name in names if has(table, name)), None)
+
+
 def column(table: pd.DataFrame, *names: str) -> Cells:
     """The first of these columns that the table has, or else a column of empty cells."""
-    return cells_of("", table.index) if (found := find(table, *names)) is None else table[found]
+    return cells_of("", table.index) if (found := has(table, *names)) is None else table[found]
 
 
 def with_columns(table: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:

@@ -30,12 +30,14 @@ from crowdui.tables.delimited import (
     find_separator,
     regular_batches,
 )
+from crowdui.tables.limits import check_cells, too_deep
 from crowdui.tables.records import json_records
 from crowdui.tables.text import cut_short, open_text, read_unpacked
 from crowdui.tables.workbooks import excel_sheets
 from crowdui.tables.write import FORMULA
 
-UNFINISHED = "unfinished"  # in a table's attrs: the column whose last cell may be cut, since no line end follows it
+UNFINISHED = "unfinished"  # in a table's attrs: its last cell, which may be cut, since no line end follows it
+FIRST_ROW = "first_row"  # in a table's attrs: the number of the row under the header, even if that one is empty
 _BATCH = 10_000  # rows at a time
 
 
@@ -48,9 +50,16 @@ def read_table(
     file may have, which helps to find the header under a title, and the right sheet. `name` is what messages call a
     frame.
     """
-    if not isinstance(source, str | os.PathLike):
+    try:
+        if isinstance(source, str | os.PathLike):
+            return _from_bytes(read_unpacked(source), name := str(source), expect, encoding)
         return _from_frame(as_pandas(source), name)
-    name, data, keys = str(source), read_unpacked(source), set(map(column_key, expect))
+    except RecursionError:
+        raise too_deep(name) from None
+
+
+def _from_bytes(data: bytes, name: str, expect: Iterable[str], encoding: str | None) -> pd.DataFrame:
+    keys = set(map(column_key, expect))
 
     def known(cell: str) -> bool:
         return len(cell) < 100 and column_key(cell) in keys
@@ -65,12 +74,12 @@ def read_table(
         is_json = re.match(r'\s*(\{\s*["}]|\[\s*([\[\]{]|$))', text.read(4096))
         text.seek(0)
         if is_json:
-            return _from_records(json_records(text, name), name)
+            return _from_records(json_records(text, name, known), name, len(data))
         separator = find_separator(text, known)
         try:
             return _from_regular(data, text, separator, name, known)
         except (Irregular, BadQuotes):
-            return _from_delimited(text, separator, name, known)
+            return _from_delimited(text, separator, name, known, len(data))
 
 
 def _from_regular(data: bytes, text: TextIO, separator: str, name: str, known: Known) -> pd.DataFrame:
@@ -79,27 +88,29 @@ def _from_regular(data: bytes, text: TextIO, separator: str, name: str, known: K
     top = list(islice(delimited_rows(text, separator, name), SAMPLE_ROWS))
     if len(top) < SAMPLE_ROWS or find_header(top, known) != 0 or not data.endswith(b"\n"):
         raise Irregular
+    check_cells(name, len(data), 1, len(top[0]))
     batches = progress(regular_batches(data, text.encoding, separator, len(top[0])), f"Reading {name}")
     parts = zip(*([_clean(cells) for cells in batch] for batch in batches), strict=True)
     columns = [pd.concat(column).iloc[1:] for column in parts]
     return _tidy(name, top[0], columns, pd.RangeIndex(2, 2 + len(columns[0])))
 
 
-def _from_delimited(text: TextIO, separator: str, name: str, known: Known) -> pd.DataFrame:
+def _from_delimited(text: TextIO, separator: str, name: str, known: Known, size: int) -> pd.DataFrame:
     def read(*, spaced: bool = False, quoted: bool = True) -> pd.DataFrame:
         text.seek(0)
         last = ""
         lines: Iterable[str] = (last := line for line in text)
         if spaced:
             lines = (re.sub(rf'" +(?={re.escape(separator)}|\r?$)', '"', line) for line in lines)
-        table, widths = _from_rows(delimited_rows(lines, separator, name, quoted=quoted), name, known, strict=True)
+        rows = delimited_rows(lines, separator, name, quoted=quoted)
+        table, widths = _from_rows(rows, name, known, size, strict=True)
         if last.endswith(("\n", "\r")) or not last.strip(separator + " \x1a"):
             return table
         all_quoted = last.startswith('"') and last.endswith(f'"{separator}') and separator * 2 not in last
         if len(table) > 1 and (widths[-1] < widths[:-1].min() or all_quoted):
             raise cut_short(name, f"its last row ({table.index[-1]}) stops part way")
-        if not last.endswith('"'):
-            table.attrs[UNFINISHED] = table.columns[-1]
+        if len(table) and not last.endswith('"'):
+            table.attrs[UNFINISHED] = table.iloc[-1, -1]
         return table
 
     try:
@@ -113,7 +124,9 @@ def _from_delimited(text: TextIO, separator: str, name: str, known: Known) -> pd
             return read(quoted=False)  # such files often do not quote at all
 
 
-def _from_rows(rows: Iterator[Row], name: str, known: Known, *, strict: bool = False) -> tuple[pd.DataFrame, Ints]:
+def _from_rows(
+    rows: Iterator[Row], name: str, known: Known, size: int, *, strict: bool = False
+) -> tuple[pd.DataFrame, Ints]:
     """The table under the header, and how many cells each row came with. `strict` refuses more than it names."""
     top = list(islice(rows, SAMPLE_ROWS))
     if (at := find_header(top, known)) is None:
@@ -121,7 +134,9 @@ def _from_rows(rows: Iterator[Row], name: str, known: Known, *, strict: bool = F
     header, rows = top[at], chain(top[at + 1 :], rows)
     parts: list[pd.DataFrame] = []
     widths, first = [], at + 2
+    check_cells(name, size, 1, len(header))
     for batch in _batches(rows, name):
+        check_cells(name, size, len(parts) * _BATCH + len(batch), len(header))
         widths.append(np.fromiter(map(len, batch), np.int32))
         for long in np.flatnonzero(widths[-1] > len(header)) if strict else ():
             if "".join(batch[long][len(header) :]).strip():
@@ -147,7 +162,7 @@ def _batches(rows: Iterator[Any], name: str) -> Iterable[list[Any]]:
 
 def _from_excel(data: bytes, name: str, known: Known) -> pd.DataFrame:
     tables = {
-        title: _from_rows(iter(rows), name, known)[0]
+        title: _from_rows(iter(rows), name, known, len(data))[0]
         for title, rows in excel_sheets(data, name).items()
         if find_header(rows[:SAMPLE_ROWS], known) is not None
     }
@@ -160,9 +175,14 @@ def _from_excel(data: bytes, name: str, known: Known) -> pd.DataFrame:
     return tables[best]
 
 
-def _from_records(records: Iterator[tuple[int, dict[str, Any]]], name: str) -> pd.DataFrame:
+def _from_records(records: Iterator[tuple[int, dict[str, Any]]], name: str, size: int) -> pd.DataFrame:
     texts = ((number, {field: cell_text(value) for field, value in record.items()}) for number, record in records)
-    parts = [pd.DataFrame([r for _, r in batch], [n for n, _ in batch], dtype=str) for batch in _batches(texts, name)]
+    parts: list[pd.DataFrame] = []
+    fields: set[str] = set()
+    for batch in _batches(texts, name):
+        fields.update(*(record for _, record in batch))
+        check_cells(name, size, len(parts) * _BATCH + len(batch), len(fields))
+        parts.append(pd.DataFrame([record for _, record in batch], [number for number, _ in batch], dtype=str))
     cells = pd.concat(parts or [pd.DataFrame()])
     if cells.columns.empty:
         raise CrowdUIError(f"{name} is empty. It needs a record for each row.")
@@ -188,7 +208,7 @@ def _tidy(name: str, header: Sequence[str], columns: Sequence[Cells], rows: "pd.
             seen[title] += 1
             named[title if seen[title] == 1 else f"{title} ({seen[title]})"] = cells.array
     table = pd.DataFrame(named, rows, copy=False)
-    table.attrs["name"] = name
+    table.attrs = {"name": name, FIRST_ROW: int(rows[0]) if len(rows) else 0}
     return table.loc[np.asarray(~(empty | repeat), np.bool_)]
 
 

@@ -12,6 +12,7 @@ import chardet
 
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath, read_bytes
+from crowdui.tables.limits import check_unpacked
 
 # Unicode, and the code pages that spreadsheets save in. Rarer candidates only make the guess worse.
 _ENCODINGS = (
@@ -30,8 +31,14 @@ def cut_short(name: str, how: str) -> CrowdUIError:
 def read_unpacked(path: StrPath) -> bytes:
     """A file's bytes, unpacked if it is gzipped."""
     data = read_bytes(path)
+    if not data.startswith(b"\x1f\x8b"):
+        return data
     try:
-        return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+        file, parts, size = gzip.GzipFile(fileobj=io.BytesIO(data)), [], 0
+        while part := file.read(2**22):
+            parts.append(part)
+            check_unpacked(str(path), len(data), size := size + len(part))
+        return b"".join(parts)
     except EOFError as error:
         raise cut_short(str(path), "it ends before its packed data does") from error
     except (OSError, zlib.error) as error:

@@ -13,6 +13,7 @@ import pandas as pd
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import as_path
 from crowdui.study.items import CONTENT_COLUMNS, SUFFIXES, Item, Items, read_items
+from crowdui.tables.arrow import as_pandas, is_frame
 from crowdui.tables.cells import cell_text
 from crowdui.tables.columns import ITEM_NAMES, column_key
 from crowdui.tables.read import read_table
@@ -67,8 +68,8 @@ def load_items(source: Any, display: Display | None = None) -> NotebookItems:
     """Read a file, a folder, a frame, a dict or Series by task, or any list of items."""
     if display is not None and not callable(display):
         raise CrowdUIError(f"display must be a function that takes one item, not {type(display).__name__}.")
-    if isinstance(source, pd.DataFrame):
-        return _from_frame(source, display)
+    if is_frame(source):
+        return _from_frame(as_pandas(source), display)
     if isinstance(source, Items | str | os.PathLike):
         if display is None or isinstance(source, Items) or as_path(source).is_dir():
             items = read_items(source)

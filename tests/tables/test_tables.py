@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from crowdui import CrowdUIError, CrowdUIWarning
 from crowdui.base.labels import label_matcher
-from crowdui.tables.columns import column, row_of
+from crowdui.tables.columns import chosen, column, require, row_of
 from crowdui.tables.read import read_table
 from crowdui.tables.write import csv_text
 
@@ -173,7 +173,8 @@ def test_two_different_columns_with_one_name_are_refused_only_when_used(read):
     table = read("task,label,Label\na,b,c\n")
     assert table["task"].tolist() == ["a"]
     with pytest.raises(CrowdUIError, match="more than one column named 'label'"):
-        column(table, "label")
+        require(table, "label")
+    assert table[chosen(table, "Label")].tolist() == ["c"]
 
 
 def test_no_written_cell_starts_a_formula_but_numbers_stay_numbers():

@@ -3,20 +3,21 @@
 import html
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from crowdui.answers.exports.questions import choose_question, several_questions
-from crowdui.answers.exports.rows import anonymous, by_row
 from crowdui.answers.options import ReadOptions
+from crowdui.answers.questions import choose_question, several_questions
+from crowdui.answers.rows import anonymous, by_row, described
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.text import listing
 from crowdui.tables.cells import Cells, blank, cell_text, cells_of, mapped, numbers, otherwise, passing, tally
-from crowdui.tables.columns import column, column_key, find, name_of, named, row_of, with_columns
+from crowdui.tables.columns import column, column_key, has, name_of, named, row_of, with_columns
 
 _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)")
 _TICKS = {"true": True, "false": False, "": False}
@@ -28,31 +29,37 @@ class Forms:
     """Submitted forms, one to each row of `table`."""
 
     table: pd.DataFrame
+    platform: str
     inputs: Fields  # what the worker was shown
     fields: Fields  # what the worker filled in
     unit: Cells  # the platform's id for the task
     worker: Cells
-    assignment: Cells
-    seconds: Cells
-    left_out: Cells
+    assignment: "Cells | None" = None
+    seconds: "Cells | None" = None
+    left_out: "Cells | None" = None
+    one_item: bool = False  # each field is already a whole question, about the row's one item
 
 
 def read_forms(forms: Forms, options: ReadOptions) -> pd.DataFrame:
     table, inputs = forms.table, with_columns(forms.table, forms.inputs)
-    slots = _question(forms, _join_options(forms.fields), options)
-    tasks = _tasks(forms, list(slots), options)
+    assignment, seconds, left_out = (
+        cells_of("", table.index) if cells is None else cells
+        for cells in (forms.assignment, forms.seconds, forms.left_out)
+    )
+    question, slots = _question(forms, forms.fields if forms.one_item else _join_options(forms.fields), options)
+    task_name, tasks = _tasks(forms, list(slots), options)
     shown = np.maximum(sum(~blank(task) for task in tasks), 1)
     worker = _pick(table, forms.inputs | forms.fields, options.worker_column) if options.worker_column else forms.worker
-    worker = worker.mask(blank(worker) & ~blank(forms.left_out), "?")
-    stand_in = otherwise(forms.assignment, cells_of(map(str, range(1, len(table) + 1))))
+    worker = worker.mask(blank(worker) & ~blank(left_out), "?")
+    stand_in = otherwise(assignment, cells_of(map(str, range(1, len(table) + 1))))
     common = {
         "worker": anonymous(name_of(table), worker, stand_in),
-        "assignment": forms.assignment,
-        "seconds": cells_of(cell_text(round(each, 3)) for each in (numbers(forms.seconds) / shown).tolist()),
-        "left_out": forms.left_out,
+        "assignment": assignment,
+        "seconds": cells_of(cell_text(round(each, 3)) for each in (numbers(seconds) / shown).tolist()),
+        "left_out": left_out,
         **{name: column(inputs, name) for name in ("arm", "design", "labels")},
     }
-    ours = bool(find(inputs, "design") and find(inputs, "task_1"))  # its input file is HTML-escaped
+    ours = bool(has(inputs, "design") and has(inputs, "task_1"))  # its input file is HTML-escaped
     parts = []
     for task, label in zip(tasks, slots.values(), strict=True):
         columns = {"task": task, "label": label, **common}
@@ -60,9 +67,8 @@ def read_forms(forms: Forms, options: ReadOptions) -> pd.DataFrame:
             columns |= {name: mapped(columns[name], html.unescape) for name in ("task", "arm", "labels")}
         unused = blank(task) & (blank(label) | ours) & (len(slots) > 1)
         parts.append(with_columns(table, columns)[~unused])
-    answers = by_row(parts)
-    _refuse_several_values(answers, options)
-    return answers
+    who = options.worker_column or common["worker"].name
+    return described(by_row(parts), f"an export of {forms.platform}", task_name, who, question)
 
 
 def prefixed(table: pd.DataFrame, prefix: str) -> Fields:
@@ -92,6 +98,11 @@ def flatten(value: Any, path: str = "") -> dict[str, str]:
         return {k: v for key, part in value.items() for k, v in flatten(part, f"{path}.{key}").items()}
     parts = value if isinstance(value, list) else [value]
     return {path[1:]: "|".join(cell_text(part).strip() for part in parts)}
+
+
+def texts_of(record: object) -> dict[str, str]:
+    """A JSON object's values as cells."""
+    return {key: cell_text(value).strip() for key, value in record.items()} if isinstance(record, dict) else {}
 
 
 def columns_of(records: list[dict[str, str]]) -> Fields:
@@ -155,8 +166,12 @@ def _group(ticks: Fields, path: str = "") -> Iterator[tuple[str, Fields]]:
 
 
 def _ticked(boxes: Fields) -> Cells:
-    ticks = zip(*(passing(cells, lambda text: _TICKS.get(text.lower())) for cells in boxes.values()), strict=True)
-    return cells_of("|".join(name for name, ticked in zip(boxes, row, strict=True) if ticked) for row in ticks)
+    return ticked_names({name: passing(cells, lambda text: _TICKS.get(text.lower())) for name, cells in boxes.items()})
+
+
+def ticked_names(boxes: Mapping[str, Iterable[object]]) -> Cells:
+    """For each row, the names of the options that it ticks."""
+    return cells_of("|".join(compress(boxes, row)) for row in zip(*boxes.values(), strict=True))
 
 
 def _families(fields: Mapping[str, Cells]) -> dict[str, dict[str, Cells]]:
@@ -168,10 +183,10 @@ def _families(fields: Mapping[str, Cells]) -> dict[str, dict[str, Cells]]:
     return {name: dict(sorted(slots.items(), key=lambda slot: int(slot[0]))) for name, slots in families.items()}
 
 
-def _question(forms: Forms, fields: Fields, options: ReadOptions) -> Fields:
-    """The answers' columns by slot, where a form with one item has the one slot ""."""
+def _question(forms: Forms, fields: Fields, options: ReadOptions) -> tuple[str, Fields]:
+    """The question's name, and its columns by slot, where a form with one item has the one slot ""."""
     source, shown = name_of(forms.table), _families(forms.inputs)
-    families = _families(fields)
+    families = {} if forms.one_item else _families(fields)
     questions = {name: {"": cells} for name, cells in fields.items()}
     if options.label_column:
         wanted = re.sub(r"^(answer\.|output:)|\.label$", "", options.label_column, flags=re.IGNORECASE)
@@ -179,9 +194,11 @@ def _question(forms: Forms, fields: Fields, options: ReadOptions) -> Fields:
         found = [name for name in everything if column_key(name) == column_key(wanted)]
         found = found or named(families, wanted + "*") or named(fields, wanted)
         if len(found) == 1:
-            return everything[found[0]]
+            return found[0], everything[found[0]]
         if found:
             raise several_questions(source, found)
+        if own := has(forms.table, options.label_column):  # such as a column that the user added
+            return own, {"": forms.table[own]}
         raise CrowdUIError(
             f"{source} has no answer field {wanted!r}. Give `label_column` one of {listing(everything)}."
         )
@@ -192,29 +209,30 @@ def _question(forms: Forms, fields: Fields, options: ReadOptions) -> Fields:
             members = set(map(id, slots.values()))
             questions = {key: q for key, q in questions.items() if id(q.get("")) not in members} | {name: slots}
     if has_ids and "answer_*" in questions and "design" in forms.inputs:
-        return questions["answer_*"]
-    return questions[choose_question(source, {name: list(q.values()) for name, q in questions.items()}, options)]
+        return "answer_*", questions["answer_*"]
+    name = choose_question(source, {name: list(q.values()) for name, q in questions.items()}, options)
+    return name, questions[name]
 
 
-def _tasks(forms: Forms, slots: list[str], options: ReadOptions) -> list[Cells]:
-    """The item in each slot: the input named `task`, or else the platform's id."""
+def _tasks(forms: Forms, slots: list[str], options: ReadOptions) -> tuple[object, list[Cells]]:
+    """Where the items' ids are, and the item in each slot: the input named `task`, or else the platform's id."""
     wanted = re.sub(r"^input[.:]", "", options.task_column or "task", flags=re.IGNORECASE)
     for name, ids in _families(forms.inputs).items():
         if slots != [""] and column_key(name).replace("*", "") == column_key(wanted).replace("*", ""):
             if set(slots) <= set(ids):
-                return [ids[slot] for slot in slots]
+                return name, [ids[slot] for slot in slots]
             if len(ids) == len(slots):  # one is numbered from 0 and the other from 1
-                return list(ids.values())
+                return name, list(ids.values())
             raise CrowdUIError(f"{name_of(forms.table)}: the answers' numbers do not match {name!r}. Export it again.")
     if options.task_column or named(forms.inputs, wanted):
-        task = _pick(forms.table, forms.inputs, wanted)
+        task = _pick(forms.table, forms.inputs, wanted).rename(wanted)
     elif tally(forms.unit):
         task = forms.unit
     elif forms.inputs:
         task = cells_of(map(" | ".join, zip(*(cells.tolist() for cells in forms.inputs.values()), strict=True)))
     else:
         raise CrowdUIError(f"{name_of(forms.table)} does not say which item each answer is to. Give `task_column`.")
-    return [task + f"-{slot}" if slot else task for slot in slots]
+    return task.name or "all the inputs", [task + f"-{slot}" if slot else task for slot in slots]
 
 
 def _pick(table: pd.DataFrame, fields: Fields, wanted: str) -> Cells:
@@ -222,16 +240,4 @@ def _pick(table: pd.DataFrame, fields: Fields, wanted: str) -> Cells:
     if not (found := named(columns, wanted)):
         choices = listing(reversed(columns), most=12)
         raise CrowdUIError(f"{name_of(table)} has no column {wanted!r}. Choose from {choices}.")
-    return columns[found[0]]
-
-
-def _refuse_several_values(answers: pd.DataFrame, options: ReadOptions) -> None:
-    if options.is_choice or tally(answers["design"]):  # the design decides, and may have a choice spelt so
-        return
-    several = passing(answers["label"], re.compile(r"\S\|\S|^\['.*', '.*'\]$").search) & blank(answers["left_out"])
-    if several.any():
-        at = int(several.argmax())
-        raise CrowdUIError(
-            f"{row_of(answers, at)}: {answers['label'].iloc[at]!r} is several answers in one, and crowdui takes "
-            "one for each item. Mend the row, or choose another question with `label_column`."
-        )
+    return columns[wanted if wanted in found else found[0]]

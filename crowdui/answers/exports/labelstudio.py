@@ -7,31 +7,31 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from crowdui.answers.exports.forms import Fields, Forms, columns_of, flatten, parsed, read_forms
-from crowdui.answers.exports.rows import reasons
+from crowdui.answers.evidence import varies_within
+from crowdui.answers.exports.forms import Fields, Forms, columns_of, flatten, parsed, read_forms, texts_of
 from crowdui.answers.options import ReadOptions
+from crowdui.answers.rows import reasons
 from crowdui.tables.cells import blank, cell_text, cells_of, mapped, passing
 from crowdui.tables.columns import (
     CONTENT_NAMES,
     column,
-    column_key,
-    find,
+    has,
     named,
-    require,
 )
 
 COLUMNS = ("annotator", "annotation_id", "lead_time")
 _OWN = {*COLUMNS, "id", "created_at", "updated_at", "agreement", "was_cancelled"}
 _VALUES = ("choices", "number", "rating", "taxonomy", "text")
+_REGION = ("x", "points", "start", "rle")
 
 
 def matches(table: pd.DataFrame) -> bool:
-    flat = find(table, "annotator") and find(table, "id") and find(table, "annotation_id", "lead_time")
-    return bool(flat or (find(table, "annotations") and find(table, "data")))
+    flat = has(table, "annotator") and has(table, "id") and has(table, "annotation_id", "lead_time")
+    return bool(flat or (has(table, "annotations") and has(table, "data")))
 
 
 def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
-    forms = _full(table) if find(table, "annotations") and find(table, "data") else _flat(table, options)
+    forms = _full(table) if has(table, "annotations") and has(table, "data") else _flat(table, options)
     if "design" in forms.inputs and not options.label_column:
         forms = replace(forms, fields=_own_question(forms.fields))
     if "design" in forms.inputs and "bundle" in forms.inputs:  # a project that crowdui built is one sitting
@@ -47,11 +47,11 @@ def _full(tasks: pd.DataFrame) -> Forms:
     who = ("completed_by.email", "completed_by.id", "completed_by")
     return Forms(
         table,
-        inputs=columns_of([{k: cell_text(v).strip() for k, v in data.items()} for data in parsed(table, "data", dict)]),
+        "Label Studio",
+        inputs=columns_of([texts_of(data) for data in parsed(table, "data", dict)]),
         fields=columns_of([_results(one.get("result")) for _, one in found]),
         unit=column(table, "id"),
-        worker=cells_of(next(filter(None, map(one.get, who)), "") for one in about),
-        assignment=cells_of("", table.index),
+        worker=cells_of(next(filter(None, map(one.get, who)), "") for one in about).rename("completed_by"),
         seconds=cells_of(one.get("lead_time", "") for one in about),
         left_out=reasons({"skipped": skipped}),
     )
@@ -62,13 +62,15 @@ def _results(results: Any) -> dict[str, str]:
     for result in results if isinstance(results, list) else []:
         if isinstance(result, dict) and result.get("type") != "textarea":
             values.setdefault(str(result.get("from_name")), []).append(_value(result.get("value")))
-    return {name: "|".join(texts) for name, texts in values.items()}
+    return {name: "|".join(filter(None, texts)) for name, texts in values.items()}
 
 
 def _value(value: Any) -> str:
     if isinstance(value, dict):
+        if not value.keys().isdisjoint(_REGION):  # a box or a span, even with a choice of its own, is no answer
+            return ""
         return next((_value(value[key]) for key in _VALUES if key in value), "")
-    return "|".join(map(_value, value)) if isinstance(value, list) else cell_text(value).strip()
+    return "|".join(filter(None, map(_value, value))) if isinstance(value, list) else cell_text(value).strip()
 
 
 def _flat_value(text: str) -> str:
@@ -80,16 +82,16 @@ def _flat_value(text: str) -> str:
 
 def _flat(table: pd.DataFrame, options: ReadOptions) -> Forms:
     table = table[~blank(column(table, "annotator")) | ~blank(column(table, "annotation_id"))]  # not yet labelled
-    own = set(map(column_key, _OWN))
-    rest = {name: table[name] for name in table.columns if column_key(name) not in own}
+    own = {has(table, name) for name in _OWN}
+    rest = {name: table[name] for name in table.columns if name not in own}
     answers = list(rest) if options.label_column else _answer_fields(table, rest)
     return Forms(
         table,
+        "Label Studio",
         inputs={name: cells for name, cells in rest.items() if options.label_column or name not in answers},
         fields={name: mapped(rest[name], _flat_value) for name in answers},
         unit=column(table, "id"),
         worker=column(table, "annotator"),
-        assignment=cells_of("", table.index),
         seconds=column(table, "lead_time"),
         left_out=reasons({"skipped": passing(column(table, "was_cancelled").str.lower(), "true".__eq__)}),
     )
@@ -99,12 +101,12 @@ def _answer_fields(table: pd.DataFrame, fields: Fields) -> list[str]:
     """Nothing marks the answers among a task's data, but only they can differ between two annotations of it."""
     if "design" in fields:
         return list(_own_question(fields, joined=False))
-    ids, names = column(table, "id").tolist(), list(table.columns)
-    shown = named(fields, ",".join(("task", "task_id", *CONTENT_NAMES, "*url")))
-    rest = {name: cells.tolist() for name, cells in fields.items() if name not in shown}
-    differ = [name for name, cells in rest.items() if len(set(zip(ids, cells, strict=True))) > len(set(ids))]
-    placed = names[names.index(require(table, "id")) + 1 : names.index(require(table, "annotator"))]  # in JSON-MIN
-    return [name for name in rest if name in differ or name in placed] or list(rest)
+    ids, names = column(table, "id"), list(table.columns)
+    shown = named(fields, ",".join(("task", "task_id", "id", *CONTENT_NAMES, "*url")))
+    rest = [name for name in fields if name not in shown]
+    differ = [name for name in rest if varies_within(ids, fields[name])]
+    placed = names[names.index(has(table, "id") or "") + 1 : names.index(has(table, "annotator") or "")]  # in JSON-MIN
+    return [name for name in rest if name in differ or name in placed] or rest
 
 
 def _own_question(fields: Fields, *, joined: bool = True) -> Fields:

@@ -3,16 +3,17 @@
 import pandas as pd
 
 from crowdui.answers.exports.forms import Forms, columns_of, flatten, merge, parsed, prefixed, read_forms
-from crowdui.answers.exports.rows import bad_status
 from crowdui.answers.options import ReadOptions
+from crowdui.answers.rows import bad_status
 from crowdui.tables.cells import otherwise
-from crowdui.tables.columns import column, find, named
+from crowdui.tables.columns import column, has, named
 
 COLUMNS = ("HITId", "HITTypeId", "AssignmentId", "WorkerId", "AssignmentStatus")
 
 
 def matches(table: pd.DataFrame) -> bool:
-    return bool(prefixed(table, "Answer.")) or bool(find(table, "HITTypeId") and find(table, "AcceptTime"))
+    is_signed = has(table, *COLUMNS, "Turkle.Username") or prefixed(table, "Input.")
+    return bool(is_signed and prefixed(table, "Answer.")) or bool(has(table, "HITTypeId") and has(table, "AcceptTime"))
 
 
 def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
@@ -24,10 +25,13 @@ def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
             merge(fields, name, cells)
     submitted = Forms(
         table,
+        "MTurk or Turkle",
         inputs=prefixed(table, "Input."),
         fields=fields,
         unit=column(table, "HITId"),
-        worker=otherwise(column(table, "Turkle.Username"), column(table, "WorkerId", "worker")),
+        worker=otherwise(column(table, "Turkle.Username"), column(table, "WorkerId", "worker")).rename(
+            has(table, "Turkle.Username", "WorkerId", "worker")
+        ),
         assignment=column(table, "AssignmentId"),
         seconds=column(table, "WorkTimeInSeconds"),
         left_out=bad_status(column(table, "AssignmentStatus")),

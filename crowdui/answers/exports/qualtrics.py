@@ -4,11 +4,11 @@ import re
 
 import pandas as pd
 
-from crowdui.answers.exports.rows import reasons
-from crowdui.answers.exports.wide import read_survey
+from crowdui.answers.exports.surveys import read_survey
 from crowdui.answers.options import ReadOptions
+from crowdui.answers.rows import reasons
 from crowdui.tables.cells import otherwise
-from crowdui.tables.columns import column, column_key, find, require
+from crowdui.tables.columns import chosen, column, column_key, first_name, has
 
 COLUMNS = ("StartDate", "EndDate", "ResponseId", "V1", "V2", "V3", "V4", "V5")
 _PANEL_IDS = ("PROLIFIC_PID", "participantId", "workerId")
@@ -22,22 +22,20 @@ _OLDEST = {"V1": "ResponseId", "V7": "Status", "V8": "StartDate"}  # its first t
 
 
 def matches(table: pd.DataFrame) -> bool:
-    if find(table, "V1"):
+    if has(table, "V1"):
         return len(table) > 0 and column_key(column(table, "V1").iloc[0]) == "responseid"
-    return (
-        bool(find(table, "ResponseId") and find(table, "StartDate", "RecordedDate")) or _import_row(table) is not None
-    )
+    return bool(has(table, "ResponseId") and has(table, "StartDate", "RecordedDate")) or _import_row(table) is not None
 
 
 def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
-    if find(table, "V1"):
+    if has(table, "V1"):
         kept = [name for name in table.columns if name in _OLDEST or not re.fullmatch(r"V\d+", name)]
         table = table[kept].rename(columns=_OLDEST)
     import_row = _import_row(table)
     questions = [
         name
         for name in table.columns
-        if not _NOT_A_QUESTION.fullmatch(column_key(name))
+        if not _NOT_A_QUESTION.fullmatch(column_key(first_name(table, name)))
         and not re.search(r"_TEXT$|_DO(_|$)|^DO-", name)
         and (import_row is None or re.search(r"QID(?!.*(_TEXT|_DO))", table[name].iloc[import_row]))
     ]
@@ -49,10 +47,11 @@ def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
         "previewed": (trial | column(table, "DistributionChannel").isin({"preview", "test"})).to_numpy(),
         "marked as spam": status.isin({"8", "12", "spam", "imported spam"}).to_numpy(),
     }
-    worker = table[require(table, options.worker_column)] if options.worker_column else column(table, *_PANEL_IDS)
+    worker = table[chosen(table, options.worker_column)] if options.worker_column else column(table, *_PANEL_IDS)
     worker = worker.mask(worker.str.startswith("{{%"), "")  # the link's placeholder, not filled in
-    each_row = {"worker": otherwise(worker, column(table, "ResponseId")), "left_out": reasons(why)}
-    return read_survey(table, questions, options, each_row)
+    worker = otherwise(worker, column(table, "ResponseId")).rename(str(worker.name or "ResponseId"))
+    each_row = {"worker": worker, "left_out": reasons(why)}
+    return read_survey(table, "Qualtrics", questions, options, each_row)
 
 
 def _import_row(table: pd.DataFrame) -> int | None:

@@ -7,31 +7,29 @@ import pandas as pd
 from crowdui.answers.exports.forms import Forms, columns_of, flatten, parsed, read_forms
 from crowdui.answers.options import ReadOptions
 from crowdui.tables.cells import cells_of
-from crowdui.tables.columns import column, find, name_of
+from crowdui.tables.columns import column, has, name_of
 
 COLUMNS = ("datasetObjectId", "answerContent")
 
 
 def matches(table: pd.DataFrame) -> bool:
-    return bool(find(table, "answerContent") or (find(table, "datasetObjectId") and find(table, "annotations")))
+    return bool(has(table, "answerContent") or (has(table, "datasetObjectId") and has(table, "annotations")))
 
 
 def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
-    if find(table, "answerContent"):
-        task = cells_of(Path(name_of(table)).resolve().parent.name, table.index)
+    if has(table, "answerContent"):
+        task = cells_of(Path(name_of(table)).resolve().parent.name, table.index).rename("the folder's name")
     else:
         table = _annotations(table)
         task = column(table, "datasetObjectId")
-    nothing = cells_of("", table.index)
     submitted = Forms(
         table,
+        "SageMaker",
         inputs=columns_of([flatten(shown) for shown in parsed(table, "dataObject", dict)]),
         fields=columns_of([flatten(form) for form in parsed(table, "answerContent", dict)]),
         unit=task,
         worker=column(table, "workerId"),
-        assignment=nothing,
         seconds=column(table, "timeSpentInSeconds"),
-        left_out=nothing,
     )
     return read_forms(submitted, options)
 

@@ -1,0 +1,1 @@
+"""Tables that no platform signs: a module for each shape."""

@@ -1,0 +1,105 @@
+"""Long tables: a row for each answer."""
+
+import pandas as pd
+
+from crowdui.answers.evidence import SAMPLE, content_of, is_prose, like_others, repeats, values_in, varies_within
+from crowdui.answers.options import ReadOptions
+from crowdui.answers.plain.advice import Unclear
+from crowdui.answers.plain.ids import other_columns, task_column, worker_column
+from crowdui.answers.questions import choose_question, say_ignored
+from crowdui.answers.rows import bad_status, described, file_worker
+from crowdui.base.errors import CrowdUIError
+from crowdui.tables.cells import tally
+from crowdui.tables.columns import (
+    CONTENT_NAMES,
+    KNOWN_TRUTH_NAMES,
+    LABEL_NAMES,
+    chosen,
+    column,
+    column_key,
+    find,
+    has,
+    name_of,
+    with_columns,
+)
+
+_KEPT = {
+    "assignment": ("assignment", "assignment_id"),
+    "arm": ("arm",),
+    "design": ("design",),
+    "seconds": ("seconds",),
+    "probability": ("probability", "prob"),
+    "confidence": ("confidence",),
+}
+_VAGUE = ("class", "category", "result", "output", "score", "value")  # these may as well describe the item
+
+
+def read(table: pd.DataFrame, options: ReadOptions, shape: str = "a long table") -> pd.DataFrame:
+    worker = worker_column(table, options)
+    task = task_column(table, options) or _stand_in_task(table, worker, options)
+    if task is None:
+        raise Unclear("it has no task column that crowdui knows. Name one with `task_column`")
+    if worker is None and (not options.file_name or repeats(table[task])):
+        raise Unclear(
+            "it has no worker column that crowdui knows. Name one with `worker_column`, or give a file for each worker"
+        )
+    kept = {name: found for name, names in _KEPT.items() if (found := has(table, *names))}
+    kept |= {f"p_{name[2:].strip()}": name for name in table.columns if name[:2].lower() == "p_"}
+    if options.label_column:
+        label = chosen(table, options.label_column)
+    else:
+        truths = (has(table, name) for name in (*KNOWN_TRUTH_NAMES, "majority", "consensus"))
+        rest = other_columns(table, {task, worker, *kept.values(), *truths})
+        label = _label_column(table, task, rest, options, stated=sum(name.startswith("p_") for name in kept) > 1)
+    if len({task, worker, label}) < 3:
+        raise CrowdUIError(f"{name_of(table)}: the task, the worker and the label need three different columns.")
+    columns = {"task": table[task], "worker": table[worker] if worker else file_worker(table, options)}
+    columns["label"] = column(table, label)
+    columns |= {name: table[found] for name, found in kept.items() if found not in (task, worker, label)}
+    if (status := has(table, "status", "assignment_status")) and status != label:
+        columns["left_out"] = bad_status(table[status])
+    return described(with_columns(table, columns), shape, task, columns["worker"].name, label or "the stated chances")
+
+
+def _stand_in_task(table: pd.DataFrame, worker: str | None, options: ReadOptions) -> str | None:
+    """Failing a task column: an `id` that does more than number the rows, or else the item's content."""
+    found = (has(table, name) for name in ("id", *CONTENT_NAMES))
+    names = [name for name in found if name and name not in (worker, options.label_column)]
+    repeated = (name for name in names if len(tally(table[name])) < len(table) and (worker or repeats(table[name])))
+    return find(table, next(repeated, names[0])) if names else None
+
+
+def _label_column(table: pd.DataFrame, task: str, rest: list[str], options: ReadOptions, *, stated: bool) -> str:
+    usual = [header for name in LABEL_NAMES if (header := has(table, name)) and header in rest]
+    if stated and not usual:
+        return ""
+    sample = table.head(SAMPLE)
+    if len(usual) == 1 or (usual and column_key(usual[0]) == "label"):
+        _check_not_truth(sample, task, usual[0], rest, options)
+        say_ignored(name_of(table), usual[1:])
+        return find(table, usual[0]) or ""
+    candidates = usual or [name for name in rest if not _is_about_the_item(sample, task, name)]
+    if not candidates:
+        raise Unclear("none of its columns holds choices")
+    return choose_question(name_of(table), {name: [table[name]] for name in candidates}, options)
+
+
+def _check_not_truth(table: pd.DataFrame, task: str, label: str, rest: list[str], options: ReadOptions) -> None:
+    """Refuse a label on which all workers agree, beside a column of choices on which they do not."""
+    if len(rest) < 2 or not repeats(table[task]) or varies_within(table[task], table[label]):
+        return
+    counts = {name: values_in(table[name], options) for name in rest if varies_within(table[task], table[name])}
+    rivals = [name for name in like_others(counts | {label: tally(table[label])}, [label]) if name != label]
+    if not rivals and column_key(label) in _VAGUE:
+        rivals = [name for name, used in counts.items() if repeats(table[name]) and not content_of(used)]
+    if rivals:
+        raise Unclear(
+            f"{label!r} is the same for all of an item's workers, as the item's own field or true label would be",
+            [{"label_column": name} for name in (*rivals[:2], label)],
+        )
+
+
+def _is_about_the_item(table: pd.DataFrame, task: str, name: str) -> bool:
+    counts = tally(table[name])
+    is_text = is_prose(counts) and len(counts) == len(tally(table[task])) > 2
+    return (is_text or content_of(counts) == "addresses") and not varies_within(table[task], table[name])
