@@ -3,69 +3,31 @@
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
-from types import ModuleType
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from crowdui.answers import checks
-from crowdui.answers.beliefs import NUMBERS, belief_columns, read_numbers
-from crowdui.answers.exports import (
-    argilla,
-    figureeight,
-    googleforms,
-    jspsych,
-    labelstudio,
-    mturk,
-    potato,
-    prodigy,
-    qualtrics,
-    sagemaker,
-    toloka,
-    zooniverse,
-)
-from crowdui.answers.labels import check_ending, single_labels
+from crowdui.answers.beliefs import NUMBERS, belief_columns
 from crowdui.answers.omissions import Omissions, find_repeats
+from crowdui.answers.one_file import ALWAYS, file_names, read_one
 from crowdui.answers.options import ReadOptions
-from crowdui.answers.plain import shapes
-from crowdui.answers.plain.ids import ROW_NUMBERS
 from crowdui.answers.rows import FILE_WORKER, READ_AS, REJECTED, no_worker, stacked
-from crowdui.answers.task_check import check_tasks
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.base.files import StrPath, as_path, is_database, is_path
+from crowdui.base.files import StrPath, as_path, is_path
 from crowdui.base.labels import label_matcher
 from crowdui.base.text import counted, in_words, listing
 from crowdui.design.design import Design
-from crowdui.store.snapshot import read_store
 from crowdui.tables.arrow import Frame, is_frame
 from crowdui.tables.cells import blank, tally
-from crowdui.tables.columns import column, name_of, with_columns
-from crowdui.tables.limits import too_deep
-from crowdui.tables.markers import NOT_APPLICABLE
-from crowdui.tables.read import UNFINISHED, read_table
+from crowdui.tables.columns import column, name_of
 
 Source: TypeAlias = StrPath | Frame
 Sources: TypeAlias = Source | Iterable[Source]
 
 PAID_REPEATS = "crowdui_paid_repeats_left_out"  # in a frame's attrs: it lacks answers that earn a bonus
-_SURVEYS = (qualtrics, googleforms)
-_EXPORTS = (
-    mturk,
-    toloka,
-    sagemaker,
-    prodigy,
-    argilla,
-    potato,
-    zooniverse,
-    figureeight,
-    jspsych,
-    labelstudio,
-    *_SURVEYS,
-)
 _LOG = logging.getLogger("crowdui")
-_ALWAYS = ("task", "worker", "label")
 
 
 def as_sources(source: Sources) -> list[Source]:
@@ -96,8 +58,8 @@ def read_sources(
     """The answers, checked against their designs. With `arm`, they are that arm's alone."""
     options, omissions = replace(options, is_choice=checks.choice_test(arms)), Omissions()
     tables = [
-        _read_one(source, replace(options, file_name=name), omissions)
-        for source, name in zip(sources, _file_names(sources), strict=True)
+        read_one(source, replace(options, file_name=name), omissions)
+        for source, name in zip(sources, file_names(sources), strict=True)
     ]
     readings = [(name_of(table), table.attrs[READ_AS]) for table in tables if READ_AS in table.attrs]
     if len(alone := [name for name, read_as in readings if FILE_WORKER in read_as]) == 1:
@@ -111,68 +73,11 @@ def read_sources(
     omissions.announce()
     known = [name for name in ("assignment", "arm", "design") if name in answers and not blank(answers[name]).all()]
     stated = [*(name for name in NUMBERS if name in answers), *belief_columns(answers)]
-    answers = answers[[*_ALWAYS, *known, *stated]].reset_index(drop=True)
+    answers = answers[[*ALWAYS, *known, *stated]].reset_index(drop=True)
     answers.attrs = {READ_AS: readings[0][1]} | ({PAID_REPEATS: True} if lacks_paid_repeats else {})
     answers = answers if arms else _without_design(answers)
     _say_read(readings, answers)
     return answers
-
-
-def _file_names(sources: Sequence[Source]) -> list[str | None]:
-    """What tells each of several files from the others: its name, or else its folder's, or else its path."""
-    paths = [as_path(source).resolve() if is_path(source) else None for source in sources]
-    files = {path for path in paths if path}
-    if len(files) < 2:
-        return [None] * len(paths)
-    stems = {path: Path(path.name.removesuffix(".gz")).stem for path in files}
-    choices = (
-        stems,
-        {path: path.parent.name for path in files},
-        {path: f"{path.parent.name}/{stems[path]}" for path in files},
-    )
-    names = next((names for names in choices if len(set(names.values())) == len(files)), {p: str(p) for p in files})
-    return [names[path] if path else None for path in paths]
-
-
-def _read_one(source: Source, options: ReadOptions, omissions: Omissions) -> pd.DataFrame:
-    was_read = isinstance(source, pd.DataFrame) and READ_AS in source.attrs
-    if stored := is_database(source):
-        table, options = read_table(read_store(source).answers, name=str(source)), ReadOptions()
-    else:
-        named = filter(None, (options.task_column, options.worker_column, options.label_column))
-        expect = [*named, *(name for shape in (*_EXPORTS, shapes) for name in shape.COLUMNS)]
-        table = read_table(source, expect=expect, name="the frame", encoding=options.encoding)
-    if not len(table):
-        return with_columns(table, {name: column(table, "") for name in _ALWAYS})
-    if is_frame(source):
-        index = source.index if isinstance(source, pd.DataFrame) else pd.RangeIndex(table.index[-1])
-        options = replace(options, row_names=index)
-    export = table.drop(columns=list(ROW_NUMBERS), errors="ignore")
-    reader = _reader(export, options)
-    # A marker such as NA is a missing value in a plain table, but on a platform it is a choice that someone made.
-    has_markers = reader in (shapes, *_SURVEYS) and not was_read
-    if reader in _SURVEYS:
-        options = replace(options, labels=(*options.labels, *NOT_APPLICABLE))
-    try:
-        answers = reader.read(table if reader is shapes else export, options)
-        read_as = "a study's database" if stored else answers.attrs[READ_AS]
-        answers = single_labels(checks.with_fingerprints(answers), options, has_markers=has_markers)
-    except RecursionError:
-        raise too_deep(name_of(table)) from None
-    if not (options.task_column or options.rows or reader in _SURVEYS):
-        check_tasks(answers, table)
-    check_ending(answers, table.attrs.get(UNFINISHED))
-    answers = read_numbers(omissions.sift(answers))
-    answers.attrs[READ_AS] = read_as
-    return answers
-
-
-def _reader(table: pd.DataFrame, options: ReadOptions) -> ModuleType:
-    """The platform whose signature the table has, unless the user has said that its rows are something else."""
-    if table.empty or set(table) >= set(_ALWAYS):
-        return shapes
-    readers = _EXPORTS if options.rows is None else _SURVEYS if options.rows == "workers" else ()
-    return next((one for one in readers if one.matches(table)), shapes)
 
 
 def _say_read(readings: Sequence[tuple[str, str]], answers: pd.DataFrame) -> None:

@@ -309,3 +309,21 @@ def test_a_line_says_what_was_read(cli, caplog):
     with caplog.at_level(logging.INFO, "crowdui"), warnings.catch_warnings(action="error"):
         read_answers("a.csv")
     assert caplog.messages == [line.strip()]
+
+
+@pytest.mark.parametrize("across", ["task", "worker"])
+def test_a_sparse_pivot_with_real_ids_loses_nothing(across):
+    rng = np.random.default_rng(0)
+    people = ["".join(rng.choice(list("AB0123456789"), 5)) for _ in range(60)]
+    rows = [
+        (f"x{task}", who, str(task % 4 if rng.random() < 0.7 else rng.integers(5)))
+        for task in range(80)
+        for who in rng.choice(people, 4, replace=False)
+    ]
+    answers = pd.DataFrame(rows, columns=["task", "worker", "label"]).drop_duplicates(["task", "worker"])
+    matrix = answers.pivot(index="worker" if across == "task" else "task", columns=across, values="label")
+    assert read(matrix.to_csv()) == triples(answers)
+
+
+def test_a_rater_with_a_name_among_numbered_ones_is_known_by_agreeing():
+    assert len(read(wide("item,r1,r2,eve", "p{n},{all}", RATINGS * 2))) == 36

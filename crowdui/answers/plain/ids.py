@@ -67,8 +67,11 @@ def is_unique(cells: Cells) -> bool:
 def key_column(table: pd.DataFrame, answer_like: Collection[str]) -> str | None:
     """What names the rows, failing a usual name: the first column unless it holds answers, or one such as `pairID`."""
     first = table.columns[0]
-    counts_up = len(table) > 2 and bool((np.diff(numbers(table[first])) > 0).all())
-    is_key = first not in answer_like or counts_up or first not in other_columns(table) or words(first)[-1:] == ["id"]
+    values = numbers(table[first])
+    counts_up = len(table) > 2 and bool((np.diff(values) > 0).all())
+    is_serial = counts_up or (len(table) >= 30 and is_unique(table[first]) and bool((values % 1 == 0).all()))
+    is_named = first not in other_columns(table) or words(first)[-1:] == ["id"]
+    is_key = is_named or is_serial or (first not in answer_like and blank(table[first]).mean() < 0.5)
     if is_key and first not in ROW_NUMBERS and is_unique(table[first]):
         return first
     ids = (name for name in table.columns if words(name)[-1:] == ["id"] and is_unique(table[name]))

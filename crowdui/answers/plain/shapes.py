@@ -59,10 +59,8 @@ def _check_header(table: pd.DataFrame, options: ReadOptions) -> None:
         return
     titles = [first_name(table, name) for name in table.columns]
     numberings = [list(map(str, range(start, start + len(titles)))) for start in (0, 1)]
-    own = tally(table.iloc[:, 0])
-    like_ids = any(re.sub(r"\d+", "0", text) == re.sub(r"\d+", "0", titles[0]) for text in own) or content_of(
-        {titles[0]: 1}
-    )
+    forms = {re.sub(r"\d+", "0", text) for text in tally(table.iloc[:, 0])}
+    like_ids = re.sub(r"\d+", "0", titles[0]) in forms or content_of({titles[0]: 1})
     texts = set(table.to_numpy().ravel())
     echoes = sum(title in texts for title in titles[1:])
     is_counting = len(titles) > 2 and any(
