@@ -115,7 +115,7 @@ def test_a_mean_or_a_length_is_no_rater(header, line):
 def test_a_majority_is_known_by_its_content_too():
     assert read(wide("item,r1,r2,r3,settled", "p{n},{all},{most}")) == expected(people=("r1", "r2", "r3"))
     with pytest.raises(CrowdUIError, match="'settled' may be a worker"):
-        read(wide("item,ann,bob,cy,settled", "p{n},{all},{most}", WORDS * 3))
+        read(wide("item,ann,bob,cy,settled", "p{n},{all},{most}", WORDS * 9))
 
 
 def test_facts_about_a_worker_are_no_items():
@@ -253,7 +253,9 @@ def test_counts_become_votes_by_workers_of_their_own(text, options):
     assert len({who for _, who, _ in found}) == 20
 
 
-@pytest.mark.parametrize("rows", ["a,3,1\nb,0,7\nc,5,0\nd,2,2\ne,1,4\n", "a,1,0\nb,0,1\nc,1,0\nd,1,0\n"])
+@pytest.mark.parametrize(
+    "rows", ["a,3,1\nb,0,7\nc,5,0\nd,2,2\ne,1,4\n", "a,1,0\nb,0,1\nc,1,0\nd,1,0\n", "a,1,1\nb,2,\nc,30,12\nd,,3\n"]
+)
 def test_what_may_be_counts_is_never_taken_for_ratings(rows):
     with pytest.raises(CrowdUIError, match=r"(?s)may be counts.*`rows='counts'`"):
         read("item,cat,dog\n" + rows)

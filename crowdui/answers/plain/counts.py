@@ -58,10 +58,7 @@ def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
 
 
 def are_counts(table: pd.DataFrame, options: ReadOptions) -> bool:
-    """Whether a wide table's numbers are plainly counts. If they may be either counts or ratings, it is refused.
-
-    Workers' ratings of an item rise and fall together. Counts do the opposite, since a vote goes to one label only.
-    """
+    """Whether a wide table's numbers are plainly counts. If they may be either counts or ratings, it is refused."""
     sample = table.head(SAMPLE)
     key, names, total = _columns(sample, options)
     if not 2 <= len(names) <= 1_000:
@@ -72,20 +69,29 @@ def are_counts(table: pd.DataFrame, options: ReadOptions) -> bool:
     if (values < 0).any(axis=None):
         return False
     is_named = all(map(_AFFIX.search, names)) or all(options.is_label(name) and not name.isdigit() for name in names)
-    is_even = len(values) > 3 and sums.nunique() == 1 and (values.fillna(0) == 0).any(axis=None)
+    is_even = len(values) > 3 and sums.nunique() == 1 and (len(values) >= 20 or (values.fillna(0) == 0).any(axis=None))
     is_plain = is_even and (values > 2).any(axis=None) and len(values.drop_duplicates()) > 2
     if (values.fillna(0) % 1 == 0).all(axis=None) and (is_named or is_plain):
         return True
-    spread = np.nan_to_num(values.cov().to_numpy()) if len(values) > 1 else np.zeros((1, 1))
-    opposed = spread.sum() < np.trace(spread) * (1 if len(values) > 3 else 0.1) and (
-        values.stack().nunique() > 2 or is_even
-    )
-    if opposed or (total and (sums == numbers(sample[total])).all() and (values == 0).any(axis=None)):
+    adds_up = total and (sums == numbers(sample[total])).all() and (values == 0).any(axis=None)
+    if is_even or adds_up or _behave_like_counts(values):
         raise Unclear(
             "its numbers may be counts of votes for each label, or each worker's rating",
             [{"rows": "counts"}, {"rows": "tasks"}],
         )
     return False
+
+
+def _behave_like_counts(values: pd.DataFrame) -> bool:
+    """Workers' ratings of an item rise and fall together. Counts do the opposite, since a vote goes to one label."""
+    if values.stack().nunique() < 3 or len(values) < 2:
+        return False
+    if len(values) < 4:
+        return bool(values.sum(axis=1).nunique() == 1 and values.notna().all(axis=None))
+    related = np.nan_to_num(values.corr().to_numpy())
+    top = np.nanmax(values)  # where some items got far more votes than others, that hides the opposition
+    has_tail = top > 10 and max(np.nanmedian(values), values.min().max()) < top / 4
+    return bool(has_tail or related.sum() < np.trace(related) * (1 if len(values) >= 20 else 0.6))
 
 
 def _columns(table: pd.DataFrame, options: ReadOptions) -> tuple[str | None, list[str], str | None]:

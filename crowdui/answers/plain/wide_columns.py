@@ -20,7 +20,7 @@ from crowdui.answers.plain.advice import Unclear
 from crowdui.answers.questions import families
 from crowdui.base.text import listing
 from crowdui.tables.cells import numbers, tally
-from crowdui.tables.columns import column_key, words
+from crowdui.tables.columns import column_key, named, words
 
 PEOPLE = r"worker|annotator|rater|coder|judge|labell?er|expert|reviewer|crowd"
 _LIKE = {  # the names of the columns, by what the rows are
@@ -60,11 +60,11 @@ def answer_columns(table: pd.DataFrame, counts: Mapping[str, Counts], rows: str,
     family = _named_alike(list(kept), rows)
     if family or rows == "tasks":  # different items may well draw different answers, but workers should not
         core = {*family, *like_others(kept, family or None)}
-        if len(core) > 1 and len({text for name in core for text in kept[name]}) > 1:
+        if len(core) > 1 and len(usual := {text for name in core for text in kept[name]}) > 1:
             kept = {
                 name: used
                 for name, used in kept.items()
-                if name in core or any(map(options.is_label, used)) or _is_occasional(table, used)
+                if name in core or any(map(options.is_label, used)) or _is_too_short(table, used, usual)
             }
     else:
         kept = _of_the_usual_type(kept, shared)
@@ -72,7 +72,7 @@ def answer_columns(table: pd.DataFrame, counts: Mapping[str, Counts], rows: str,
         raise Unclear("none of its columns holds choices")
     kept = _without_strays(table, kept, family, rows)
     if rows == "tasks":
-        _check_one_question(kept, options)
+        _check_one_question(table, kept, options)
     return list(kept)
 
 
@@ -82,24 +82,25 @@ def _named_alike(names: Sequence[str], rows: str) -> list[str]:
     return next((group for group in groups if len(group) > 1 and 2 * len(group) >= len(names)), [])
 
 
-def _is_occasional(table: pd.DataFrame, counts: Counts) -> bool:
-    """Whether a column has too few answers to show anything, as that of a worker who did one or two items."""
-    return sum(counts.values()) <= 3 and len(table) >= 20
+def _is_too_short(table: pd.DataFrame, counts: Counts, usual: set[str]) -> bool:
+    """Whether a column has too few answers to show that it is unlike the others, as a passing worker's has."""
+    size = sum(counts.values())
+    return size < min(4, len(table)) or (size < 10 and not usual.isdisjoint(counts))
 
 
 def _without_strays(table: pd.DataFrame, counts: dict[str, Counts], family: list[str], rows: str) -> dict[str, Counts]:
     """Less a majority under a name of its own. A column that may be either a worker or something else is refused."""
     for name in [name for name in counts if family and name not in family]:
-        if rows == "tasks" and _is_majority(table, name, family, 2):
+        if rows == "tasks" and _is_majority(table, name, family, 4):
             del counts[name]
         elif is_numeric(counts[name]) and not (rows == "tasks" and _follows(table, name, family)):
             cause = f"{name!r} holds numbers like the answers, but is not named like {listing(family, most=2)}"
-            raise Unclear(cause, [_choosing(names, rows) for names in (family, list(counts))])
-    if rows == "tasks" and not family and len(counts) > 3:
+            raise Unclear(cause, [_choosing(table, names, rows) for names in (family, list(counts))])
+    if rows == "tasks" and not family and 3 < len(counts) <= 10:
         *rest, before, last = counts
-        if _is_majority(table, last, [*rest, before], 8) and not _is_majority(table, before, [*rest, last], 8):
+        if _is_majority(table, last, [*rest, before], 40) and not _is_majority(table, before, [*rest, last], 40):
             cause = f"{last!r} may be a worker, but it always gives the majority of the others"
-            raise Unclear(cause, [_choosing(names, rows) for names in ([*rest, before], list(counts))])
+            raise Unclear(cause, [_choosing(table, names, rows) for names in ([*rest, before], list(counts))])
     return counts
 
 
@@ -119,21 +120,22 @@ def _of_the_usual_type(counts: Mapping[str, Counts], shared: Sequence[str]) -> d
     }
 
 
-def _check_one_question(counts: Mapping[str, Counts], options: ReadOptions) -> None:
+def _check_one_question(table: pd.DataFrame, counts: Mapping[str, Counts], options: ReadOptions) -> None:
     found = families(counts)
     sets = [names for pattern, names in found.items() if not re.fullmatch(rf"({PEOPLE}|.?)\*", column_key(pattern))]
     numberings = {re.sub(r"\D", "", names[0]) for names in sets}  # tone1, tone2 and topic1, topic2 start alike
     is_scale = options.rows and all(map(is_numeric, counts.values()))  # on a fine scale, no two need be equal
     kinds = sets if len(sets) > 1 and len(numberings) == 1 else [] if is_scale else kinds_of_answer(counts)
     if len(kinds) > 1:
-        several = [_choosing(names, "tasks") for names in kinds if len(names) > 1]
+        several = [_choosing(table, names, "tasks") for names in kinds if len(names) > 1]
         raise Unclear("its columns hold several questions, or other things than answers", several)
 
 
-def _choosing(names: Sequence[str], rows: str) -> dict[str, str]:
-    patterns = list(families(names).items())
-    is_pattern = len(names) > 4 and len(patterns) == 1 and patterns[0][1] == names
-    return {"rows": rows, "label_column": patterns[0][0] if is_pattern else ",".join(names)}
+def _choosing(table: pd.DataFrame, names: Sequence[str], rows: str) -> dict[str, str]:
+    """The options that read just these columns: many by their pattern, if that matches no others."""
+    patterns = ",".join(dict.fromkeys(re.sub(r"\d+", "*", name) for name in names))
+    is_exact = len(names) > 4 and set(named(table.columns, patterns)) == set(names)
+    return {"rows": rows, "label_column": patterns if is_exact else ",".join(names)}
 
 
 def _is_mean(table: pd.DataFrame, name: str, counts: Mapping[str, Counts]) -> bool:
