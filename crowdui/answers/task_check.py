@@ -23,7 +23,8 @@ _REGIONS = (
 def check_tasks(answers: pd.DataFrame, table: pd.DataFrame) -> None:
     """Refuse answers that would mostly be dropped as repeats, because their task is a phase or holds many boxes."""
     sample = answers.head(SAMPLE)
-    sample = sample[blank(column(sample, "left_out")) & ~blank(sample["label"]) & blank(column(sample, "design"))]
+    is_whole = (sample[["task", "worker", "label"]] != "").all(axis=1).to_numpy()
+    sample = sample[is_whole & blank(column(sample, "left_out")) & blank(column(sample, "design"))]
     repeated = sample.duplicated(["task", "worker"])
     if len(table.columns) < 4 or not repeated.any():
         return

@@ -8,6 +8,7 @@ import pandas as pd
 
 from crowdui.answers.options import ReadOptions
 from crowdui.base.errors import warn
+from crowdui.base.text import counted
 from crowdui.tables.cells import Cells, as_cells, blank, cells_of, numbers, tally
 from crowdui.tables.columns import (
     CONTENT_NAMES,
@@ -65,7 +66,7 @@ def is_unique(cells: Cells) -> bool:
 
 
 def key_column(table: pd.DataFrame, answer_like: Collection[str]) -> str | None:
-    """What names the rows, failing a usual name: the first column unless it holds answers, or one such as `pairID`."""
+    """What names the rows, failing a usual name: the first column unless it holds answers, else another of ids."""
     first = table.columns[0]
     values = numbers(table[first])
     counts_up = len(table) > 2 and bool((np.diff(values) > 0).all())
@@ -75,7 +76,8 @@ def key_column(table: pd.DataFrame, answer_like: Collection[str]) -> str | None:
     if is_key and first not in ROW_NUMBERS and is_unique(table[first]):
         return first
     ids = (name for name in table.columns if words(name)[-1:] == ["id"] and is_unique(table[name]))
-    return next(ids, first if is_key else None)
+    texts = (name for name in table.columns if name not in answer_like and np.isnan(numbers(table[name])).all())
+    return next(ids, None) or (first if is_key else next((name for name in texts if is_unique(table[name])), None))
 
 
 def row_ids(table: pd.DataFrame, key: str | None, what: str, options: ReadOptions) -> Cells:
@@ -86,7 +88,8 @@ def row_ids(table: pd.DataFrame, key: str | None, what: str, options: ReadOption
     if options.row_names is not None and options.row_names.is_unique:
         return as_cells(options.row_names.take(positions).to_series()).set_axis(table.index).rename("the index")
     start = f"{options.file_name}-" if options.file_name else ""
-    warn(f"{name_of(table)} has no column of ids, so its rows are the {what}s {start}0, {start}1, and so on.")
+    gaps = f", counting {counted(empty, 'empty row')}" if (empty := int(positions[-1]) + 1 - len(table)) else ""
+    warn(f"{name_of(table)} has no column of ids, so its rows are the {what}s {start}0, {start}1, and so on{gaps}.")
     return cells_of((f"{start}{at}" for at in positions.tolist()), table.index).rename("the row's position")
 
 
