@@ -16,7 +16,7 @@ from crowdui.cli.messages import Notes, allow_any_letter, with_flags
 
 COMMANDS = (
     *("demo", "design", "plan", "init", "build", "serve", "simulate"),
-    *("ingest", "aggregate", "next", "pay", "fit", "pilot", "report", "notebook"),
+    *("ingest", "aggregate", "audit", "shares", "next", "pay", "fit", "pilot", "report", "notebook"),
 )
 
 

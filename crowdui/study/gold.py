@@ -14,7 +14,7 @@ from crowdui.base.labels import label_matcher
 from crowdui.base.text import listing
 from crowdui.study.items import Items, has_content, items_in, task_header
 from crowdui.tables.arrow import Frame, is_frame
-from crowdui.tables.cells import cell_list, mapped, only_item, tally
+from crowdui.tables.cells import Cells, cell_list, mapped, only_item, tally
 from crowdui.tables.columns import (
     CONTENT_NAMES,
     ITEM_NAMES,
@@ -48,8 +48,8 @@ def read_labels(
     With `labels`, each is matched to one of them despite case and spaces. `name` is what messages call a frame.
     `task_column` and `label_column` count if the table has them, since the same options serve the answers.
     """
-    table = _label_table(source, name, encoding, task_column, label_column)
-    return _labels_in(table, task_header(table, _TASK_NAMES, task_column), label_column, labels)
+    table = label_table(source, name, encoding, task_column, label_column)
+    return labels_in(table, labels, task_column, label_column)
 
 
 def read_known_items(
@@ -64,9 +64,9 @@ def read_known_items(
     """The labels of gold or practice items, and `items` with any whose content only that table gives."""
     if source is None:
         return items, {}
-    table = _label_table(source, f"the {what}", encoding, task_column, label_column)
+    table = label_table(source, f"the {what}", encoding, task_column, label_column)
     ids = task_header(table, _TASK_NAMES, task_column)
-    known, tasks = _labels_in(table, ids, label_column, labels), table[ids].tolist()
+    known, tasks = labels_in(table, labels, task_column, label_column), table[ids].tolist()
     new = np.array([task in known and task not in items for task in tasks], bool)
     if not new.any():
         return items, known
@@ -95,7 +95,7 @@ def _whole_names(items: Items) -> dict[str, str]:
     return {short: tasks.pop() for short, tasks in found.items() if len(tasks) == 1}
 
 
-def _label_table(source: LabelSource, name: str, encoding: str | None, *columns: str | None) -> pd.DataFrame:
+def label_table(source: LabelSource, name: str, encoding: str | None, *columns: str | None) -> pd.DataFrame:
     if isinstance(source, Mapping | pd.Series):
         source = pd.DataFrame(list(source.items()), columns=["task", "label"], dtype=object)
     if not (is_frame(source) or is_path(source)):
@@ -117,22 +117,31 @@ def _label_header(table: pd.DataFrame, label_column: str | None) -> str:
     )
 
 
-def _labels_in(
-    table: pd.DataFrame, task: str, label_column: str | None, labels: Sequence[str] | None
+def tasks_in(table: pd.DataFrame, task_column: str | None = None) -> Cells:
+    return table[task_header(table, _TASK_NAMES, task_column)]
+
+
+def typed_labels(table: pd.DataFrame, header: str, labels: Sequence[str] | None) -> Cells:
+    """A column of labels with lists of one unpacked, and empty where a marker such as NA is none of the `labels`."""
+    match = label_matcher(labels or ())
+    typed = mapped(table[header], lambda text: text if match(text) else only_item(text))
+    texts = tally(typed)
+    if missing := sorted(text for text in missing_markers(texts) if match(text) is None):
+        count = sum(texts[text] for text in missing)
+        warn(f"{name_of(table)}: left out {count:,} marked as missing by {listing(missing)}.")
+    return typed.mask(typed.isin(missing), "")
+
+
+def labels_in(
+    table: pd.DataFrame, labels: Sequence[str] | None, task_column: str | None = None, label_column: str | None = None
 ) -> dict[str, str]:
-    typed = mapped(
-        table[_label_header(table, label_column)], lambda text: text if text in (labels or ()) else only_item(text)
-    )
+    tasks, typed = tasks_in(table, task_column), typed_labels(table, _label_header(table, label_column), labels)
     texts = tally(typed)
     match = label_matcher(texts if labels is None else labels)
-    missing = {text for text in missing_markers(texts) if labels is None or match(text) is None}
-    if missing:
-        count = sum(texts[text] for text in missing)
-        warn(f"{name_of(table)}: left out {count:,} marked as missing by {listing(sorted(missing))}.")
     meanings = {text: match(text) for text in texts}
     known: dict[str, str] = {}
-    for at, (item, text) in enumerate(zip(table[task].tolist(), typed.tolist(), strict=True)):
-        if not text or text in missing:  # people label a few rows of the items file, and leave the rest empty
+    for at, (item, text) in enumerate(zip(tasks.tolist(), typed.tolist(), strict=True)):
+        if not text:  # people label a few rows of the items file, and leave the rest empty
             continue
         if not item:
             raise CrowdUIError(f"{row_of(table, at)}: the task is empty. Fill it in, or remove the row.")

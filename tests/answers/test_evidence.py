@@ -329,3 +329,11 @@ def test_a_sparse_pivot_with_real_ids_loses_nothing(across):
 
 def test_a_rater_with_a_name_among_numbered_ones_is_known_by_agreeing():
     assert len(read(wide("item,r1,r2,eve", "p{n},{all}", RATINGS * 2))) == 36
+
+
+def test_a_first_rater_with_labels_of_its_own_is_not_taken_for_the_ids():
+    assert len(read("ann,bob,cy\nash,oak,elm\nelm,elm,elm\nash,oak,oak\nyew,elm,oak\n", rows="tasks")) == 12
+
+
+def test_the_ids_need_not_come_first():
+    assert read(wide("ann,bob,cy,pic", "{all},p{n}"), rows="tasks") == expected()

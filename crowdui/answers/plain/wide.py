@@ -1,6 +1,7 @@
 """Wide tables: a row for each task and a column for each worker, or the other way round."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 
 import pandas as pd
@@ -9,6 +10,7 @@ from crowdui.answers.evidence import (
     Counts,
     content_of,
     is_aside,
+    is_numeric,
     like_others,
     repeats,
     values_in,
@@ -76,4 +78,6 @@ def _direction(table: pd.DataFrame, counts: Mapping[str, Counts]) -> str:
 
 def _answer_like(counts: Mapping[str, Counts]) -> list[str]:
     """The columns that hold what others hold, or that are numbered along with others."""
-    return [*like_others(counts), *(name for family in families(counts).values() for name in family)]
+    holders = Counter(text for used in counts.values() for text in used)
+    echoing = [name for name, used in counts.items() if not is_numeric(used) and any(holders[t] > 1 for t in used)]
+    return [*like_others(counts), *echoing, *(name for family in families(counts).values() for name in family)]
