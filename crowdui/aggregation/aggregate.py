@@ -27,8 +27,8 @@ from crowdui.base.text import counted
 from crowdui.design.mistake_costs import Costs, Matrix, cost_matrix
 from crowdui.design.recall import costs_for
 from crowdui.study.gold import LabelSource
-from crowdui.study.items import ItemSource
 from crowdui.study.predictions import ModelSource
+from crowdui.study.items import ItemSource
 from crowdui.study.sources import DesignSource
 
 ENOUGH_TO_AIM = 20  # tasks expected to have a label whose recall is a goal

@@ -140,9 +140,7 @@ def _with_predicted(answered: Cells, models: Predictions) -> tuple["pd.Index[str
 
 def _split(answers: pd.DataFrame, designs: Mapping[str, Design]) -> list[tuple[str, Design | None, Ints]]:
     """Each design's rows, and the name of its arm if there are several. Arms that differ only in wording are one."""
-    masks = (
-        split_arms(answers, designs) if len(designs) > 1 and len(answers) else dict.fromkeys(designs, np.ones(1, bool))
-    )
+    masks = split_arms(answers, designs) if len(designs) > 1 and len(answers) else dict.fromkeys(designs, np.ones(1, bool))
     alike: dict[str, list[str]] = {}
     for name in masks:
         alike.setdefault(designs[name].fingerprint, []).append(name)

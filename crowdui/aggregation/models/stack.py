@@ -54,9 +54,7 @@ class Stack:
         if not len(matrices):
             return np.asarray(start_bias + BIAS_SPREAD * bias + np.einsum("ivk,v->ik", views, scales))
         whole = self._spreads[1] * matrices.reshape(count, labels, labels) + scales[:, None, None] * np.eye(labels)
-        return np.asarray(
-            start_bias + BIAS_SPREAD * bias + views.reshape(-1, count * labels) @ whole.reshape(-1, labels)
-        )
+        return np.asarray(start_bias + BIAS_SPREAD * bias + views.reshape(-1, count * labels) @ whole.reshape(-1, labels))
 
     def gradient(self, views: Floats, slopes: Floats) -> Floats:
         """Of a function with respect to the weights, given its `slopes` with respect to the logits."""

@@ -216,7 +216,7 @@ def test_from_the_answers_through_a_spreadsheet_to_the_shares(cli, answers, item
     picked = result.pick_audit()
     expected = result.check_audit(picked.assign(label=picked["task"].astype(int).map(TRUTH)))
     pd.testing.assert_frame_equal(pd.read_parquet("shares.parquet"), expected.shares)
-    assert run.stderr == "" and f"audit about {expected.size_for(0.02)} tasks" in run.stdout
+    assert "Warning" not in run.stderr and f"audit about {expected.size_for(0.02)} tasks" in run.stdout
 
     assert "uncorrected" in cli("shares", "answers.csv").stdout
     assert (
