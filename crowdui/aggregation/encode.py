@@ -1,7 +1,8 @@
 """From a table of answers to arrays, in an order of their own, so that the order of the rows never matters."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from crowdui.aggregation.beliefs import stated_beliefs
-from crowdui.aggregation.models.claims import claims_of, labels_in
+from crowdui.aggregation.claims import claims_of, labels_in
 from crowdui.aggregation.votes import NONE, Votes
 from crowdui.answers.beliefs import belief_columns
 from crowdui.answers.checks import split_arms
@@ -47,6 +48,28 @@ class Encoded:
     workers: "pd.Index[str]"
     arms: tuple[Arm, ...]
 
+    @cached_property
+    def everyone(self) -> Votes:
+        """All the arms' answers under the first arm's labels. With several, each choice stands for its label alone."""
+        first = self.arms[0]
+        if len(self.arms) == 1:
+            return first.votes
+        named = [
+            np.array([*map(first.labels.index, arm.labels), len(first.labels)])[arm.votes.votes_for][arm.votes.choice]
+            for arm in self.arms
+        ]
+        task, worker = (np.concatenate([getattr(arm.votes, name) for arm in self.arms]) for name in ("task", "worker"))
+        choice, votes_for = np.concatenate(named), np.append(np.arange(len(first.labels)), NONE)
+        return replace(first.votes, task=task, worker=worker, choice=choice, votes_for=votes_for, beliefs=None)
+
+    def answered(self) -> "Encoded":
+        """Without the models, and the tasks that have only their predictions."""
+        if not self.arms[0].votes.models:
+            return self
+        tasks = np.flatnonzero(self.everyone.per_task)
+        arms = (replace(arm, votes=replace(arm.votes, models=()).of_tasks(tasks)) for arm in self.arms)
+        return Encoded(self.tasks[tasks], self.workers, tuple(arms))
+
 
 def as_order(order: Sequence[Any] | str | None) -> list[str] | None:
     if order is None:
@@ -61,12 +84,16 @@ def as_order(order: Sequence[Any] | str | None) -> list[str] | None:
 
 def encode_inputs(inputs: Collected, *, order: Sequence[str] | None = None, arm: str | None = None) -> Encoded:
     """Read and number the answers. Each arm's `votes` is ready for any method, whole or after `Votes.take`."""
-    answers = inputs.read(arm=arm) if inputs.sources or not inputs.models else no_answers()
+    if not inputs.sources and not inputs.models:
+        raise CrowdUIError("No file of answers was given. Name at least one.")
+    answers = inputs.read(arm=arm) if inputs.sources else no_answers()
     if not inputs.arms and "design" in answers:
         warn(
             "These answers were collected with a design, but none was given, so its choices are taken for labels. "
             "Unless it is the plain question, give it as `design`."
         )
+    if not inputs.models and (used := [store.path for store in inputs.stores if store.had_models]):
+        warn(f"{used[0]} asked only about the items that models were unsure of. Give `models`, or the study too.")
     encoded = encode(answers, inputs.arms, gold=inputs.known, order=order, models=inputs.models)
     del answers
     pa.default_memory_pool().release_unused()  # or Arrow keeps the text's memory, which numpy cannot use
@@ -89,7 +116,7 @@ def encode(
     tasks, task = _ranked(answers["task"]) if models is None else _with_predicted(answers["task"], models)
     workers, worker = _ranked(answers["worker"])
     known = _gold_of(tasks, gold or {})
-    arms = []
+    arms: list[Arm] = []
     for name, design, rows in _split(answers, designs):
         labels = design.labels if design else _labels_of(answers, known, order, models)
         _check_size(len(tasks), labels)
@@ -109,7 +136,13 @@ def encode(
             order=_levels(labels, order or (labels if design and design.ordered else None)),
             design=design,
             models=claims_of(models, tasks, labels) if models and not arms else (),
+            from_columns=bool(belief_columns(answers)),
         )
+        if votes.beliefs is None and (unused := [n for n in belief_columns(answers) if answers[n].iloc[rows].count()]):
+            warn(
+                f"The answers' column(s) {listing(unused, most=3)} are not used: a worker's chances need a column for "
+                "every label, and a slider or the plain question. If they are a model's, give them as `models`."
+            )
         arms.append(Arm(name, labels, votes))
     if any(set(arm.labels) != set(arms[0].labels) for arm in arms):
         names = listing(arm.name for arm in arms)
@@ -140,7 +173,9 @@ def _with_predicted(answered: Cells, models: Predictions) -> tuple["pd.Index[str
 
 def _split(answers: pd.DataFrame, designs: Mapping[str, Design]) -> list[tuple[str, Design | None, Ints]]:
     """Each design's rows, and the name of its arm if there are several. Arms that differ only in wording are one."""
-    masks = split_arms(answers, designs) if len(designs) > 1 and len(answers) else dict.fromkeys(designs, np.ones(1, bool))
+    masks = (
+        split_arms(answers, designs) if len(designs) > 1 and len(answers) else dict.fromkeys(designs, np.ones(1, bool))
+    )
     alike: dict[str, list[str]] = {}
     for name in masks:
         alike.setdefault(designs[name].fingerprint, []).append(name)

@@ -7,6 +7,7 @@ import numpy as np
 
 from crowdui.base.arrays import Floats, Ints, Mask
 from crowdui.stopping.assessment import Assessment
+from crowdui.study.settings import STOP_AT, Settings
 
 HOPELESS = 0.05  # the chance of settling below which an item is given up
 TOLD_SHARE = 0.75  # but only once its answers are worth this share of what any number of them could be
@@ -29,11 +30,16 @@ class Rule:
     least: int
     cap: int
 
-    def judge(self, assessment: Assessment, posterior: Floats, answers: Ints) -> Verdicts:
-        """An item that is unsettled at the cap is neither settled nor given up."""
+    @classmethod
+    def of(cls, settings: Settings) -> "Rule":
+        return cls(settings.stop_at or STOP_AT, settings.min_answers, settings.answers_per_item)
+
+    def judge(self, assessment: Assessment, posterior: Floats, answers: Ints, vouched: Mask | bool = False) -> Verdicts:
+        """An item that is unsettled at the cap is neither settled nor given up. A `vouched` one needs no answer."""
         sure = assessment.certainty(posterior)
         # The order in which evidence was added up must not decide.
-        settled = (answers >= max(self.least, assessment.fewest_answers)) & (sure >= self.stop_at - 1e-9)
+        fewest = np.maximum(self.least, np.where(vouched, 0, assessment.fewest_answers))
+        settled = (answers >= fewest) & (sure >= self.stop_at - 1e-9)
         # With a correlation of r, n answers are worth n / (1 + r (n − 1)) independent ones, and any number 1 / r.
         repeated = assessment.correlation * answers
         told = repeated / (1 + repeated - assessment.correlation + 1e-12)
