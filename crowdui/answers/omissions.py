@@ -1,6 +1,7 @@
 """What is left out of the answers, and the warning that says so."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -37,11 +38,13 @@ class Omissions:
             "with no worker": blank(answers["worker"]),
         }
         reason = otherwise(answers["left_out"], reasons(why)) if "left_out" in answers else reasons(why)
+        if (kept := blank(reason)).all():
+            return answers
         for text in tally(reason):
             self.note(answers, text, np.asarray(reason == text))
         refused = answers[np.asarray(reason == REJECTED)]
         self.rejected.update(zip(refused["worker"], column(refused, "assignment"), strict=True))
-        return answers[blank(reason)]
+        return answers[kept]
 
     def rejected_elsewhere(self, answers: pd.DataFrame) -> Mask:
         """The rows of assignments that another download shows as rejected."""
@@ -64,13 +67,22 @@ class Omissions:
             warn(f"{source}: left out {self.describe(source)}.{kept}")
 
 
-def find_repeats(answers: pd.DataFrame) -> tuple[Mask, Mask]:
-    """The rows that repeat a worker's answer to an item, and those of them that were asked for, and so earn pay.
+class Repeats(NamedTuple):
+    repeated: Mask
+    asked: Mask  # the repeats that were asked for, and so earn pay
+    tasks: int  # how many there are, which finding the repeats shows at no cost
+    workers: int
+
+
+def find_repeats(answers: pd.DataFrame) -> Repeats:
+    """The rows that repeat a worker's answer to an item.
 
     A page that crowdui built can show a worker the same gold item in another HIT. Among copies of one answer, the
     one that still has its design and its assignment is kept.
     """
-    pair = answers["task"].factorize()[0] * len(answers) + answers["worker"].factorize()[0]
+    size = max(len(answers), 1)
+    pair = answers["task"].factorize()[0] * size + answers["worker"].factorize()[0]
+    tasks, workers = int(pair.max(initial=0)) // size + 1, int((pair % size).max(initial=0)) + 1
     ranked = np.sort(pair)  # sorting takes far less memory than hashing
     rows = np.isin(pair, ranked[1:][ranked[1:] == ranked[:-1]])
     design, arm, assignment = (column(answers[rows], name) for name in ("design", "arm", "assignment"))
@@ -81,4 +93,4 @@ def find_repeats(answers: pd.DataFrame) -> tuple[Mask, Mask]:
     repeated, asked = np.zeros((2, len(answers)), bool)
     repeated[rows] = ~fullest | copies.duplicated(["pair", "detail", "design", "arm"]).to_numpy()
     asked[rows] = repeated[rows] & fullest & ~copies.duplicated().to_numpy()
-    return repeated, asked
+    return Repeats(repeated, asked, tasks, workers)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from crowdui.answers import checks
 from crowdui.answers.beliefs import NUMBERS, belief_columns
-from crowdui.answers.omissions import Omissions, find_repeats
+from crowdui.answers.omissions import Omissions, Repeats, find_repeats
 from crowdui.answers.one_file import ALWAYS, file_names, read_one
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.rows import FILE_WORKER, READ_AS, REJECTED, no_worker, stacked
@@ -66,7 +66,7 @@ def read_sources(
         raise no_worker(alone[0])  # beside other people's answers, it is more likely the gold than one worker's
     names = ", ".join(map(name_of, tables[:3]))
     tables = [checks.check_answers(table, arms) for table in (tables if arm is None else _one_arm(tables, arm))]
-    answers, lacks_paid_repeats = _join(tables, omissions, keep_repeats)
+    answers, repeats = _join(tables, omissions, keep_repeats)
     if not len(answers):
         why = "; ".join(filter(None, map(omissions.describe, omissions.rows)))
         raise CrowdUIError(f"There are no answers in {names}{why and ': left out ' + why}. Check the file.")
@@ -74,13 +74,13 @@ def read_sources(
     known = [name for name in ("assignment", "arm", "design") if name in answers and not blank(answers[name]).all()]
     stated = [*(name for name in NUMBERS if name in answers), *belief_columns(answers)]
     answers = answers[[*ALWAYS, *known, *stated]].reset_index(drop=True)
-    answers.attrs = {READ_AS: readings[0][1]} | ({PAID_REPEATS: True} if lacks_paid_repeats else {})
+    answers.attrs = {READ_AS: readings[0][1]} | ({PAID_REPEATS: True} if repeats.asked.any() and not keep_repeats else {})
     answers = answers if arms else _without_design(answers)
-    _say_read(readings, answers)
+    _say_read(readings, answers, repeats)
     return answers
 
 
-def _say_read(readings: Sequence[tuple[str, str]], answers: pd.DataFrame) -> None:
+def _say_read(readings: Sequence[tuple[str, str]], answers: pd.DataFrame, repeats: Repeats) -> None:
     """Log in one line what was read. The command line prints it."""
     if not _LOG.isEnabledFor(logging.INFO):
         return
@@ -92,7 +92,7 @@ def _say_read(readings: Sequence[tuple[str, str]], answers: pd.DataFrame) -> Non
         for read_as, names in files.items()
     ]
     labels = sorted(tally(answers["label"]).items(), key=lambda label: -label[1])
-    sizes = [counted(answers[name].nunique(), name) for name in ("task", "worker")]
+    sizes = (counted(repeats.tasks, "task"), counted(repeats.workers, "worker"))
     _LOG.info(
         f"Read {', '.join(each[:3])}{', and others' if each[3:] else ''}: {counted(len(answers), 'answer')}, "
         f"{', '.join(sizes)} and {counted(len(labels), 'label')} ({listing((label for label, _ in labels), most=6)})."
@@ -107,21 +107,20 @@ def _one_arm(tables: list[pd.DataFrame], arm: str) -> list[pd.DataFrame]:
     return [table[rows] for table in tables if (rows := np.asarray(column(table, "arm") == found)).any()]
 
 
-def _join(tables: list[pd.DataFrame], omissions: Omissions, keep_repeats: bool) -> tuple[pd.DataFrame, bool]:
-    """All the files' answers, less overlaps and repeats, and whether any that were dropped would earn a bonus."""
+def _join(tables: list[pd.DataFrame], omissions: Omissions, keep_repeats: bool) -> tuple[pd.DataFrame, Repeats]:
+    """All the files' answers, less overlaps and repeats."""
     if len(tables) > 1 and omissions.rejected:
         for at, table in enumerate(tables):
             rejected = omissions.rejected_elsewhere(table)
             omissions.note(table, f"{REJECTED} in another file", rejected)
             tables[at] = table[~rejected]
     answers = stacked(tables)
-    repeated, asked = find_repeats(answers)
-    if keep_repeats:
-        repeated &= ~asked
+    repeats = find_repeats(answers)
+    repeated = repeats.repeated & ~repeats.asked if keep_repeats else repeats.repeated
     ends = np.cumsum([len(table) for table in tables])
     for table, part in zip(tables, np.split(repeated, ends[:-1]), strict=True):
         omissions.note(table, "repeated", part)
-    return answers[~repeated], bool((repeated & asked).any())
+    return answers[~repeated], repeats
 
 
 def _without_design(answers: pd.DataFrame) -> pd.DataFrame:

@@ -22,11 +22,13 @@ _REGIONS = (
 
 def check_tasks(answers: pd.DataFrame, table: pd.DataFrame) -> None:
     """Refuse answers that would mostly be dropped as repeats, because their task is a phase or holds many boxes."""
+    if len(table.columns) < 4:
+        return
     sample = answers.head(SAMPLE)
     is_whole = (sample[["task", "worker", "label"]] != "").all(axis=1).to_numpy()
     sample = sample[is_whole & blank(column(sample, "left_out")) & blank(column(sample, "design"))]
     repeated = sample.duplicated(["task", "worker"])
-    if len(table.columns) < 4 or not repeated.any():
+    if not repeated.any():
         return
     rows = table.loc[sample.index]
     start = f"{name_of(table)}: {repeated.mean():.0%} of the answers repeat a worker's answer to a task"

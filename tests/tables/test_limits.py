@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 
 from crowdui import CrowdUIError
+from crowdui.cli import main
 from crowdui.tables.read import read_table
 
 
@@ -74,6 +75,12 @@ def test_a_deep_study_or_design_is_refused(cli, name, text):
 @pytest.mark.parametrize("number", ["1e-999999999", "1E+0_99999999%"])
 def test_a_huge_exponent_is_refused(cli, number):
     assert "exponent of at most 999" in cli("design", "--labels", "a,b", "--thresholds", number, ok=False).stderr
+
+
+def test_a_command_lets_its_output_spell_out_letters(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", stream := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    main(["--help"], standalone_mode=False)
+    assert stream.errors == "crowdui"
 
 
 def test_redirected_output_survives_a_windows_code_page():
