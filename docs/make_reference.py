@@ -67,7 +67,7 @@ def python_page():
 
 def commands_page():
     sections = [f"# Command reference\n\n{NOTICE}"]
-    root = click.Context(main, info_name="crowdui", terminal_width=110, max_content_width=110)
+    root = click.Context(main, info_name="crowdui", terminal_width=110, **main.context_settings)
     for name in COMMANDS:
         command = main.get_command(root, name)
         sections.append(f"## {name}\n\n```console\n{command.get_help(click.Context(command, root, name))}\n```")

@@ -34,7 +34,8 @@ def anchors(page):
 
 
 def parsed(name, *arguments):
-    return main.get_command(click.Context(main), name).make_context(name, list(arguments)).params
+    root = click.Context(main, **main.context_settings)  # click keeps the help flags of the first context it meets
+    return main.get_command(root, name).make_context(name, list(arguments), root).params
 
 
 def answer_one_sitting(source, items, gold, db, colleague):
