@@ -74,7 +74,9 @@ def read_sources(
     known = [name for name in ("assignment", "arm", "design") if name in answers and not blank(answers[name]).all()]
     stated = [*(name for name in NUMBERS if name in answers), *belief_columns(answers)]
     answers = answers[[*ALWAYS, *known, *stated]].reset_index(drop=True)
-    answers.attrs = {READ_AS: readings[0][1]} | ({PAID_REPEATS: True} if repeats.asked.any() and not keep_repeats else {})
+    answers.attrs = {READ_AS: readings[0][1]} | (
+        {PAID_REPEATS: True} if repeats.asked.any() and not keep_repeats else {}
+    )
     answers = answers if arms else _without_design(answers)
     _say_read(readings, answers, repeats)
     return answers
