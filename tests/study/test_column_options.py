@@ -63,3 +63,11 @@ def test_gold_leaves_out_missing_values_and_unpacks_lists_of_one():
 def test_a_list_to_pay_from_is_never_csv_under_another_name(cli):
     given = ("answers.csv", "--design", "design.json", "--gold", "known.csv", *COLUMNS)
     assert "Name a .csv file" in cli("pay", *given, "--out", "bonuses.parquet", ok=False).stderr
+
+
+def test_an_audit_takes_a_marker_for_a_row_that_is_not_filled_in():
+    labels = ["oak", "elm"] * 20
+    result = aggregate(pd.DataFrame({"task": range(40), "worker": "w", "label": labels}), method="majority")
+    marked, empty = (pd.DataFrame({"task": range(30), "label": [*labels[:29], last]}) for last in ("NA", ""))
+    with pytest.warns(CrowdUIWarning):
+        pd.testing.assert_frame_equal(result.shares(marked), result.shares(empty))
