@@ -1,5 +1,6 @@
 """Read files of answers, from any platform, into one frame."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
@@ -8,32 +9,31 @@ import numpy as np
 import pandas as pd
 
 from crowdui.answers import checks
-from crowdui.answers.beliefs import NUMBERS, belief_columns, read_numbers
-from crowdui.answers.exports import googleforms, labelstudio, mturk, plain, qualtrics, sagemaker, toloka
-from crowdui.answers.exports.rows import REJECTED, stacked
-from crowdui.answers.omissions import Omissions, find_repeats
+from crowdui.answers.beliefs import NUMBERS, belief_columns
+from crowdui.answers.omissions import Omissions, Repeats, find_repeats
+from crowdui.answers.one_file import ALWAYS, file_names, read_one
 from crowdui.answers.options import ReadOptions
+from crowdui.answers.rows import FILE_WORKER, READ_AS, REJECTED, no_worker, stacked
 from crowdui.base.errors import CrowdUIError, warn
-from crowdui.base.files import StrPath, as_path, is_database, is_path
+from crowdui.base.files import StrPath, as_path, is_path
 from crowdui.base.labels import label_matcher
-from crowdui.base.text import listing
+from crowdui.base.text import counted, in_words, listing
 from crowdui.design.design import Design
-from crowdui.store.snapshot import read_store
 from crowdui.tables.arrow import Frame, is_frame
 from crowdui.tables.cells import blank, tally
-from crowdui.tables.columns import column, name_of, with_columns
-from crowdui.tables.read import read_table
+from crowdui.tables.columns import column, name_of
 
 Source: TypeAlias = StrPath | Frame
 Sources: TypeAlias = Source | Iterable[Source]
 
 PAID_REPEATS = "crowdui_paid_repeats_left_out"  # in a frame's attrs: it lacks answers that earn a bonus
-_EXPORTS = (mturk, toloka, sagemaker, labelstudio, qualtrics, googleforms)
-_ALWAYS = ("task", "worker", "label")
+_LOG = logging.getLogger("crowdui")
 
 
 def as_sources(source: Sources) -> list[Source]:
     """One source or several, as a list. A folder stands for the JSON files under it, as SageMaker leaves them."""
+    if isinstance(source, np.ndarray) and source.ndim == 2:
+        return [pd.DataFrame(source)]
     several = isinstance(source, Iterable) and not isinstance(source, str | Mapping) and not is_frame(source)
     sources: list[Source] = []
     for one in source if several and isinstance(source, Iterable) else [source]:
@@ -57,30 +57,48 @@ def read_sources(
 ) -> pd.DataFrame:
     """The answers, checked against their designs. With `arm`, they are that arm's alone."""
     options, omissions = replace(options, is_choice=checks.choice_test(arms)), Omissions()
-    tables = [_read_one(source, options, omissions) for source in sources]
+    tables = [
+        read_one(source, replace(options, file_name=name), omissions)
+        for source, name in zip(sources, file_names(sources), strict=True)
+    ]
+    readings = [(name_of(table), table.attrs[READ_AS]) for table in tables if READ_AS in table.attrs]
+    if len(alone := [name for name, read_as in readings if FILE_WORKER in read_as]) == 1:
+        raise no_worker(alone[0])  # beside other people's answers, it is more likely the gold than one worker's
     names = ", ".join(map(name_of, tables[:3]))
     tables = [checks.check_answers(table, arms) for table in (tables if arm is None else _one_arm(tables, arm))]
-    answers, lacks_paid_repeats = _join(tables, omissions, keep_repeats)
+    answers, repeats = _join(tables, omissions, keep_repeats)
     if not len(answers):
         why = "; ".join(filter(None, map(omissions.describe, omissions.rows)))
         raise CrowdUIError(f"There are no answers in {names}{why and ': left out ' + why}. Check the file.")
     omissions.announce()
     known = [name for name in ("assignment", "arm", "design") if name in answers and not blank(answers[name]).all()]
     stated = [*(name for name in NUMBERS if name in answers), *belief_columns(answers)]
-    answers = answers[[*_ALWAYS, *known, *stated]].reset_index(drop=True)
-    answers.attrs = {PAID_REPEATS: True} if lacks_paid_repeats else {}
-    return answers if arms else _without_design(answers)
+    answers = answers[[*ALWAYS, *known, *stated]].reset_index(drop=True)
+    answers.attrs = {READ_AS: readings[0][1]} | (
+        {PAID_REPEATS: True} if repeats.asked.any() and not keep_repeats else {}
+    )
+    answers = answers if arms else _without_design(answers)
+    _say_read(readings, answers, repeats)
+    return answers
 
 
-def _read_one(source: Source, options: ReadOptions, omissions: Omissions) -> pd.DataFrame:
-    if is_database(source):
-        answers = _read_shape(read_table(read_store(source).answers, name=str(source)), ReadOptions())
-    else:
-        named = filter(None, (options.task_column, options.worker_column, options.label_column))
-        expect = [*named, *(name for shape in (*_EXPORTS, plain) for name in shape.COLUMNS)]
-        answers = _read_shape(read_table(source, expect=expect, name="the frame", encoding=options.encoding), options)
-    checks.check_ending(answers)
-    return read_numbers(checks.with_fingerprints(omissions.sift(answers)))
+def _say_read(readings: Sequence[tuple[str, str]], answers: pd.DataFrame, repeats: Repeats) -> None:
+    """Log in one line what was read. The command line prints it."""
+    if not _LOG.isEnabledFor(logging.INFO):
+        return
+    files: dict[str, list[str]] = {}
+    for name, read_as in readings:
+        files.setdefault(read_as, []).append(name)
+    each = [
+        f"{in_words(names) if len(names) < 4 else f'{names[0]} and {len(names) - 1:,} more'} as {read_as}"
+        for read_as, names in files.items()
+    ]
+    labels = sorted(tally(answers["label"]).items(), key=lambda label: -label[1])
+    sizes = (counted(repeats.tasks, "task"), counted(repeats.workers, "worker"))
+    _LOG.info(
+        f"Read {', '.join(each[:3])}{', and others' if each[3:] else ''}: {counted(len(answers), 'answer')}, "
+        f"{', '.join(sizes)} and {counted(len(labels), 'label')} ({listing((label for label, _ in labels), most=6)})."
+    )
 
 
 def _one_arm(tables: list[pd.DataFrame], arm: str) -> list[pd.DataFrame]:
@@ -91,31 +109,20 @@ def _one_arm(tables: list[pd.DataFrame], arm: str) -> list[pd.DataFrame]:
     return [table[rows] for table in tables if (rows := np.asarray(column(table, "arm") == found)).any()]
 
 
-def _read_shape(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
-    if not len(table):
-        return with_columns(table, {name: column(table, "") for name in _ALWAYS})
-    export = table.drop(columns=list(plain.ROW_NUMBERS), errors="ignore")
-    is_plain = options.rows or export.empty or set(export) >= set(_ALWAYS)
-    reader = plain if is_plain else next((one for one in _EXPORTS if one.matches(export)), plain)
-    answers: pd.DataFrame = reader.read(table if reader is plain else export, options)
-    return answers
-
-
-def _join(tables: list[pd.DataFrame], omissions: Omissions, keep_repeats: bool) -> tuple[pd.DataFrame, bool]:
-    """All the files' answers, less overlaps and repeats, and whether any that were dropped would earn a bonus."""
+def _join(tables: list[pd.DataFrame], omissions: Omissions, keep_repeats: bool) -> tuple[pd.DataFrame, Repeats]:
+    """All the files' answers, less overlaps and repeats."""
     if len(tables) > 1 and omissions.rejected:
         for at, table in enumerate(tables):
             rejected = omissions.rejected_elsewhere(table)
             omissions.note(table, f"{REJECTED} in another file", rejected)
             tables[at] = table[~rejected]
     answers = stacked(tables)
-    repeated, asked = find_repeats(answers)
-    if keep_repeats:
-        repeated &= ~asked
+    repeats = find_repeats(answers)
+    repeated = repeats.repeated & ~repeats.asked if keep_repeats else repeats.repeated
     ends = np.cumsum([len(table) for table in tables])
     for table, part in zip(tables, np.split(repeated, ends[:-1]), strict=True):
         omissions.note(table, "repeated", part)
-    return answers[~repeated], bool((repeated & asked).any())
+    return answers[~repeated], repeats
 
 
 def _without_design(answers: pd.DataFrame) -> pd.DataFrame:

@@ -67,12 +67,14 @@ class Study(Settings):
         models: "ModelSource | None" = None,
         templates: StrPath | None = None,
         encoding: str | None = None,
+        task_column: str | None = None,
+        label_column: str | None = None,
         **settings: Any,
     ) -> "Study":
         """Make a study from a design (or several) and items (a file, a folder of media or a frame).
 
-        `gold` and `practice` are known labels, and `models` are as in `aggregate`. `templates`
-        and `settings` are those of a study.toml.
+        `gold` and `practice` are known labels, and `models` are as in `aggregate`. The other arguments are those of
+        a study.toml.
         """
         refuse_unknown(settings, SETTINGS)
         settings = {name: checked(name, value) for name, value in settings.items() if value is not None}
@@ -85,8 +87,9 @@ class Study(Settings):
             settings = {"stop_at": STOP_AT, "min_answers": 0} | settings
 
         labels = next(iter(arms.values())).labels
-        pool, gold_labels = read_known_items(gold, read_items(items, encoding), labels, "gold", encoding)
-        pool, practice_labels = read_known_items(practice, pool, labels, "practice", encoding)
+        reading = (encoding, task_column, label_column)
+        pool, gold_labels = read_known_items(gold, read_items(items, encoding, task_column), labels, "gold", *reading)
+        pool, practice_labels = read_known_items(practice, pool, labels, "practice", *reading)
         if len(practice_labels) == len(pool):
             raise CrowdUIError("Every item is a practice item, so none is left to label. List only a few as practice.")
         if shown := gold_labels.keys() & practice_labels.keys():
@@ -97,7 +100,7 @@ class Study(Settings):
             items=pool,
             gold=MappingProxyType({task: label for task, label in gold_labels.items() if task not in shown}),
             practice=MappingProxyType(practice_labels),
-            models=None if models is None else read_predictions(models, encoding).among(pool.tasks),
+            models=None if models is None else read_predictions(models, encoding, task_column).among(pool.tasks),
             templates=None if templates is None else as_path(templates).resolve(),
             sources=tuple(paths_in([files, items, gold, practice, models])),
             **settings,

@@ -12,7 +12,7 @@ from crowdui.base.arrays import Floats, Ints, Mask
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.labels import label_matcher
 from crowdui.base.text import counted, listing
-from crowdui.study.gold import LabelSource, label_table, labels_in, tasks_in
+from crowdui.study.gold import LabelSource, label_table, labels_in, tasks_in, typed_labels
 from crowdui.tables.cells import Cells, blank, mapped, numbers, tally
 from crowdui.tables.columns import TRUTH_NAMES, find, name_of, require, row_of
 
@@ -39,8 +39,8 @@ def read_sample(audit: LabelSource, labelled: Labelled, *, ordered: bool, encodi
     column = require(table, *TRUTH_NAMES)
     _check_one_truth(table, column, labelled.labels)
     match = label_matcher(labelled.labels)
-    table[column] = mapped(table[column], lambda text: match(text) or text)
-    known, tasks = labels_in(table, None), tasks_in(table)
+    table[column] = mapped(typed_labels(table, column, labelled.labels), lambda text: match(text) or text)
+    known, tasks = labels_in(table, list(tally(table[column]))), tasks_in(table)
     weights, filled = _weights(table), ~blank(table[column])
     first = _first_rows(table, tasks, filled, weights)
     rows = rows_of(tasks, labelled.tasks)
