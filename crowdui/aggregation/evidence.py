@@ -12,6 +12,8 @@ LEAST_RATIO = 0.04  # with no slider to say otherwise, a stated 0% counts as thi
 
 def map_evidence(votes: Votes) -> Floats:
     """[task, label]: the log likelihood of a task's answers under the design."""
+    if len(votes.task) == 0:
+        return np.zeros((votes.n_tasks, votes.n_labels))
     if votes.design is None:
         return sum_by(votes.task, stated_evidence(votes), votes.n_tasks)
     if not votes.from_slider:

@@ -104,7 +104,7 @@ def _models(given: "ModelSource | None", study: Study | None, options: ReadOptio
     """Those that are given replace the study's."""
     if given is None:
         return study.models if study else None
-    found = read_predictions(given, options.encoding, options.task_column)
+    found = read_predictions(given, options.encoding, options.task_column, options.label_column)
     return found.among(study.items.tasks) if study else found
 
 

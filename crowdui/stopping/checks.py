@@ -6,7 +6,7 @@ Asking only where they are unsure would never show them to be sure and wrong.
 import numpy as np
 import pandas as pd
 
-from crowdui.base.arrays import Floats, Ints, Mask
+from crowdui.base.arrays import Ints, Mask
 
 MOST_CHECKS = 200
 EVERY = 10  # one answer in so many goes to a check, and one item in so many at most
@@ -24,12 +24,7 @@ def random_checks(tasks: "pd.Index[str]", eligible: Mask) -> Ints:
     return rows[np.argsort(keys, kind="stable")[: int(np.ceil(check_count(len(rows))))]]
 
 
-def with_checks(gain: Floats, wanted: Mask, checks: Ints) -> Floats:
-    """The gains, with those of `checks` set so that they are spread evenly among the wanted items of most gain."""
-    others = np.sort(np.delete(gain, checks)[np.delete(wanted, checks)])[::-1]
-    if not len(others):
-        return gain
-    gain = gain.copy()
-    places = np.minimum((EVERY - 1) * np.arange(len(checks)), len(others) - 1)
-    gain[checks] = np.maximum(gain[checks], others[places])
-    return gain
+def with_checks(ranked: Ints, checks: Ints) -> Ints:
+    """The same items, with the `checks` among them moved up to every tenth place."""
+    others = ranked[~np.isin(ranked, checks)]
+    return np.insert(others, np.minimum((EVERY - 1) * np.arange(1, len(checks) + 1), len(others)), checks)

@@ -59,7 +59,7 @@ class LiveRule:
         self._states[work], self._gains[work] = _states(standing.verdicts), standing.gain
         self._moved = lru_cache(maxsize=4096)(self._move)
         self.method, self.answers = assessment.method, len(votes.task)
-        seen, ranked = standing.answers > 0, standing.ranked(self._rule)
+        seen, ranked = standing.answers > 0, standing.ranked
         self.mean_certainty = float(standing.verdicts.certainty[seen].mean()) if seen.any() else None
         self.unseen = tasks[work[ranked[~seen[ranked]]]]  # wanted, with no answer yet, and the most useful first
         self.by_models = int((standing.verdicts.settled & ~seen).sum())

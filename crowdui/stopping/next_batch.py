@@ -161,7 +161,7 @@ def _choose(
     work: _Work, assessment: Assessment, rule: Rule, step: int, allowance: Allowance, study: Study | None
 ) -> Batch:
     standing, spent = Standing.of(work.votes, work.tasks, work.rows, assessment, rule), len(work.votes.task)
-    answers, (sure, settled, given_up), ranked = standing.answers, standing.verdicts, standing.ranked(rule)
+    answers, (sure, settled, given_up), ranked = standing.answers, standing.verdicts, standing.ranked
     room = np.where(standing.wanted, rule.cap - answers, 0)
     step = min(step, int(room.max(initial=1)))
     wanted = ranked[room[ranked] >= step]

@@ -22,6 +22,7 @@ class Standing:
     verdicts: Verdicts
     gain: Floats
     wanted: Mask  # it is neither settled, given up nor at the cap
+    ranked: Ints  # the wanted tasks, the most useful first
 
     @classmethod
     def of(cls, votes: Votes, tasks: "pd.Index[str]", rows: Ints, assessment: Assessment, rule: Rule) -> "Standing":
@@ -41,9 +42,7 @@ class Standing:
             gain[once] = balanced(gain[once], votes.counts[rows[once]].argmax(axis=1))
         verdicts = rule.judge(assessment, posterior, answers, vouched)
         wanted = ~verdicts.settled & ~verdicts.given_up & (answers < rule.cap)
-        return cls(answers, posterior, verdicts, with_checks(gain, wanted, unchecked) if votes.models else gain, wanted)
-
-    def ranked(self, rule: Rule) -> Ints:
-        """The wanted tasks, the most useful first."""
-        ranks = np.lexsort((self.verdicts.certainty, -self.gain.round(12), np.minimum(self.answers, rule.least)))
-        return np.asarray(ranks[self.wanted[ranks]])
+        ranks = np.lexsort((verdicts.certainty, -gain.round(12), np.minimum(answers, rule.least)))
+        ranked = with_checks(ranks[wanted[ranks]], unchecked)
+        gain[ranked] = np.maximum.accumulate(gain[ranked][::-1])[::-1]  # so that a check keeps its place on the server
+        return cls(answers, posterior, verdicts, gain, wanted, ranked)

@@ -1,28 +1,25 @@
 """Read what models said about the items: probabilities, scores or plain labels, from one model or several."""
 
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from crowdui.base.arrays import Floats, Ints, Mask
 from crowdui.base.errors import CrowdUIError
-from crowdui.base.files import StrPath
 from crowdui.base.labels import fold
 from crowdui.base.text import listing
-from crowdui.tables.arrow import Frame, is_frame
+from crowdui.study.gold import LabelSource, label_table, tasks_in
 from crowdui.tables.cells import Cells, blank, distinct, numbers, passing
-from crowdui.tables.columns import CONTENT_NAMES, ITEM_NAMES, column, find, name_of, require, row_of
-from crowdui.tables.read import read_table
+from crowdui.tables.columns import also_named, column, find, name_of, row_of
+from crowdui.tables.markers import MISSING
 
 MAX_MODELS = 50
 ONE_MODEL = "model"  # its name, in a table with no model column
-_LABEL_NAMES = ("prediction", "predicted", "predicted_label", "pred", "label")
+_LABEL_NAMES = ("prediction", "predicted", "predicted_label", "pred")
 _SURE_NAMES = ("confidence", "probability", "score")
-_MISSING = ("", "na", "nan", "n/a", "null", "none")
 _FORMS = "task and p_<label> for each label, or task and label, with a model column if there are several models"
 
 
@@ -64,20 +61,17 @@ class Predictions:
         return replace(self, tasks=tasks, models=tuple(model.moved(places) for model in reaching))
 
 
-ModelSource: TypeAlias = "StrPath | Frame | pd.Series[Any] | Mapping[Any, Any] | Predictions"
+ModelSource: TypeAlias = "LabelSource | Predictions"
 
 
-def read_predictions(source: ModelSource, encoding: str | None = None, task_column: str | None = None) -> Predictions:
-    """From a file, a frame, a Series or `{task: label}`. `task_column` names the tasks, if the table has it."""
+def read_predictions(
+    source: ModelSource, encoding: str | None = None, task_column: str | None = None, label_column: str | None = None
+) -> Predictions:
+    """From a file, a frame, a Series or `{task: label}`. The columns that are named count if the table has them."""
     if isinstance(source, Predictions):
         return source
-    if isinstance(source, Mapping | pd.Series):
-        source = pd.DataFrame(list(source.items()), columns=["task", "label"], dtype=object)
-    if not (isinstance(source, str | os.PathLike) or is_frame(source)):
-        raise CrowdUIError(f"Give `models` as a file or a DataFrame with {_FORMS}, not {type(source).__name__}.")
-    own = [task_column] if task_column else []
-    table = read_table(source, expect=[*own, *ITEM_NAMES, "model", *_LABEL_NAMES], name="the models", encoding=encoding)
-    tasks = table[find(table, *own) or require(table, *ITEM_NAMES, *CONTENT_NAMES)]
+    table = label_table(source, "the models", encoding, task_column, label_column, "model", *_LABEL_NAMES)
+    tasks, said = tasks_in(table, task_column), find(table, *_LABEL_NAMES) or also_named(table, label_column)
     model, names = distinct(column(table, "model", "model_name"))
     if len(names) > MAX_MODELS:
         raise CrowdUIError(
@@ -90,13 +84,13 @@ def read_predictions(source: ModelSource, encoding: str | None = None, task_colu
     outputs = []
     for at in names.argsort().tolist():
         rows = model == at
-        outputs.append(_output(table if rows.all() else table[rows], names[at] or ONE_MODEL, task[rows], ids))
+        outputs.append(_output(table if rows.all() else table[rows], names[at] or ONE_MODEL, task[rows], ids, said))
     if not (found := tuple(output for output in outputs if len(output.rows))):
         raise CrowdUIError(f"{name_of(table)} holds no predictions. It needs {_FORMS}.")
     return Predictions(name_of(table), ids, found)
 
 
-def _output(table: pd.DataFrame, name: str, task: Ints, ids: "pd.Index[str]") -> ModelOutput:
+def _output(table: pd.DataFrame, name: str, task: Ints, ids: "pd.Index[str]", said: str | None) -> ModelOutput:
     """A model's rows, less those in which it says nothing."""
     columns = {title: _numbers(table, title) for title in table.columns if title[:2].lower() == "p_"}
     columns = {title: values for title, values in columns.items() if not np.isnan(values).all()}
@@ -107,7 +101,7 @@ def _output(table: pd.DataFrame, name: str, task: Ints, ids: "pd.Index[str]") ->
         values = np.column_stack([columns.pop(title) for title in list(columns)])
         kept = _once(table, task, ids, np.asarray(~np.isnan(values).all(axis=1)), values)
         return _with_numbers(name, task[kept], labels, values if kept.all() else values[kept], table.loc[kept, []])
-    if (title := find(table, *_LABEL_NAMES)) is None:
+    if (title := said or find(table, "label")) is None:
         if any(title[:2].lower() == "p_" for title in table.columns):
             return ModelOutput(name, "labels", task[:0], (), None)
         hint = " Name a score by the label that it is for, as in p_toxic." if find(table, *_SURE_NAMES) else ""
@@ -144,7 +138,7 @@ def _numbers(table: pd.DataFrame, title: str) -> Floats:
     cells: Cells = table[title]
     values = numbers(cells)
     if (wrong := np.isnan(values)).any():
-        wrong[wrong] = ~passing(cells[wrong], lambda text: text.lower() in _MISSING)
+        wrong[wrong] = ~passing(cells[wrong], lambda text: not text or text in MISSING)
         _refuse(table, wrong, f"{title} is {cells.iloc[int(wrong.argmax())]!r}. Give a number, such as 0.8")
     return values
 

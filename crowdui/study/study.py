@@ -100,7 +100,9 @@ class Study(Settings):
             items=pool,
             gold=MappingProxyType({task: label for task, label in gold_labels.items() if task not in shown}),
             practice=MappingProxyType(practice_labels),
-            models=None if models is None else read_predictions(models, encoding, task_column).among(pool.tasks),
+            models=None
+            if models is None
+            else read_predictions(models, encoding, task_column, label_column).among(pool.tasks),
             templates=None if templates is None else as_path(templates).resolve(),
             sources=tuple(paths_in([files, items, gold, practice, models])),
             **settings,

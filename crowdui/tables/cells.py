@@ -5,10 +5,12 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from crowdui.base.arrays import Floats, Ints, Mask
 
@@ -124,5 +126,8 @@ def cell_number(text: str) -> float:
 
 
 def numbers(cells: Cells) -> Floats:
+    with suppress(pa.ArrowInvalid):  # a column of plain numbers needs no look at each
+        plain = np.asarray(pa.array(cells.mask(blank(cells))).cast(pa.float64()))
+        return np.where(np.isfinite(plain), plain, np.nan)
     codes, values = distinct(cells)
     return np.fromiter(map(cell_number, values.tolist()), np.float64)[codes]

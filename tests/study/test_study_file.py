@@ -36,6 +36,7 @@ def test_init_writes_the_same_study_as_the_shorthand(cli, load):
 def test_every_setting_that_init_comments_out_can_be_switched_on(cli, load):
     cli("init")
     Path("templates").mkdir()
+    Path("scores.csv").write_text("task,p_granite\nd,0.4\n")
     text = Path("study.toml").read_text().split("# [arms]")[0]
     study = load(re.sub(r"(?m)^# (\w+ = )", r"\1", text))
     assert all(getattr(study, name) not in (None, "") for name in SETTINGS)

@@ -204,7 +204,7 @@ def test_the_commands_take_models_and_never_replace_them(cli, world, answers):
     given = ("answers.csv", "--models", "scores.parquet")
     assert cli("aggregate", *given, "--out", "labels.csv").exit_code == 0
     assert len(pd.read_csv("labels.csv")) == 2000
-    assert cli("aggregate", *given, "--out", "scores.parquet").exit_code != 0
+    assert "would replace" in cli("aggregate", *given, "--out", "scores.parquet", ok=False).stderr
     assert cli("audit", *given).exit_code == cli("report", *given).exit_code == 0
     page = crowdui.report("answers.csv", models="scores.parquet").html
     assert "&lt;b&gt;llm" in page
