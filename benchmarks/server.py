@@ -26,6 +26,7 @@ from crowdui.store.snapshot import read_store
 
 TARGET_PER_SECOND = 300
 SITTING, GOLD = 20, 4
+MODES = {"no stopping": "", "stopping": "stop_at = 0.999", "models": 'stop_at = 0.999\nmodels = "scores.csv"'}
 HIDDEN = re.compile(r'type="hidden" name="(\w+)" value="([^"]*)"')
 
 
@@ -63,21 +64,25 @@ async def crowd(port, workers, design):
     return np.concatenate(await asyncio.gather(*(client.work(design) for client in clients)))
 
 
-def write_study(folder, items, design):
+def write_study(folder, items, design, mode):
     design.save(folder / "design.json")
     tasks = [f"item-{n}" for n in range(items)]
     pd.DataFrame({"task": tasks, "text": tasks}).to_csv(folder / "items.csv", index=False)
     pd.DataFrame({"task": tasks[:20], "label": design.labels * 10}).to_csv(folder / "gold.csv", index=False)
+    chances = np.random.default_rng(0).beta(0.5, 2, items)
+    pd.DataFrame({"task": tasks, "p_granite": chances}).to_csv(folder / "scores.csv", index=False)
+    files = 'design = "design.json"\nitems = "items.csv"\ngold = "gold.csv"\n'
+    (folder / "study.toml").write_text(files + MODES[mode], "utf-8")
 
 
-def measure(items, workers):
+def measure(items, workers, mode):
     # A thousand items need about all that these workers can do, so they compete for the last places.
     cap = math.ceil(workers * (SITTING - GOLD) / 1000)
     design = crowdui.optimize({"carpet": 0.8, "granite": 0.2}, noise=0.5, workers=cap, thresholds=[0.8])
     with tempfile.TemporaryDirectory(dir=".") as name:  # not the system's folder, which may be in memory
         folder = Path(name)
-        write_study(folder, items, design)
-        command = [sys.executable, "-m", "crowdui", "serve", "design.json", "items.csv", "--gold", "gold.csv"]
+        write_study(folder, items, design, mode)
+        command = [sys.executable, "-m", "crowdui", "serve", "study.toml"]
         began = time.perf_counter()
         with subprocess.Popen([*command, "--port", "0"], cwd=folder, stdout=subprocess.PIPE, text=True) as server:
             try:
@@ -92,7 +97,7 @@ def measure(items, workers):
         stored = read_store(folder / "study.db")
     most = stored.answers["task"].value_counts().drop(list(stored.gold), errors="ignore").max()
     print(
-        f"{items:>9,} items: {len(waits) / seconds:5.0f} answers a second (target {TARGET_PER_SECOND}), "
+        f"{items:>9,} items, {mode}: {len(waits) / seconds:5.0f} answers a second (target {TARGET_PER_SECOND}), "
         f"{1000 * busy / len(waits):.2f} ms of server CPU each, 99% within {np.quantile(waits, 0.99):.2f} s\n"
         f"{'':17}{len(waits):,} acknowledged, {len(stored.answers):,} stored, at most {most} an item (cap {cap}); "
         f"{len(stored.workers)} workers; start {ready - began:.1f} s, {megabytes:.0f} MB"
@@ -105,4 +110,5 @@ if __name__ == "__main__":
     parser.add_argument("--workers", type=int, default=300)
     arguments = parser.parse_args()
     for count in arguments.items:
-        measure(count, arguments.workers)
+        for mode in MODES:
+            measure(count, arguments.workers, mode)

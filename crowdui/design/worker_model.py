@@ -8,6 +8,7 @@ tells. Where items differ (see `hard_items`), the samples follow the item's look
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -22,6 +23,7 @@ from crowdui.design.hard_items import TYPICAL_SHARE, clarities, looks_from
 from crowdui.design.histograms import count_histograms, histograms
 
 MAX_SAMPLES = 100
+NOISE_STEPS = 10_000  # a noise that is found from an accuracy has four decimals
 MAX_HARD_ITEMS = 0.45
 MAX_BELIEF_ENTRIES = 10_000_000  # count vectors × labels: every one is certified, so all must fit in memory
 
@@ -71,8 +73,6 @@ class WorkerModel:
 
         By default there are as many hard items as a typical real crowd of that accuracy has.
         """
-        from scipy.optimize import brentq
-
         target = chance(accuracy, "The workers' accuracy")
         hard = float(f"{TYPICAL_SHARE * (1 - target):.3g}") if hard_items is None else hard_items
         low, high = cls(1e-4, samples, hard), cls(1 - 1e-4, samples, hard)
@@ -89,10 +89,10 @@ class WorkerModel:
         if target >= low.plain_accuracy(labels):
             return low
 
-        def excess(noise: float) -> float:
-            return replace(low, noise=noise).plain_accuracy(labels) - target
+        def too_noisy(step: int) -> bool:
+            return replace(low, noise=(step + 0.5) / NOISE_STEPS).plain_accuracy(labels) < target
 
-        return replace(low, noise=round(brentq(excess, low.noise, high.noise, xtol=1e-6), 4))
+        return replace(low, noise=bisect_left(range(NOISE_STEPS), True, lo=1, key=too_noisy) / NOISE_STEPS)
 
     @property
     def most_samples(self) -> int:

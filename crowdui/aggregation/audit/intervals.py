@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy  # its optimiser is slow to import, and loads on first use
 from scipy.special import ndtri
 
 from crowdui.base.arrays import Floats
@@ -79,7 +79,7 @@ def weight_scale(weights: Floats, tasks: int) -> float:
         return float(1 / weights.max())
     if scale * weights.min() >= 1:
         return scale
-    return scale * brentq(lambda part: np.maximum(part * scale * weights, 1).sum() - tasks, 0, 1 + 1e-9)
+    return scale * scipy.optimize.brentq(lambda part: np.maximum(part * scale * weights, 1).sum() - tasks, 0, 1 + 1e-9)
 
 
 def fit_slope(predicted: Floats, true: Floats, weights: Floats) -> Slope:
@@ -131,7 +131,7 @@ def part_of_sum(part: Interval, rest: Interval) -> Interval:
             error = np.hypot((1 - share) * (one.value - one.low), share * (other.high - other.value))
             return float((1 - share) * one.value - share * other.value - error)
 
-        return 0.0 if excess(0) <= 0 else brentq(excess, 0, 1)
+        return 0.0 if excess(0) <= 0 else scipy.optimize.brentq(excess, 0, 1)
 
     return Interval(part.value / (part.value + rest.value), least(part, rest), 1 - least(rest, part))
 

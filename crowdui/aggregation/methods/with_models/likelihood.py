@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 
 from crowdui.aggregation.methods.with_models.stack import Stack
 from crowdui.aggregation.votes import NONE
@@ -67,4 +66,6 @@ class Training:
 
 def least(loss: Callable[[Floats], tuple[float, Floats]], start: Floats) -> Floats:
     """Where a function, which also gives its gradient, is least."""
+    from scipy.optimize import minimize  # slow to import, and most answers do without it
+
     return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": ROUNDS, "ftol": 1e-8}).x)
