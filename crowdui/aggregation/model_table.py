@@ -26,6 +26,7 @@ from crowdui.base.summary import Block, Rows
 UNCHECKED_SPREAD = 0.1
 _DOUBT_QUANTILES = (0.01, 0.03, 0.1, 0.3, 0.7, 0.9, 0.97, 0.99)  # the bands into which a model's numbers are cut
 _MOST_BANDED_LABELS = 30
+_LEAST_ROOM = 0.01
 
 
 def model_table(votes: Votes, labels: Sequence[str], found: Estimate) -> pd.DataFrame:
@@ -99,7 +100,10 @@ def _accuracy(votes: Votes, tasks: Ints, said: Ints, posterior: Floats) -> Inter
     angle, variance = np.arcsin(np.sqrt(expected.mean())), UNCHECKED_SPREAD**2
     if len(known):
         miss, count = np.average(misses, weights=weights), weights.sum() ** 2 / (weights @ weights)
-        checked = np.arcsin(np.sqrt(np.clip(expected.mean() + miss, 0, 1)))
+        # Gold that was picked among the doubtful tasks has more room for error than the others do.
+        room = expected * (1 - expected) + _LEAST_ROOM
+        checked = expected.mean() + miss * min(room.mean() / room[gold != NONE].mean(), 1)
+        checked = np.arcsin(np.sqrt(np.clip(checked, 0, 1)))
         # One more task that is wholly wrong, so that a few without a miss do not claim that there are none.
         noise = (np.average((misses - miss) ** 2, weights=weights) + 1 / count) / count
         noise = min(noise / max(np.sin(angle + checked), 0.1) ** 2, 1 / (4 * count))

@@ -18,7 +18,8 @@ from crowdui.base.arrays import Floats, Ints, chunks, softmax
 
 # Chosen on the four sets with models of docs/benchmarks.md, and on sets made from the public crowds.
 TRUST = 0.6  # the power to which unchecked probabilities are raised
-SCALE_SPREAD = 1.0  # the prior's standard deviation of a scale, for a view whose root mean square is 1
+SCALE_SPREAD = 1.0  # the prior's standard deviation of a scale, for log probabilities whose root mean square is 1
+LESSER_VIEW = 0.3  # the root mean square of each view but the first, so that a slope is learned before a bend
 MATRIX_SPREAD = 0.2
 BIAS_SPREAD = 1.0
 MOST_MATRIX_LABELS = 30  # past this, there are no matrices
@@ -104,12 +105,14 @@ class Stack:
 
     @cached_property
     def _standard(self) -> tuple[Floats, Floats]:
-        """Each view's mean for each label, and its root mean square about that."""
+        """Each view's mean for each label, and what to divide it by."""
         views, made = self._raw(self.sample)
         count = np.maximum(made.sum(axis=0), 1)
         mean = views.sum(axis=0) / count
         squares = (((views - mean) * made) ** 2).sum(axis=0) / count
-        return mean, np.where(squares.max(axis=1) > 1e-12, np.sqrt(squares.mean(axis=1)), 1.0)
+        spread = np.where(squares.max(axis=1) > 1e-12, np.sqrt(squares.mean(axis=1)), 1.0)
+        spread[len(self._distinct) :] /= LESSER_VIEW
+        return mean, spread
 
     @cached_property
     def _spreads(self) -> tuple[float, float]:
