@@ -65,6 +65,10 @@ def is_numeric(counts: Counts) -> bool:
     return bool(counts) and not any(math.isnan(cell_number(text)) for text in counts)
 
 
+def fractions(counts: Counts) -> list[str]:
+    return [text for text in counts if re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", text)]
+
+
 def repeats(cells: Cells) -> bool:
     """Whether a column repeats itself too much to name the rows of a table."""
     return 3 * len(tally(cells)) < 2 * (cells != "").sum()

@@ -33,7 +33,7 @@ from crowdui.answers.task_check import check_tasks
 from crowdui.base.files import StrPath, as_path, is_database, is_path
 from crowdui.store.snapshot import read_store
 from crowdui.tables.arrow import Frame, is_frame
-from crowdui.tables.columns import column, name_of, with_columns
+from crowdui.tables.columns import column, name_of, with_columns, with_joined
 from crowdui.tables.limits import too_deep
 from crowdui.tables.markers import NOT_APPLICABLE
 from crowdui.tables.read import UNFINISHED, read_table
@@ -77,7 +77,11 @@ def read_one(source: StrPath | Frame, options: ReadOptions, omissions: Omissions
         table, options = read_table(read_store(source).answers, name=str(source)), ReadOptions()
     else:
         named = filter(None, (options.task_column, options.worker_column, options.label_column))
-        expect = [*named, *(name for shape in (*_EXPORTS, shapes) for name in shape.COLUMNS)]
+        expect = [
+            *named,
+            *(options.task_column or "").split(",")[:-1],
+            *(name for shape in (*_EXPORTS, shapes) for name in shape.COLUMNS),
+        ]
         table = read_table(source, expect=expect, name="the frame", encoding=options.encoding)
     if not len(table):
         return with_columns(table, {name: column(table, "") for name in ALWAYS})
@@ -91,7 +95,7 @@ def read_one(source: StrPath | Frame, options: ReadOptions, omissions: Omissions
     if reader in _SURVEYS:
         options = replace(options, labels=(*options.labels, *NOT_APPLICABLE))
     try:
-        answers = reader.read(table if reader is shapes else export, options)
+        answers = reader.read(with_joined(table if reader is shapes else export, options.task_column), options)
         read_as = "a study's database" if stored else answers.attrs[READ_AS]
         answers = single_labels(checks.with_fingerprints(answers), options, has_markers=has_markers)
     except RecursionError:

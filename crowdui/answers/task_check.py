@@ -2,13 +2,14 @@
 
 import pandas as pd
 
-from crowdui.answers.evidence import SAMPLE
+from crowdui.answers.evidence import SAMPLE, repeats
+from crowdui.answers.roles import Roles
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.text import listing
 from crowdui.tables.cells import blank
-from crowdui.tables.columns import CONTENT_NAMES, TASK_NAMES, column, has, name_of
+from crowdui.tables.columns import column, has, name_of
 
-_ITEM_IDS = (*TASK_NAMES, "HITId", "ASSIGNMENT:task_id", "_unit_id", "_task_hash", "id", *CONTENT_NAMES)
+_TASK, _WHO = "the task", "the worker"
 _REGIONS = (
     ("xmin",),
     ("x1", "y1"),
@@ -30,7 +31,6 @@ def check_tasks(answers: pd.DataFrame, table: pd.DataFrame) -> None:
     repeated = sample.duplicated(["task", "worker"])
     if not repeated.any():
         return
-    rows = table.loc[sample.index]
     start = f"{name_of(table)}: {repeated.mean():.0%} of the answers repeat a worker's answer to a task"
     if repeated.mean() >= 0.1 and any(all(has(table, name) for name in names) for names in _REGIONS):
         raise CrowdUIError(
@@ -40,17 +40,14 @@ def check_tasks(answers: pd.DataFrame, table: pd.DataFrame) -> None:
     if repeated.mean() < 0.3 or sample.duplicated(["task", "worker", "label"]).sum() == repeated.sum():
         return  # downloads that overlap agree with each other
     start += f", such as {listing(sample['task'][repeated.to_numpy()].iloc[:1])}, so that may not name the item"
-    for name in filter(None, (has(table, name) for name in _ITEM_IDS)):
-        other = sample.assign(other=rows[name].array)
-        shared = other["other"].duplicated().any() or repeated.mean() >= 0.7  # a row's own id is no item
-        if shared and 2 * other.duplicated(["other", "worker"]).sum() < repeated.sum():
-            raise CrowdUIError(f"{start}. Give `task_column={name!r}`, or name the column that does.")
-        if shared and 2 * other.duplicated(["task", "other", "worker"]).sum() < repeated.sum():
-            raise CrowdUIError(
-                f"{start}: {name!r} tells them apart. Read the rows of one {name!r} at a time, or join the two "
-                "columns into one. To count only the first answer, name the `task_column`."
-            )
-    if repeated.mean() >= 0.7:
+    rows = table.loc[sample.index].reset_index(drop=True)
+    names = [name for name in rows.columns if not rows[name].equals(sample["label"].reset_index(drop=True))]
+    roles = Roles(rows.assign(**{_TASK: sample["task"].array, _WHO: sample["worker"].array}))
+    if key := roles.item(_WHO, names):
+        raise CrowdUIError(f"{start}. Give `task_column={','.join(key)!r}`, or name the column that does.")
+    fields = [name for name in roles.fields(_WHO, names) if repeats(rows[name])]
+    if repeated.mean() >= 0.7 or any(roles.repeated(_TASK, _WHO, name) < 0.7 * repeated.mean() for name in fields):
         raise CrowdUIError(
-            f"{start}. Name the column that does with `task_column`, out of {listing(table.columns, most=12)}."
+            f"{start}. Give `task_column` the column that does, or several joined by commas, out of "
+            f"{listing(table.columns, most=12)}. Of a worker's answers to one task, the first counts."
         )

@@ -26,6 +26,7 @@ from crowdui.tables.columns import (
     has,
     name_of,
     row_of,
+    with_joined,
 )
 from crowdui.tables.markers import missing_markers
 from crowdui.tables.read import read_table
@@ -100,7 +101,8 @@ def label_table(source: LabelSource, name: str, encoding: str | None, *columns: 
         source = pd.DataFrame(list(source.items()), columns=["task", "label"], dtype=object)
     if not (is_frame(source) or is_path(source)):
         raise CrowdUIError(f"Give {name} as a file, a DataFrame or {{task: label}}, not {type(source).__name__}.")
-    return read_table(source, expect=[*filter(None, columns), *ITEM_NAMES, *TRUTH_NAMES], name=name, encoding=encoding)
+    table = read_table(source, expect=[*filter(None, columns), *ITEM_NAMES, *TRUTH_NAMES], name=name, encoding=encoding)
+    return with_joined(table, columns[0] if columns else None)
 
 
 def _label_header(table: pd.DataFrame, label_column: str | None) -> str:

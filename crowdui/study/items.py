@@ -15,7 +15,7 @@ from crowdui.base.files import StrPath, as_path, is_path
 from crowdui.base.text import listing
 from crowdui.tables.arrow import Frame, is_frame
 from crowdui.tables.cells import blank
-from crowdui.tables.columns import ITEM_NAMES, also_named, find, has, name_of, row_of, with_columns
+from crowdui.tables.columns import ITEM_NAMES, also_named, find, has, name_of, row_of, with_columns, with_joined
 from crowdui.tables.read import read_table
 from crowdui.tables.text import read_text
 
@@ -103,7 +103,7 @@ def read_items(source: ItemSource, encoding: str | None = None, task_column: str
         *ITEM_NAMES,
         *(name for names in CONTENT_COLUMNS.values() for name in names),
     ]
-    table = read_table(source, expect=expect, name="the items", encoding=encoding)
+    table = with_joined(read_table(source, expect=expect, name="the items", encoding=encoding), task_column)
     if not has_content(table):
         raise CrowdUIError(
             f"{name_of(table)} has nothing to show. Name a column text, image_url, audio_url or video_url. "

@@ -33,13 +33,15 @@ def cell_text(value: object) -> str:
         return str(bool(value))
     if isinstance(value, dict | list | tuple | np.ndarray):
         return json.dumps(value, ensure_ascii=False, default=_plain)
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     return str(value)
 
 
 def _plain(value: object) -> object:
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else cell_text(value)
 
 
 def as_cells(values: "pd.Series[Any]") -> Cells:

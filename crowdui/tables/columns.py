@@ -128,6 +128,15 @@ def with_columns(table: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFram
     return made
 
 
+def with_joined(table: pd.DataFrame, option: str | None) -> pd.DataFrame:
+    """If an option such as "doc,line" lists columns of the table, add one of that name, with ids such as "d1|7"."""
+    if not option or "," not in option or has(table, option) or not all(has(table, name) for name in option.split(",")):
+        return table
+    first, *rest = names = [chosen(table, name) for name in option.split(",")]
+    ids = table[first].str.cat(table[rest], sep="|")
+    return table.assign(**{option: ids.mask((table[names] == "").all(axis=1), "")})
+
+
 def name_of(table: pd.DataFrame) -> str:
     return str(table.attrs.get("name", "the table"))
 

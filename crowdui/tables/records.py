@@ -9,6 +9,8 @@ from crowdui.base.errors import CrowdUIError
 from crowdui.tables.delimited import Known
 from crowdui.tables.text import cut_short
 
+_FEW = 10  # more keys than this, and than each holds values, name rows and not columns
+
 
 def json_records(text: TextIO, name: str, known: Known) -> Iterator[tuple[int, dict[str, Any]]]:
     """The numbered records of a JSON or JSON lines file. Numbers keep their spelling."""
@@ -36,8 +38,8 @@ def json_records(text: TextIO, name: str, known: Known) -> Iterator[tuple[int, d
         ) from error
 
 
-def _unwrap(document: Any, known: Known) -> list[Any]:
-    """The records of a list, of an object that holds one list, or of a frame that pandas wrote by columns."""
+def _unwrap(document: Any, known: Known) -> Iterable[Any]:
+    """The records of a list, or of an object that holds one list, or a column or a row under each of its keys."""
     if not isinstance(document, dict):
         return list(document) if isinstance(document, list) else [document]
     values = list(document.values())
@@ -45,11 +47,20 @@ def _unwrap(document: Any, known: Known) -> list[Any]:
         return [dict(zip(document["columns"], row, strict=False)) for row in document["data"] if isinstance(row, list)]
     lists = [value for value in values if isinstance(value, list) and value and isinstance(value[0], dict)]
     own = sum(known(key) for key, value in document.items() if not isinstance(value, list))  # a lone record has these
-    if len(lists) == 1 and "annotations" not in document and own <= max(1, sum(map(known, lists[0][0]))):
+    is_one_task = "annotations" in document and (own or not {"data", "id"}.isdisjoint(document))
+    if len(lists) == 1 and not is_one_task and own <= max(1, sum(map(known, lists[0][0]))):
         return lists[0]
+    is_named = any(map(known, document))
     if values and all(isinstance(value, dict) for value in values):
         rows = dict.fromkeys(chain.from_iterable(values))
-        return [{name: column.get(row) for name, column in document.items()} for row in rows]
-    if values and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
-        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+        is_numbered = all(map(str.isdigit, rows))  # as pandas writes a frame
+        if not (is_named and not any(map(known, rows))) and not (is_numbered and len(values) <= max(len(rows), _FEW)):
+            return [{"id": key} | record for key, record in document.items()]
+        has_ids = is_numbered and len(values) > 1
+        return (({} if has_ids else {"id": row}) | {key: one.get(row) for key, one in document.items()} for row in rows)
+    if values and all(isinstance(value, list) for value in values):
+        if len(set(map(len, values))) == 1 and (is_named or (not lists and len(values) <= max(len(values[0]), _FEW))):
+            return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+        if not is_named:
+            return [{"id": key, "list": value} for key, value in document.items()]
     return [document]

@@ -1,6 +1,7 @@
 """The one writer of tables. Its CSV is safe to open in a spreadsheet."""
 
 import gzip
+import json
 import re
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from crowdui.base.arrays import chunks
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import StrPath
 from crowdui.base.progress import progress
-from crowdui.tables.cells import as_cells, mapped
+from crowdui.tables.cells import as_cells, cell_text, mapped
 
 FORMULA = re.compile(r"['\s]*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -53,10 +54,19 @@ def table_bytes(frame: pd.DataFrame, path: StrPath | None, *, decimals: int | No
         if kind == "parquet":
             data = frame.to_parquet(index=False)
         else:
-            data = frame.to_json(
-                orient="records", lines=kind == "jsonl", force_ascii=False, double_precision=decimals or 15
-            ).encode()
+            data = (
+                pd.DataFrame({name: _for_json(values) for name, values in frame.items()})
+                .to_json(orient="records", lines=kind == "jsonl", force_ascii=False, double_precision=decimals or 15)
+                .encode()
+            )
     return gzip.compress(data, mtime=0) if str(path).lower().endswith(".gz") else data
+
+
+def _for_json(values: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Dates, bytes and whatever else JSON has no form for become the text that CSV would hold."""
+    if values.dtype.kind in "iufb" or isinstance(values.dtype, pd.StringDtype):
+        return values
+    return pd.Series([json.loads(cell_text([value]))[0] for value in values], values.index, object).mask(values.isna())
 
 
 def csv_text(frame: pd.DataFrame, *, header: bool = True, decimals: int | None = None, separator: str = ",") -> str:

@@ -158,7 +158,11 @@ REFUSED = {
     "times as labels": (long("task,worker,sent", "p{n},{who},{time}"), {}, "only text, times"),
     "a platform's input": (wide("url_0,note_0,url_1,note_1", "{n}a.jpg,none,{n}b.jpg,none"), {}, "No option gives"),
     "an unnamed phase": (long("task,worker,pic,label", "main,{who},p{n},{said}"), {}, "83% .* may not name the item"),
-    "two questions": (long("task,worker,question,label", "p{half},{who},q{odd},{said}"), {}, "'question' tells them"),
+    "two questions": (
+        long("task,worker,question,label", "p{half},{who},q{odd},{said}"),
+        {},
+        "task_column='task,question'",
+    ),
     "boxes": (long("image,worker,label,x,y", "p{half},{who},{said},1,2"), {}, "boxes or spans"),
     "spans": (lines(lambda task, _: {"id": task, "user": "a", "label": [[0, 2, "ORG"]]}), {}, "not a choice"),
     "one person's ticks": (lines(lambda task, row: {"id": task, "labels": sorted(set(row))}), {}, "Cannot tell"),

@@ -1,18 +1,19 @@
 """Refuse a table whose shape is unclear, and show the options that would read it sensibly."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import permutations
+from itertools import islice
 
 import pandas as pd
 
-from crowdui.answers.evidence import content_of, is_aside, repeats, values_in
+from crowdui.answers.evidence import content_of, fractions, is_aside, repeats, values_in
 from crowdui.answers.options import ReadOptions
+from crowdui.answers.roles import Roles, names_a_label, names_a_worker
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.text import listing
 from crowdui.tables.cells import tally
-from crowdui.tables.columns import CONTENT_NAMES, LABEL_NAMES, TASK_NAMES, WORKER_NAMES, has, name_of
+from crowdui.tables.columns import LABEL_NAMES, TASK_NAMES, WORKER_NAMES, has, name_of, named, with_joined
 
 _TRIED_ROWS, _TRIED_COLUMNS, _SHOWN_ROWS, _MOST_SUGGESTED = 1_000, 8, 3, 3
 Reader = Callable[[pd.DataFrame, ReadOptions], pd.DataFrame]
@@ -28,48 +29,63 @@ class Unclear(CrowdUIError):
 
 
 def refusal(unclear: Unclear, table: pd.DataFrame, options: ReadOptions, read: Reader) -> CrowdUIError:
-    sample, advice = table.head(_TRIED_ROWS), []
-    task, worker = has(table, *TASK_NAMES), has(table, *WORKER_NAMES)
-    fitting = {"tasks": task or not worker, "workers": worker or not task}
-    shapes = [{"rows": rows} for rows, fits in fitting.items() if fits and not options.rows]
-    for change in unclear.tries or [*_long_tries(sample, options), *shapes]:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                answers = read(sample, replace(options, **change))  # type: ignore[arg-type]
-        except CrowdUIError:
-            continue
-        if _is_sensible(answers := answers[answers["label"].isin(values_in(answers["label"], options))], options):
-            flags = " ".join(f"`{name}={value!r}`" for name, value in change.items())
-            advice.append(f"With {flags} it would be read as:\n{_shown(answers[['task', 'worker', 'label']])}")
+    sample = table.head(_TRIED_ROWS)
+    tried = [unclear.tries] if unclear.tries else [_long_tries(table, options), *_wide_tries(table, options)]
+    found = (list(islice(_sensible(changes, sample, options, read), _MOST_SUGGESTED)) for changes in tried)
+    advice = next(filter(None, found), [])
     start = f"Cannot tell how {name_of(table)} holds its answers: {unclear}. It starts:\n{_shown(table)}"
     otherwise = (
         "No option gives a sensible reading. crowdui needs a row for each answer (task, worker, label), a column for "
         "each worker or each task, or a column of counts for each label. Check that this is the file of answers."
     )
-    return CrowdUIError("\n".join([start, *(advice[:_MOST_SUGGESTED] or ([] if "`" in str(unclear) else [otherwise]))]))
+    return CrowdUIError("\n".join([start, *(advice or ([] if "`" in str(unclear) else [otherwise]))]))
+
+
+def _sensible(changes: Iterable[Change], table: pd.DataFrame, options: ReadOptions, read: Reader) -> Iterator[str]:
+    """The advice for each change that reads well, at once or after the advice that it would draw."""
+    for change in changes:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                answers = read(with_joined(table, change.get("task_column")), replace(options, **change))  # type: ignore[arg-type]
+        except CrowdUIError as error:
+            further = [change | more for more in getattr(error, "tries", ()) if more.keys() - change.keys()]
+            yield from _sensible(further, table, options, read)
+            continue
+        if _is_sensible(answers := answers[answers["label"].isin(values_in(answers["label"], options))], options):
+            flags = " ".join(f"`{name}={value!r}`" for name, value in change.items())
+            yield f"With {flags} it would be read as:\n{_shown(answers[['task', 'worker', 'label']])}"
+
+
+def _wide_tries(table: pd.DataFrame, options: ReadOptions) -> Iterator[list[Change]]:
+    """Either way round, and then with two columns that name an item together, as a pair of words does."""
+    task, worker = has(table, *TASK_NAMES), has(table, *WORKER_NAMES)
+    fitting = {"tasks": task or not worker, "workers": worker or not task}
+    yield [{"rows": rows} for rows, fits in fitting.items() if fits and not options.rows]
+    pair = list(table.columns[:2])
+    if not (worker or options.task_column) and repeats(table[pair[0]]) and not table.duplicated(pair).any():
+        yield [{"rows": "tasks", "task_column": ",".join(pair)}]
 
 
 def _long_tries(table: pd.DataFrame, options: ReadOptions) -> Iterator[Change]:
     """A task and a worker that repeat but whose pairs do not, beside the columns that look most like labels."""
     if options.rows not in (None, "answers"):
         return
-    sizes = {name: len(tally(table[name])) for name in table.columns}
-    repeating = sorted(
-        (name for name in sizes if sizes[name] > 1 and repeats(table[name])), key=lambda name: -sizes[name]
+    roles = Roles(table)
+    task, who, said = (
+        named(table.columns, name)[:1] if name else []
+        for name in (options.task_column, options.worker_column, options.label_column)
     )
-    tasks = [options.task_column or has(table, *TASK_NAMES), has(table, "id", *CONTENT_NAMES)]
-    known = {
-        "task": [has(table, name) for name in tasks if name],
-        "worker": [has(table, options.worker_column or "", *WORKER_NAMES)],
-    }
-    label = has(table, options.label_column or "", *LABEL_NAMES)
-    free = [name for name in repeating if name != label][:_TRIED_COLUMNS]
-    pairs = sorted(permutations(free, 2), key=lambda pair: -(pair[0] in known["task"]) - (pair[1] in known["worker"]))
-    for task, worker in pairs:
-        are_raters = set(table[task]) & set(table[worker]) and sizes[task] <= 2 * sizes[label or repeating[-1]]
-        if not are_raters and table.duplicated([task, worker]).mean() <= 0.02:
-            for name in [label] if label else [name for name in reversed(repeating) if name not in (task, worker)][:2]:
-                yield {"task_column": task, "worker_column": worker, "label_column": name}
+    for worker in who or [name for name in roles.workers() if name not in (*task, *said)]:
+        rest = [name for name in table.columns if name not in (worker, *task, *said)]
+        key = task or roles.item(worker, rest, join=bool(who) or names_a_worker(worker))
+        if key and (not task or who or roles.crosses(key, worker)):
+            rest = [name for name in rest if name not in key]
+            usual = [name for name in rest if has(table[[name]], *LABEL_NAMES)]
+            labels = sorted(roles.questions(key, worker, rest), key=lambda name: not names_a_label(name))
+            if len(labels) > 2 and not (who or names_a_worker(worker) or names_a_label(labels[0])):
+                return  # more likely a column for each worker
+            for name in said or labels[:_MOST_SUGGESTED] or usual:
+                yield {"task_column": ",".join(key), "worker_column": worker, "label_column": name}
             return
 
 
@@ -77,6 +93,8 @@ def _is_sensible(answers: pd.DataFrame, options: ReadOptions) -> bool:
     """Whether several people seem to have chosen, once for each item, among labels that they share."""
     labels = tally(answers["label"])
     if len(labels) < 2 or content_of(labels) or is_aside("", labels) or content_of(tally(answers["worker"])):
+        return False
+    if len(fractions(labels)) > 10:  # measurements
         return False
     if options.is_choice and not any(map(options.is_choice, labels)):
         return False

@@ -2,15 +2,17 @@
 
 import math
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 
-from crowdui.answers.evidence import SAMPLE, is_numeric, values_in
+from crowdui.answers.evidence import SAMPLE, fractions, is_numeric, repeats, values_in
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.plain.advice import Unclear
 from crowdui.answers.plain.ids import is_unique, key_column, other_columns, row_ids, task_column, unknown_workers
 from crowdui.answers.questions import named_columns, say_ignored
+from crowdui.answers.roles import names_a_worker
 from crowdui.answers.rows import described, summary_row
 from crowdui.base.errors import CrowdUIError
 from crowdui.tables.cells import blank, cells_of, numbers
@@ -27,6 +29,13 @@ def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     key, names, total = _columns(table, options)
     if len(names) < 2:
         raise Unclear("it does not have a column of counts for each label")
+    questions = Counter(start[0] for name in names if (start := re.match(r"\D+\d+[_. ]", name)))
+    if len(questions) > 1 and min(questions.values()) > 1 and not options.label_column:
+        end = found[0] if (found := _AFFIX.search(names[0])) and found.start() else ""
+        tries = [{"rows": "counts", "label_column": f"{start}*{end}"} for start in questions]
+        raise Unclear("it counts the votes on several questions", tries)
+    if key and repeats(table[key]) and not options.task_column:
+        raise Unclear(f"its rows do not each have a {key!r} of their own. Name the item's columns with `task_column`")
     tasks = row_ids(table, key, "task", options)
     votes = np.column_stack(
         [numbers(table[name].mask(blank(table[name]) | table[name].isin(MISSING), "0")) for name in names]
@@ -41,11 +50,7 @@ def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
             f"{row_of(table, wrong.argmax())}: the counts do not add up to {total!r}. "
             "Name the columns of counts with `label_column`."
         )
-    if votes.sum() > MAX_VOTES:
-        raise CrowdUIError(
-            f"{name_of(table)} counts more than {MAX_VOTES:,} votes, which is the limit. "
-            "Name the columns of counts with `label_column`, or split the file."
-        )
+    check_votes(table, votes.sum())
     if not options.label_column:
         say_ignored(name_of(table), other_columns(table, {key, total, *names}))
     row, place = np.divmod(np.repeat(np.arange(votes.size), votes.ravel().astype(int)), len(names))
@@ -57,11 +62,19 @@ def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     )
 
 
+def check_votes(table: pd.DataFrame, votes: float) -> None:
+    if votes > MAX_VOTES:
+        raise CrowdUIError(
+            f"{name_of(table)} counts more than {MAX_VOTES:,} votes, which is the limit. "
+            "Name the columns of counts with `label_column`, or split the file."
+        )
+
+
 def are_counts(table: pd.DataFrame, options: ReadOptions) -> bool:
     """Whether a wide table's numbers are plainly counts. If they may be either counts or ratings, it is refused."""
     sample = table.head(SAMPLE)
     key, names, total = _columns(sample, options)
-    if not 2 <= len(names) <= 1_000:
+    if not 2 <= len(names) <= 1_000 or any(map(names_a_worker, names)):
         return False
     sample = sample[blank(summary_row(sample[key]))] if key else sample
     values = pd.DataFrame({name: numbers(sample[name]) for name in names})
@@ -86,17 +99,21 @@ def _behave_like_counts(values: pd.DataFrame) -> bool:
     """Workers' ratings of an item rise and fall together. Counts do the opposite, since a vote goes to one label."""
     if values.stack().nunique() < 3 or len(values) < 2:
         return False
+    has_zero = bool((values.fillna(0) == 0).any(axis=None))
+    if values.sum(axis=1).nunique() == 1 and values.notna().all(axis=None):
+        return has_zero or len(values) > 2
     if len(values) < 4:
-        return bool(values.sum(axis=1).nunique() == 1 and values.notna().all(axis=None))
+        return False
     related = np.nan_to_num(values.corr().to_numpy())
     top = np.nanmax(values)  # where some items got far more votes than others, that hides the opposition
     has_tail = top > 10 and max(np.nanmedian(values), values.min().max()) < top / 4
-    return bool(has_tail or related.sum() < np.trace(related) * (1 if len(values) >= 20 else 0.6))
+    is_opposed = related.sum() < np.trace(related) * (1 if len(values) >= 20 else 0.6)
+    return bool(has_tail or (is_opposed and (len(values) > 7 or (values == 0).any(axis=None))))
 
 
 def _columns(table: pd.DataFrame, options: ReadOptions) -> tuple[str | None, list[str], str | None]:
     """The columns of the task, of the counts, and of their total."""
-    counts = {name: values_in(table[name], options) for name in other_columns(table)}
+    counts = {name: values_in(table[name], options) for name in other_columns(table, [options.task_column])}
     numeric = [name for name, used in counts.items() if is_numeric(used) and words(name)[-1:] != ["id"]]
     tops = {name: np.nanmax(numbers(table[name])) for name in numeric}
     first = table.columns[0]
@@ -108,8 +125,11 @@ def _columns(table: pd.DataFrame, options: ReadOptions) -> tuple[str | None, lis
     totals = [
         name
         for name in numeric
-        if _TOTAL.fullmatch(column_key(name)) and not (len(name) == 1 and "y" in map(str.lower, numeric))
+        if (_TOTAL.fullmatch(column_key(name)) or "total" in words(name))
+        and not (len(name) == 1 and "y" in map(str.lower, numeric))
     ]
     names = [name for name in numeric if name not in (key, *totals) and column_key(name) not in _NO_COUNTS]
+    whole = [name for name in names if 2 * len(fractions(counts[name])) <= len(counts[name])]
+    names = whole if totals and len(whole) > 1 else names  # less a mean, which the total shows to be no count
     marked = [name for name in names if _AFFIX.search(name) or options.is_label(name)]
     return key, marked if len(marked) > 1 else names, totals[0] if totals else None

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterable
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
+from crowdui.answers.evidence import JSON, repeats
 from crowdui.answers.options import ReadOptions
 from crowdui.base.errors import warn
 from crowdui.base.text import counted
@@ -31,7 +33,11 @@ _ABOUT_THE_ROW = (
 
 
 def task_column(table: pd.DataFrame, options: ReadOptions) -> str | None:
-    return chosen(table, options.task_column) if options.task_column else _usual(table, TASK_NAMES, options)
+    if options.task_column:
+        return chosen(table, options.task_column)
+    found = _usual(table, TASK_NAMES, options)
+    is_whole_item = found and JSON.match(table[found].iloc[0]) and not repeats(table[found])  # and so no name for it
+    return None if is_whole_item else found
 
 
 def worker_column(table: pd.DataFrame, options: ReadOptions) -> str | None:
@@ -53,7 +59,8 @@ def _usual(table: pd.DataFrame, names: Iterable[str], options: ReadOptions) -> s
 
 def other_columns(table: pd.DataFrame, taken: Collection[str | None] = ()) -> list[str]:
     """The columns that may hold answers, going by their names."""
-    skipped = set(map(column_key, (*_ABOUT_THE_ROW, *ROW_NUMBERS)))
+    joined = (part for name in taken if name for part in name.split(","))
+    skipped = set(map(column_key, (*_ABOUT_THE_ROW, *ROW_NUMBERS, *joined)))
     return [
         name
         for name in table.columns
@@ -77,7 +84,9 @@ def key_column(table: pd.DataFrame, answer_like: Collection[str]) -> str | None:
         return first
     ids = (name for name in table.columns if words(name)[-1:] == ["id"] and is_unique(table[name]))
     texts = (name for name in table.columns if name not in answer_like and np.isnan(numbers(table[name])).all())
-    return next(ids, None) or (first if is_key else next((name for name in texts if is_unique(table[name])), None))
+    if is_key and (is_named or not repeats(table[first])):
+        return next(ids, first)
+    return next(chain(ids, (name for name in texts if is_unique(table[name]))), first if is_key else None)
 
 
 def row_ids(table: pd.DataFrame, key: str | None, what: str, options: ReadOptions) -> Cells:

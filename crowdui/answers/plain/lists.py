@@ -1,49 +1,46 @@
-"""Tables with a row for each task, whose answers are a list in one cell."""
+"""Tables with a row for each task, whose answers are a list or an object in one cell."""
 
-import json
 import re
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
-from crowdui.answers.evidence import JSON, is_numeric, repeats
+from crowdui.answers.evidence import JSON, repeats
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.plain import long
-from crowdui.answers.plain.ids import key_column, row_ids, task_column, unknown_workers
+from crowdui.answers.plain.advice import Unclear
+from crowdui.answers.plain.ids import key_column, row_ids, task_column, unknown_workers, worker_column
+from crowdui.answers.plain.records import SAMPLE, Unpack, is_plural, unpacker
 from crowdui.answers.rows import described
 from crowdui.base.errors import CrowdUIError
 from crowdui.tables.cells import Cells, cell_list, cell_text, cells_of, tally
 from crowdui.tables.columns import (
     ITEM_NAMES,
     LABEL_NAMES,
+    TASK_NAMES,
     WORKER_NAMES,
-    column_key,
     has,
     named,
     row_of,
     with_columns,
-    words,
 )
 
-_SAMPLE = 200
-_SEPARATOR = re.compile(r"[,;|]")
+_SEPARATOR = re.compile(r"[,;|]|(?<=\w)#(?=\w)")
 _WORKERS = tuple(f"{name}s" for name in WORKER_NAMES)
-_LABELS = {f"{name}s" for name in LABEL_NAMES}
 _SHAPE = "a table with a list of answers for each task"
 
 
 def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame | None:
     """The answers, or None if no column is a list of them."""
-    sample = table.head(_SAMPLE)
+    sample = table.head(SAMPLE)
     worker = has(table, options.worker_column) if options.worker_column else has(table, *_WORKERS, *WORKER_NAMES)
     nested = [name for name in table.columns if sample[name].str.match(r"[\[{]|c\(").any()]
-    if not worker or worker in nested or not has(table, *LABEL_NAMES):
-        for name in nested:
-            if _holds_records(sample, name, options):
-                return _from_records(table, name, options)
     lists = [name for name in nested if any(map(cell_list, sample[name].tolist()))]
-    if (label := _label_column(table, [name for name in lists if name != worker], worker, options)) is None:
+    if not worker or worker in nested or not has(table, *LABEL_NAMES):
+        found = {name: unpack for name in nested if (unpack := unpacker(table, name, options))}
+        if (answers := _from_objects(table, found, [name for name in lists if name != worker], options)) is not None:
+            return answers
+    if (label := _label_column(sample, [name for name in lists if name != worker], worker, options)) is None:
         return None
     if not (
         _match(sample[worker], sample[label]) or {label, worker} <= set(lists)
@@ -61,20 +58,20 @@ def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame | None:
     return described(with_columns(table.iloc[rows, :0], columns), _SHAPE, tasks.name, worker or workers.name, label)
 
 
-def _label_column(table: pd.DataFrame, lists: list[str], worker: str | None, options: ReadOptions) -> str | None:
+def _label_column(sample: pd.DataFrame, lists: list[str], worker: str | None, options: ReadOptions) -> str | None:
     """The one column that may list the labels: by the user's word, or else by its name and its content."""
     if options.label_column:
-        found = named(table.columns, options.label_column)
+        found = named(sample.columns, options.label_column)
     else:
         usual = [
-            name for name in table.columns if name != worker and (_is_plural(name) or has(table[[name]], *LABEL_NAMES))
+            name for name in sample.columns if name != worker and (is_plural(name) or has(sample[[name]], *LABEL_NAMES))
         ]
         found = [name for name in usual if name in lists] or (lists if options.rows else []) or usual
+        if len(found) > 1:
+            found = [name for name in found if any(len(_items(text)) > 1 for text in sample[name].tolist())]
+        if len(found) > 1 and len(votes := [name for name in found if _are_votes(sample, name, options)]) > 1:
+            raise Unclear("several of its columns list answers", [{"label_column": name} for name in votes])
     return found[0] if len(found) == 1 else None
-
-
-def _is_plural(name: str) -> bool:
-    return not _LABELS.isdisjoint(words(name)[-1:])
 
 
 def _items(text: str) -> list[str]:
@@ -98,7 +95,7 @@ def _are_votes(sample: pd.DataFrame, name: str, options: ReadOptions) -> bool:
     if options.rows and options.label_column:
         return True
     repeated = any(len(set(row)) < len(row) for row in rows)  # nobody ticks a box twice
-    is_meant = _is_plural(name) or options.rows or options.label_column
+    is_meant = is_plural(name) or options.rows or options.label_column
     return bool(repeated and is_meant and not has(sample, "tokens", "words"))
 
 
@@ -119,39 +116,52 @@ def _workers(table: pd.DataFrame, name: str, answers: list[list[str]]) -> Cells:
     return cells_of(one for each in workers for one in each)
 
 
-def _records(text: str, name: str) -> list[dict[str, Any]]:
-    """A list of objects, the object of lists that Hugging Face's datasets make of one, or `{worker: label}`."""
-    try:
-        value = json.loads(text, parse_int=str, parse_float=str) if text.startswith(("[", "{")) else []
-    except ValueError:
-        return []
-    if isinstance(value, dict) and all(isinstance(part, list) for part in value.values()):
-        return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=False)]
-    if (
-        isinstance(value, dict)
-        and _is_plural(name)
-        and not is_numeric(dict.fromkeys(map(cell_text, value.values()), 1))
-    ):
-        return [{"worker": worker, "label": label} for worker, label in value.items()]  # numbers could be counts
-    return [one for one in value if isinstance(one, dict)]
+def _from_objects(
+    table: pd.DataFrame, found: dict[str, Unpack], lists: list[str], options: ReadOptions
+) -> pd.DataFrame | None:
+    """Read the column of objects that the user named, as `column` or `column.field`, or else the only one."""
+    wanted, sample = options.label_column or "", table.head(SAMPLE)
+    if mine := [name for name in found if named([name], wanted) or wanted.startswith(f"{name}.")]:
+        field = wanted[len(mine[0]) + 1 :] if wanted.startswith(f"{mine[0]}.") else None
+        return _from_records(table, mine[0], found[mine[0]], replace(options, label_column=field))
+    if wanted:
+        found = {name: unpack for name, unpack in found.items() if has(_fields(sample, name, unpack), wanted)}
+    if not found:
+        return None
+    fields = {name: _fields(sample, name, unpack) for name, unpack in found.items()}
+    # Objects that say who answered tell more than a list or the counts beside them.
+    names = [name for name in found if has(fields[name], *WORKER_NAMES)] or [
+        *found,
+        *(name for name in lists if name not in found and is_plural(name) and _are_votes(sample, name, options)),
+    ]
+    if len(names) == 1:
+        return _from_records(table, names[0], found[names[0]], options)
+    tries = [
+        f"{name}.{wanted or fields[name].columns[0]}" if name in found and not has(fields[name], *LABEL_NAMES) else name
+        for name in names
+    ]
+    raise Unclear("several of its columns hold answers", [{"label_column": name} for name in tries])
 
 
-def _holds_records(sample: pd.DataFrame, name: str, options: ReadOptions) -> bool:
-    """Whether a column holds objects that each name a worker and an answer."""
-    fields = {column_key(field) for text in sample[name].tolist() for one in _records(text, name) for field in one}
-    people, said = (
-        fields.intersection(map(column_key, (option or "", *usual)))
-        for option, usual in ((options.worker_column, WORKER_NAMES), (options.label_column, LABEL_NAMES))
-    )
-    return bool(people and (said or _is_plural(name)))
-
-
-def _from_records(table: pd.DataFrame, name: str, options: ReadOptions) -> pd.DataFrame:
-    found = [(at, one) for at, text in enumerate(table[name].tolist()) for one in _records(text, name)]
-    rows, tasks = [at for at, _ in found], _tasks(table, [name], options)
+def _fields(table: pd.DataFrame, name: str, unpack: Unpack) -> pd.DataFrame:
+    """A row for each answer in a column, with the number of the row that it came from."""
+    found = [(at, one) for at, text in enumerate(table[name].tolist()) for one in unpack(text)]
     fields = dict.fromkeys(field for _, one in found for field in one)
     columns = {field: cells_of(cell_text(one.get(field)).strip() for _, one in found) for field in fields}
-    task = str(tasks.name)
-    parts = {part: None for part in ("worker_column", "label_column") if named([name], getattr(options, part) or "")}
-    options = replace(options, task_column=task, **parts)  # type: ignore[arg-type]
-    return long.read(with_columns(table.iloc[rows, :0], columns | {task: tasks.take(rows)}), options, _SHAPE)
+    return with_columns(table.iloc[[at for at, _ in found], :0], columns)
+
+
+def _from_records(table: pd.DataFrame, name: str, unpack: Unpack, options: ReadOptions) -> pd.DataFrame:
+    answers, shape = _fields(table, name, unpack), f"a table with answers inside {name!r}"
+    if named([name], options.worker_column or ""):
+        options = replace(options, worker_column=None)
+    worker = has(answers, options.worker_column or "", *WORKER_NAMES)
+    if not worker and has(answers, options.task_column or "", *TASK_NAMES):  # a row for each worker
+        who = row_ids(table, worker_column(table, options) or key_column(table, [name]), "worker", options)
+        answers[worker := str(who.name)] = who.loc[answers.index].array
+        return long.read(answers, replace(options, worker_column=worker), shape)
+    tasks = _tasks(table, [name], options).loc[answers.index]
+    answers[str(tasks.name)] = tasks.array
+    if not worker:
+        answers[worker := "not given"] = unknown_workers(tasks, options).array
+    return long.read(answers, replace(options, task_column=str(tasks.name), worker_column=worker), shape)

@@ -2,11 +2,12 @@
 
 import pandas as pd
 
-from crowdui.answers.evidence import SAMPLE, content_of, is_prose, like_others, repeats, values_in, varies_within
+from crowdui.answers.evidence import SAMPLE, content_of, is_prose, like_others, repeats, values_in
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.plain.advice import Unclear
 from crowdui.answers.plain.ids import other_columns, task_column, worker_column
 from crowdui.answers.questions import choose_question, say_ignored
+from crowdui.answers.roles import Roles
 from crowdui.answers.rows import bad_status, described, file_worker
 from crowdui.base.errors import CrowdUIError
 from crowdui.tables.cells import tally
@@ -50,7 +51,8 @@ def read(table: pd.DataFrame, options: ReadOptions, shape: str = "a long table")
     else:
         truths = (has(table, name) for name in (*KNOWN_TRUTH_NAMES, "majority", "consensus"))
         rest = other_columns(table, {task, worker, *kept.values(), *truths})
-        label = _label_column(table, task, rest, options, stated=sum(name.startswith("p_") for name in kept) > 1)
+        is_stated = sum(name.startswith("p_") for name in kept) > 1 and not has(table[rest], *LABEL_NAMES)
+        label = "" if is_stated else _label_column(table, task, worker, rest, options)
     if len({task, worker, label}) < 3:
         raise CrowdUIError(f"{name_of(table)}: the task, the worker and the label need three different columns.")
     columns = {"task": table[task], "worker": table[worker] if worker else file_worker(table, options)}
@@ -69,29 +71,43 @@ def _stand_in_task(table: pd.DataFrame, worker: str | None, options: ReadOptions
     return find(table, next(repeated, names[0])) if names else None
 
 
-def _label_column(table: pd.DataFrame, task: str, rest: list[str], options: ReadOptions, *, stated: bool) -> str:
+def _label_column(table: pd.DataFrame, task: str, worker: str | None, rest: list[str], options: ReadOptions) -> str:
     usual = [header for name in LABEL_NAMES if (header := has(table, name)) and header in rest]
-    if stated and not usual:
-        return ""
-    sample = table.head(SAMPLE)
-    if len(usual) == 1 or (usual and column_key(usual[0]) == "label"):
-        _check_not_truth(sample, task, usual[0], rest, options)
-        say_ignored(name_of(table), usual[1:])
+    if usual and len(rest) == 1:
         return find(table, usual[0]) or ""
-    candidates = usual or [name for name in rest if not _is_about_the_item(sample, task, name)]
-    if not candidates:
+    roles = Roles(table.head(SAMPLE))
+    rest = [name for name in rest if not _is_content(roles, task, name)] or usual
+    usual = [name for name in usual if name in rest]
+    if len(usual) == 1 or (usual and column_key(usual[0]) == "label"):
+        _check_not_truth(roles, task, worker, usual[0], rest, options)
+        rivals = roles.questions([task], worker, rest) if column_key(usual[0]) in _VAGUE else []
+        say_ignored(name_of(table), [name for name in rest if name != usual[0] and name in (*usual, *rivals)])
+        return find(table, usual[0]) or ""
+    if not rest:
         raise Unclear("none of its columns holds choices")
-    return choose_question(name_of(table), {name: [table[name]] for name in candidates}, options)
+    fields = usual or rest
+    questions = fields if options.is_choice else roles.questions([task], worker, fields, fewest=20) or fields
+    may_split = len(questions) > 1 and worker and not (options.task_column or options.is_choice)
+    if may_split and Roles(roles.table.drop_duplicates()).repeated(task, str(worker)) >= 0.3:
+        raise Unclear(
+            f"workers meet the same {task!r} again and again. Give `task_column` the columns that tell the items "
+            "apart, joined by commas"
+        )
+    label = choose_question(name_of(table), {name: [table[name]] for name in questions}, options)
+    say_ignored(name_of(table), [name for name in fields if name not in questions])
+    return label
 
 
-def _check_not_truth(table: pd.DataFrame, task: str, label: str, rest: list[str], options: ReadOptions) -> None:
+def _check_not_truth(
+    roles: Roles, task: str, worker: str | None, label: str, rest: list[str], options: ReadOptions
+) -> None:
     """Refuse a label on which all workers agree, beside a column of choices on which they do not."""
-    if len(rest) < 2 or not repeats(table[task]) or varies_within(table[task], table[label]):
+    if not repeats(roles.table[task]) or not roles.describes(label, task):
         return
-    counts = {name: values_in(table[name], options) for name in rest if varies_within(table[task], table[name])}
-    rivals = [name for name in like_others(counts | {label: tally(table[label])}, [label]) if name != label]
-    if not rivals and column_key(label) in _VAGUE:
-        rivals = [name for name, used in counts.items() if repeats(table[name]) and not content_of(used)]
+    rivals = roles.questions([task], worker, rest)
+    if column_key(label) not in _VAGUE:
+        counts = {name: values_in(roles.table[name], options) for name in (*rivals, label)}
+        rivals = [name for name in like_others(counts, [label]) if name != label]
     if rivals:
         raise Unclear(
             f"{label!r} is the same for all of an item's workers, as the item's own field or true label would be",
@@ -99,7 +115,8 @@ def _check_not_truth(table: pd.DataFrame, task: str, label: str, rest: list[str]
         )
 
 
-def _is_about_the_item(table: pd.DataFrame, task: str, name: str) -> bool:
-    counts = tally(table[name])
-    is_text = is_prose(counts) and len(counts) == len(tally(table[task])) > 2
-    return (is_text or content_of(counts) == "addresses") and not varies_within(table[task], table[name])
+def _is_content(roles: Roles, task: str, name: str) -> bool:
+    """Whether a column holds the item's own text or address."""
+    counts = tally(roles.table[name])
+    is_text = is_prose(counts) and len(counts) > max(2, 0.8 * len(tally(roles.table[task])))
+    return (is_text or content_of(counts) == "addresses") and roles.describes(name, task, fewest=0)

@@ -58,14 +58,13 @@ def _check_header(table: pd.DataFrame, options: ReadOptions) -> None:
     if table.columns[0] in ROW_NUMBERS or has(table, "id", *COLUMNS, *CONTENT_NAMES):
         return
     titles = [first_name(table, name) for name in table.columns]
-    numberings = [list(map(str, range(start, start + len(titles)))) for start in (0, 1)]
     forms = {re.sub(r"\d+", "0", text) for text in tally(table.iloc[:, 0])}
     like_ids = re.sub(r"\d+", "0", titles[0]) in forms or content_of({titles[0]: 1})
     texts = set(table.to_numpy().ravel())
     echoes = sum(title in texts for title in titles[1:])
-    is_counting = len(titles) > 2 and any(
-        titles == row or (titles[1:] == row[:-1] and not like_ids) for row in numberings
-    )
+    digits = [title for title in titles if title.isdigit()]
+    is_run = any(digits == list(map(str, range(start, start + len(digits)))) for start in (0, 1))
+    is_counting = len(titles) > 2 and len(digits) > 1 and is_run and (digits == titles or not like_ids)
     like_data = like_ids or len(set(titles)) < len(titles) or not options.rows
     if 2 * echoes >= len(titles) and like_data and not is_counting:
         raise CrowdUIError(

@@ -27,7 +27,7 @@ from crowdui.tables.columns import CONTENT_NAMES, column_key, has, name_of
 
 def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     task, worker = task_column(table, options), worker_column(table, options)
-    counts = {name: used for name in other_columns(table) if (used := values_in(table[name], options))}
+    counts = {name: used for name in other_columns(table, [task]) if (used := values_in(table[name], options))}
     rows = options.rows or ("tasks" if task or (people_in(table) and not worker) else "workers" if worker else None)
     rows = rows or _direction(table, counts)
     each, across = ("task", "worker") if rows == "tasks" else ("worker", "task")

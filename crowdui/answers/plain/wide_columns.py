@@ -10,6 +10,7 @@ from crowdui.answers.evidence import (
     SAMPLE,
     Counts,
     content_of,
+    fractions,
     is_aside,
     is_numeric,
     kinds_of_answer,
@@ -18,6 +19,7 @@ from crowdui.answers.evidence import (
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.plain.advice import Unclear
 from crowdui.answers.questions import families
+from crowdui.answers.roles import names_a_label
 from crowdui.base.text import listing
 from crowdui.tables.cells import numbers, tally
 from crowdui.tables.columns import column_key, named, words
@@ -93,7 +95,7 @@ def _without_strays(table: pd.DataFrame, counts: dict[str, Counts], family: list
     for name in [name for name in counts if family and name not in family]:
         if rows == "tasks" and _is_majority(table, name, family, 4):
             del counts[name]
-        elif is_numeric(counts[name]) and not (rows == "tasks" and _follows(table, name, family)):
+        elif is_numeric(counts[name]) and (rows != "tasks" or names_a_label(name) or not _follows(table, name, family)):
             cause = f"{name!r} holds numbers like the answers, but is not named like {listing(family, most=2)}"
             raise Unclear(cause, [_choosing(table, names, rows) for names in (family, list(counts))])
     if rows == "tasks" and not family and 3 < len(counts) <= 10:
@@ -140,17 +142,13 @@ def _choosing(table: pd.DataFrame, names: Sequence[str], rows: str) -> dict[str,
 
 def _is_mean(table: pd.DataFrame, name: str, counts: Mapping[str, Counts]) -> bool:
     """Whether this is the only column with fractions, and holds the mean of the others."""
-    if not _has_fractions(counts[name]) or sum(map(_has_fractions, counts.values())) > 1:
+    if not fractions(counts[name]) or sum(bool(fractions(used)) for used in counts.values()) > 1:
         return False
     sample = table.head(SAMPLE)
     others = pd.DataFrame(
         {other: numbers(sample[other]) for other in counts if other != name and is_numeric(counts[other])}
     )
     return others.shape[1] > 1 and bool((np.abs(others.mean(axis=1) - numbers(sample[name])) < 0.06).mean() > 0.9)
-
-
-def _has_fractions(counts: Counts) -> bool:
-    return any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", text) for text in counts)
 
 
 def _is_majority(table: pd.DataFrame, name: str, workers: Sequence[str], fewest: int) -> bool:
