@@ -69,6 +69,13 @@ def fractions(counts: Counts) -> list[str]:
     return [text for text in counts if re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", text)]
 
 
+def is_small(counts: Mapping[str, Counts]) -> bool:
+    """Whether columns hold a handful of ratings on a short scale: too few to show that they differ in kind."""
+    return all(
+        sum(used.values()) < 6 and all(re.fullmatch(r"\d|10", text) for text in used) for used in counts.values()
+    )
+
+
 def repeats(cells: Cells) -> bool:
     """Whether a column repeats itself too much to name the rows of a table."""
     return 3 * len(tally(cells)) < 2 * (cells != "").sum()

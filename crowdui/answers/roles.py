@@ -17,6 +17,7 @@ from crowdui.tables.columns import CONTENT_NAMES, LABEL_NAMES, TASK_NAMES, WORKE
 
 _ROWS, _COLUMNS, _MOST_JOINED = 20_000, 10, 4
 _IDS = {"id", "ids", "uid", "idx", "nr", "no", "number", "name", "code"}
+_ITEMS = {*TASK_NAMES, *CONTENT_NAMES}
 _PEOPLE = {*WORKER_NAMES, "subject", "subj", "turk"}
 _WORKER_KEYS = set(map(column_key, WORKER_NAMES))
 _OCCASION = re.compile(r"trial|round|session|attempt|repe|assignment|batch|block|phase|time|date|order|index|second")
@@ -33,8 +34,7 @@ def names_a_label(name: str) -> bool:
 
 
 def _names_an_item(name: str) -> bool:
-    parts = words(name)
-    return not names_a_worker(name) and not {*TASK_NAMES, *CONTENT_NAMES, *_IDS}.isdisjoint(parts)
+    return not names_a_worker(name) and not (_ITEMS | _IDS).isdisjoint(words(name))
 
 
 class Roles:
@@ -68,15 +68,17 @@ class Roles:
             name
             for name in names
             if self.pairs(name)
-            and not (self.describes(name, worker) or names_a_worker(name) or _OCCASION.search(name.lower()))
-            and content_of(tally(self.table[name].head(50))) not in ("times", "JSON")
+            and not (self.describes(name, worker) or self._is_worker(name) or _OCCASION.search(name.lower()))
+            and self._content(name) != "times"
         ]
         return sorted(found, key=lambda name: (not _names_an_item(name), self.pairs(name)))
 
     def item(self, worker: str, names: Iterable[str], *, join: bool = True) -> tuple[str, ...]:
         """The column, or else the fewest columns together, naming what several workers answer and each about once."""
         fields = self.fields(worker, names)[: 3 * _COLUMNS]
-        parts = [name for name in fields if join and not names_a_label(name)][:_COLUMNS]
+        parts = [name for name in fields if join and not names_a_label(name) and self._content(name) != "JSON"][
+            :_COLUMNS
+        ]
         for size in range(1, _MOST_JOINED + 1):
             if keys := [key for key in combinations(parts if size > 1 else fields, size) if self.crosses(key, worker)]:
                 best = max(keys, key=lambda key: (sum(self.describes(n, *key) for n in fields), self.pairs(*key)))
@@ -88,29 +90,40 @@ class Roles:
         again, by_chance = self.pairs(*key, worker), self.pairs(*key) * self.pairs(worker) / max(self.pairs(), 1)
         if by_chance and len(key) == 1 and _names_an_item(key[0]) and names_a_worker(worker):
             return self.repeated(*key, worker) <= 0.1
-        return by_chance >= min(2 * len(key), len(self.table) / 10) + 4 * again and again <= 0.02 * len(self.table)
+        return by_chance >= min(2, len(self.table) / 10) + 4 * again and again <= 0.02 * len(self.table)
 
-    def questions(self, key: Sequence[str], worker: str | None, names: Iterable[str], fewest: int = 1) -> list[str]:
-        """The columns of choices that describe neither the item nor the worker, those most agreed on first."""
+    def is_given(self, name: str, key: Sequence[str], worker: str | None, fewest: int = 1) -> bool:
+        """Whether a column describes the item or the worker, and so is no question."""
+        return self.describes(name, *key, fewest=fewest) or bool(worker and self.describes(name, worker, fewest=20))
+
+    def has_choices(self, name: str) -> bool:
+        return self.pairs() / 100 < self.pairs(name) < self.pairs() and not self._content(name)
+
+    def questions(self, key: Sequence[str], worker: str | None, names: Iterable[str]) -> list[str]:
+        """The columns of choices that are not given, first those that an item's workers most agree on."""
 
         def agreement(name: str) -> float:
             chance = self.pairs(name) / self.pairs()
             return (self.pairs(*key, name) / max(self.pairs(*key), 1) - chance) / (1 - chance)
 
-        found = [
-            name
-            for name in names
-            if self.pairs() / 100 < self.pairs(name) < self.pairs()
-            and not (self.describes(name, *key, fewest=fewest) or (worker and self.describes(name, worker, fewest=20)))
-            and not (content_of(tally(self.table[name])) or (_names_an_item(name) and words(name)[-1] in _IDS))
-        ]
+        found = [name for name in names if self.has_choices(name) and not self.is_given(name, key, worker)]
         return sorted(found, key=agreement, reverse=True)
 
     def workers(self) -> list[str]:
         """The columns named for workers, or failing those any that repeat and hold no sentences."""
         names = [name for name in self.table.columns if 0 < self.pairs(name) < self.pairs()]
-        if found := [name for name in self.table.columns if names_a_worker(name)]:
+        if found := list(filter(self._is_worker, self.table.columns)):
             return sorted((name for name in found if name in names), key=self.pairs)
-        short = [name for name in names if not is_prose(tally(self.table[name].head(50)))]
-        last = self.table.columns[-1]  # the usual order is task, worker, label
-        return sorted(short[:_COLUMNS][::-1], key=lambda name: (name == last, -self.pairs(name)))
+        others = [name for name in names if not names_a_label(name) and _ITEMS.isdisjoint(words(name))]
+        short = [name for name in others if not self._is_prose(name)][:_COLUMNS]
+        order = [*self.table.columns[1:], self.table.columns[0]]  # it is usually task, worker, label
+        return sorted(short, key=lambda name: (name == self.table.columns[-1], -self.pairs(name), order.index(name)))
+
+    def _content(self, name: str) -> str | None:
+        return content_of(tally(self.table[name].head(50)))
+
+    def _is_worker(self, name: str) -> bool:
+        return names_a_worker(name) and not self._is_prose(name)
+
+    def _is_prose(self, name: str) -> bool:
+        return is_prose(tally(self.table[name].head(50)))

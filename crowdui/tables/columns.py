@@ -30,7 +30,7 @@ WORKER_NAMES = (
     *_with_ids("worker"),
     "prolific_pid",
     *_with_ids("annotator", "rater", "coder", "judge", "labeler", "labeller", "participant", "respondent"),
-    *_with_ids("prolific", "user", "reviewer", "contributor", "turker", "assessor", "performer", "person"),
+    *_with_ids("prolific", "user", "reviewer", "contributor", "turker", "assessor", "performer", "person", "evaluator"),
     *("pid", "email", "email_address"),
 )
 LABEL_NAMES = (

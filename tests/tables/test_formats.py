@@ -71,3 +71,13 @@ def test_other_libraries_frames_are_read(library):
     assert crowdui.read_answers(frame)["label"].tolist() == ["x", "y"]
     assert read_labels(frame) == {"1": "x", "2": "y"}
     assert read_items(frame)["2"].text == "two"
+
+
+@pytest.mark.parametrize("name", ["t.json", "t.jsonl"])
+def test_json_holds_dates_and_bytes_as_text(name):
+    frame = pd.DataFrame(
+        {"day": pd.to_datetime(["2024-01-02", None]), "raw": [b"a\xff", None], "in": [{"b": b"c", "n": 1}, None]}
+    )
+    text = table_bytes(frame, name).decode()
+    rows = json.loads(text) if name == "t.json" else list(map(json.loads, text.splitlines()))
+    assert rows == [{"day": "2024-01-02", "raw": "a\\xff", "in": {"b": "c", "n": 1}}, dict.fromkeys(frame)]

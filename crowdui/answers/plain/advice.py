@@ -12,7 +12,7 @@ from crowdui.answers.options import ReadOptions
 from crowdui.answers.roles import Roles, names_a_label, names_a_worker
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.text import listing
-from crowdui.tables.cells import tally
+from crowdui.tables.cells import cell_list, only_item, tally
 from crowdui.tables.columns import LABEL_NAMES, TASK_NAMES, WORKER_NAMES, has, name_of, named, with_joined
 
 _TRIED_ROWS, _TRIED_COLUMNS, _SHOWN_ROWS, _MOST_SUGGESTED = 1_000, 8, 3, 3
@@ -30,7 +30,7 @@ class Unclear(CrowdUIError):
 
 def refusal(unclear: Unclear, table: pd.DataFrame, options: ReadOptions, read: Reader) -> CrowdUIError:
     sample = table.head(_TRIED_ROWS)
-    tried = [unclear.tries] if unclear.tries else [_long_tries(table, options), *_wide_tries(table, options)]
+    tried = [unclear.tries, _long_tries(table, options), *([] if unclear.tries else _wide_tries(table, options))]
     found = (list(islice(_sensible(changes, sample, options, read), _MOST_SUGGESTED)) for changes in tried)
     advice = next(filter(None, found), [])
     start = f"Cannot tell how {name_of(table)} holds its answers: {unclear}. It starts:\n{_shown(table)}"
@@ -61,9 +61,21 @@ def _wide_tries(table: pd.DataFrame, options: ReadOptions) -> Iterator[list[Chan
     task, worker = has(table, *TASK_NAMES), has(table, *WORKER_NAMES)
     fitting = {"tasks": task or not worker, "workers": worker or not task}
     yield [{"rows": rows} for rows, fits in fitting.items() if fits and not options.rows]
-    pair = list(table.columns[:2])
-    if not (worker or options.task_column) and repeats(table[pair[0]]) and not table.duplicated(pair).any():
-        yield [{"rows": "tasks", "task_column": ",".join(pair)}]
+    if not (worker or options.task_column):
+        yield [{"rows": "tasks", **change} for change in _joined_tries(table, table.columns[0])]
+
+
+def check_rows(table: pd.DataFrame, key: str) -> None:
+    """Refuse to pool the answers of rows that share a key, since they may be about different items."""
+    if repeats(table[key]):
+        cause = f"its rows do not each have a {key!r} of their own. Name the item's column with `task_column`"
+        raise Unclear(cause, _joined_tries(table, key))
+
+
+def _joined_tries(table: pd.DataFrame, key: str) -> list[Change]:
+    """Where a key repeats in a table that has a row for each task, the first column that completes it."""
+    others = (name for name in table.columns[:_TRIED_COLUMNS] if name != key and repeats(table[key]))
+    return [{"task_column": f"{key},{name}"} for name in others if not table.duplicated([key, name]).any()][:1]
 
 
 def _long_tries(table: pd.DataFrame, options: ReadOptions) -> Iterator[Change]:
@@ -77,12 +89,15 @@ def _long_tries(table: pd.DataFrame, options: ReadOptions) -> Iterator[Change]:
     )
     for worker in who or [name for name in roles.workers() if name not in (*task, *said)]:
         rest = [name for name in table.columns if name not in (worker, *task, *said)]
-        key = task or roles.item(worker, rest, join=bool(who) or names_a_worker(worker))
+        is_known = bool(who) or names_a_worker(worker)
+        key = task or roles.item(worker, rest, join=is_known)
         if key and (not task or who or roles.crosses(key, worker)):
             rest = [name for name in rest if name not in key]
             usual = [name for name in rest if has(table[[name]], *LABEL_NAMES)]
             labels = sorted(roles.questions(key, worker, rest), key=lambda name: not names_a_label(name))
-            if len(labels) > 2 and not (who or names_a_worker(worker) or names_a_label(labels[0])):
+            texts = [set(roles.table[name]) for name in (worker, key[0], *labels[:1])]
+            are_alike = labels and len(texts[2]) >= len(texts[0] | texts[1]) / 2 and set.intersection(*texts)
+            if not is_known and (are_alike or (len(labels) > 2 and not names_a_label(labels[0]))):
                 return  # more likely a column for each worker
             for name in said or labels[:_MOST_SUGGESTED] or usual:
                 yield {"task_column": ",".join(key), "worker_column": worker, "label_column": name}
@@ -92,7 +107,13 @@ def _long_tries(table: pd.DataFrame, options: ReadOptions) -> Iterator[Change]:
 def _is_sensible(answers: pd.DataFrame, options: ReadOptions) -> bool:
     """Whether several people seem to have chosen, once for each item, among labels that they share."""
     labels = tally(answers["label"])
-    if len(labels) < 2 or content_of(labels) or is_aside("", labels) or content_of(tally(answers["worker"])):
+    if (
+        len(labels) < 2
+        or any(cell_list(only_item(text)) for text in labels)
+        or content_of(labels)
+        or is_aside("", labels)
+        or content_of(tally(answers["worker"]))
+    ):
         return False
     if len(fractions(labels)) > 10:  # measurements
         return False

@@ -9,7 +9,7 @@ import pandas as pd
 
 from crowdui.answers.evidence import SAMPLE, fractions, is_numeric, repeats, values_in
 from crowdui.answers.options import ReadOptions
-from crowdui.answers.plain.advice import Unclear
+from crowdui.answers.plain.advice import Unclear, check_rows
 from crowdui.answers.plain.ids import is_unique, key_column, other_columns, row_ids, task_column, unknown_workers
 from crowdui.answers.questions import named_columns, say_ignored
 from crowdui.answers.roles import names_a_worker
@@ -34,8 +34,8 @@ def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
         end = found[0] if (found := _AFFIX.search(names[0])) and found.start() else ""
         tries = [{"rows": "counts", "label_column": f"{start}*{end}"} for start in questions]
         raise Unclear("it counts the votes on several questions", tries)
-    if key and repeats(table[key]) and not options.task_column:
-        raise Unclear(f"its rows do not each have a {key!r} of their own. Name the item's columns with `task_column`")
+    if key and not options.task_column:
+        check_rows(table, key)
     tasks = row_ids(table, key, "task", options)
     votes = np.column_stack(
         [numbers(table[name].mask(blank(table[name]) | table[name].isin(MISSING), "0")) for name in names]
@@ -88,9 +88,12 @@ def are_counts(table: pd.DataFrame, options: ReadOptions) -> bool:
         return True
     adds_up = total and (sums == numbers(sample[total])).all() and (values == 0).any(axis=None)
     if is_even or adds_up or _behave_like_counts(values):
+        is_fixed = len(values) >= 20 and values.fillna(0).idxmax(axis=1).nunique() == 1  # as height always beats age
+        if key and repeats(sample[key]) and not (is_even or adds_up):
+            return False  # it has no row for each task
         raise Unclear(
             "its numbers may be counts of votes for each label, or each worker's rating",
-            [{"rows": "counts"}, {"rows": "tasks"}],
+            [{"rows": "counts"}, {"rows": "tasks"}][is_fixed and not (is_even or adds_up) :],
         )
     return False
 

@@ -8,9 +8,10 @@ import pandas as pd
 from crowdui.answers.evidence import JSON, repeats
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.plain import long
-from crowdui.answers.plain.advice import Unclear
+from crowdui.answers.plain.advice import Unclear, check_rows
 from crowdui.answers.plain.ids import key_column, row_ids, task_column, unknown_workers, worker_column
 from crowdui.answers.plain.records import SAMPLE, Unpack, is_plural, unpacker
+from crowdui.answers.roles import names_a_worker
 from crowdui.answers.rows import described
 from crowdui.base.errors import CrowdUIError
 from crowdui.tables.cells import Cells, cell_list, cell_text, cells_of, tally
@@ -36,11 +37,12 @@ def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame | None:
     worker = has(table, options.worker_column) if options.worker_column else has(table, *_WORKERS, *WORKER_NAMES)
     nested = [name for name in table.columns if sample[name].str.match(r"[\[{]|c\(").any()]
     lists = [name for name in nested if any(map(cell_list, sample[name].tolist()))]
+    others = [name for name in lists if name != worker]
     if not worker or worker in nested or not has(table, *LABEL_NAMES):
         found = {name: unpack for name in nested if (unpack := unpacker(table, name, options))}
-        if (answers := _from_objects(table, found, [name for name in lists if name != worker], options)) is not None:
-            return answers
-    if (label := _label_column(sample, [name for name in lists if name != worker], worker, options)) is None:
+        if (unpacked := _from_objects(table, found, others, options)) is not None:
+            return unpacked
+    if (label := _label_column(sample, others, worker, options)) is None:
         return None
     if not (
         _match(sample[worker], sample[label]) or {label, worker} <= set(lists)
@@ -54,6 +56,7 @@ def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame | None:
     answers, tasks = [_items(text) for text in table[label].tolist()], _tasks(table, [label, worker or ""], options)
     rows = [at for at, each in enumerate(answers) for _ in each]
     workers = _workers(table, worker, answers) if worker else unknown_workers(tasks.take(rows), options)
+    _check_tasks(table, tasks.take(rows), workers if worker else None, options)
     columns = {"task": tasks.take(rows), "worker": workers, "label": cells_of(one for each in answers for one in each)}
     return described(with_columns(table.iloc[rows, :0], columns), _SHAPE, tasks.name, worker or workers.name, label)
 
@@ -106,6 +109,13 @@ def _tasks(table: pd.DataFrame, lists: list[str], options: ReadOptions) -> Cells
     return row_ids(table, key, "task", options)
 
 
+def _check_tasks(table: pd.DataFrame, tasks: Cells, workers: "Cells | None", options: ReadOptions) -> None:
+    """Rows may share a task only if they bring other workers' answers."""
+    is_pooled = workers is None or pd.MultiIndex.from_arrays([tasks, workers]).duplicated().mean() >= 0.3
+    if is_pooled and tasks.name in table and not options.task_column:
+        check_rows(table.drop_duplicates(), str(tasks.name))
+
+
 def _workers(table: pd.DataFrame, name: str, answers: list[list[str]]) -> Cells:
     workers = [_items(text) for text in table[name].tolist()]
     for at, (people, said) in enumerate(zip(workers, answers, strict=True)):
@@ -130,17 +140,20 @@ def _from_objects(
         return None
     fields = {name: _fields(sample, name, unpack) for name, unpack in found.items()}
     # Objects that say who answered tell more than a list or the counts beside them.
-    names = [name for name in found if has(fields[name], *WORKER_NAMES)] or [
+    signed = [name for name in found if has(fields[name], *WORKER_NAMES, *TASK_NAMES)]
+    names = signed or [
         *found,
         *(name for name in lists if name not in found and is_plural(name) and _are_votes(sample, name, options)),
     ]
-    if len(names) == 1:
+    if len(names) == 1 and (signed or wanted or fields[names[0]].shape[1] == 1):
         return _from_records(table, names[0], found[names[0]], options)
-    tries = [
-        f"{name}.{wanted or fields[name].columns[0]}" if name in found and not has(fields[name], *LABEL_NAMES) else name
-        for name in names
-    ]
-    raise Unclear("several of its columns hold answers", [{"label_column": name} for name in tries])
+    tries = []
+    for name in names:
+        is_plain = name not in found or has(fields[name], *LABEL_NAMES)
+        choices = [] if is_plain else [field for field in fields[name].columns if not names_a_worker(field)]
+        tries += [f"{name}.{field}" for field in ([wanted] if wanted else choices[:2])] or [name]
+    cause = "several of its columns hold answers" if names[1:] else f"{names[0]!r} does not say who answered"
+    raise Unclear(cause, [{"label_column": name} for name in tries])
 
 
 def _fields(table: pd.DataFrame, name: str, unpack: Unpack) -> pd.DataFrame:
@@ -161,6 +174,7 @@ def _from_records(table: pd.DataFrame, name: str, unpack: Unpack, options: ReadO
         answers[worker := str(who.name)] = who.loc[answers.index].array
         return long.read(answers, replace(options, worker_column=worker), shape)
     tasks = _tasks(table, [name], options).loc[answers.index]
+    _check_tasks(table, tasks, answers[worker] if worker else None, options)
     answers[str(tasks.name)] = tasks.array
     if not worker:
         answers[worker := "not given"] = unknown_workers(tasks, options).array

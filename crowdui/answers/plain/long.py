@@ -86,15 +86,20 @@ def _label_column(table: pd.DataFrame, task: str, worker: str | None, rest: list
     if not rest:
         raise Unclear("none of its columns holds choices")
     fields = usual or rest
-    questions = fields if options.is_choice else roles.questions([task], worker, fields, fewest=20) or fields
-    may_split = len(questions) > 1 and worker and not (options.task_column or options.is_choice)
+    questions = [] if options.is_choice else roles.questions([task], worker, fields)
+    may_split = len(questions) > 1 and worker and not options.task_column
     if may_split and Roles(roles.table.drop_duplicates()).repeated(task, str(worker)) >= 0.3:
         raise Unclear(
             f"workers meet the same {task!r} again and again. Give `task_column` the columns that tell the items "
             "apart, joined by commas"
         )
-    label = choose_question(name_of(table), {name: [table[name]] for name in questions}, options)
-    say_ignored(name_of(table), [name for name in fields if name not in questions])
+    given = [name for name in fields if questions and roles.is_given(name, [task], worker, fewest=20)]
+    fields = list(dict.fromkeys([*questions, *(name for name in fields if name not in given)]))
+    label = choose_question(name_of(table), {name: [table[name]] for name in fields}, options)
+    if agreed := [name for name in given if roles.has_choices(name) and roles.describes(name, task)]:
+        cause = f"{label!r} may hold the answers, or else {agreed[0]!r}, on which all workers agree"
+        raise Unclear(cause, [{"label_column": name} for name in (label, agreed[0])])
+    say_ignored(name_of(table), given)
     return label
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from crowdui.answers.evidence import JSON
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.plain.advice import Unclear
 from crowdui.answers.plain.counts import check_votes
@@ -30,6 +31,7 @@ def unpacker(table: pd.DataFrame, name: str, options: ReadOptions) -> Unpack | N
     """How to unpack a column, if its name and its content show that it holds answers."""
     texts = table[name].head(SAMPLE).tolist()
     is_meant = is_plural(name) or bool(named([name], (options.label_column or "").partition(".")[0]))
+    says_counts = options.rows == "counts" or not _COUNTS.isdisjoint(words(name))
     if fields := {column_key(field) for text in texts for one in _objects(text) for field in one}:
         task, people, said = (
             fields.intersection(map(column_key, (option or "", *usual)))
@@ -39,29 +41,38 @@ def unpacker(table: pd.DataFrame, name: str, options: ReadOptions) -> Unpack | N
                 (options.label_column, LABEL_NAMES),
             )
         )
-        is_keyed = all(isinstance(_parsed(text), dict) for text in texts if text)
+        is_keyed = all(_is_lists(_parsed(text)) for text in texts if text)
         if (people and (said or is_meant)) or (task and said):
             return _objects
         if is_keyed:
-            return _by_label if not said and (is_meant or not _COUNTS.isdisjoint(words(name))) else None
+            is_uneven = any(len(set(map(len, _keyed(text).values()))) > 1 for text in texts)  # so no lists of fields
+            return _by_label if is_uneven and not said and (is_meant or says_counts) else None
         is_region = not fields.isdisjoint(("start", "startoffset", "x", "bbox", "points", "span"))
-        return _objects if is_meant and not is_region else None
+        return _objects if (is_meant or said) and not is_region and any(_agree(text, said) for text in texts) else None
     cells = [cell for text in texts if (cell := _keyed(text))]
     sums = [sum(cell_number(cell_text(value)) for value in cell.values()) for cell in cells]
     is_whole = all(cell_text(value).isdigit() for cell in cells for value in cell.values())
     is_even = len(set(sums)) == 1 and len({str(cell) for cell in cells}) > 4
-    says_counts = options.rows == "counts" or not _COUNTS.isdisjoint(words(name))
     is_object = any(text.startswith("{") for text in texts)
     if cells and is_whole and (says_counts or (is_meant and is_even and options.rows != "tasks")):
         return _counter(table, name) if is_object or is_meant else None
     says_people = is_plural(name, WORKER_NAMES)
     if not (cells and is_object and (is_meant or says_people)) or all(abs(total - 1) < 0.02 for total in sums):
         return None
+    values = [cell_text(value) for cell in cells for value in cell.values()]
+    if len(set(values)) > max(len(values) / 2, 10) or any(map(JSON.match, values)):  # no choices
+        return None
     are_people = says_people or all(re.search(r"\D\d", key) or names_a_worker(key) for cell in cells for key in cell)
     if is_whole and not are_people and options.rows != "tasks":
         tries = [{"rows": rows, "label_column": name} for rows in ("counts", "tasks")]
         raise Unclear(f"{name!r} may count the votes for each label, or hold each worker's rating", tries)
     return _by_worker
+
+
+def _agree(text: str, labels: set[str]) -> bool:
+    """Whether two objects of a list have one label, as people's answers often do and a question's options never."""
+    said = [(key, str(one[key])) for one in _objects(text) for key in one if column_key(key) in labels or not labels]
+    return len(set(said)) < len(said)
 
 
 def _parsed(text: str) -> Any:
@@ -82,11 +93,13 @@ def _keyed(text: str) -> dict[str, Any]:
 
 def _objects(text: str) -> list[dict[str, Any]]:
     """A list of objects, or the object of lists that Hugging Face's datasets make of one."""
-    if not isinstance(value := _parsed(text), dict):
-        return [one for one in value if isinstance(one, dict)]
-    if not all(isinstance(part, list) for part in value.values()):
-        return []
-    return [dict(zip(value, row, strict=True)) for row in zip_longest(*value.values())]
+    if _is_lists(value := _parsed(text)):
+        return [dict(zip(value, row, strict=True)) for row in zip_longest(*value.values())]
+    return [one for one in value if isinstance(one, dict)]
+
+
+def _is_lists(value: Any) -> bool:
+    return isinstance(value, dict) and all(isinstance(part, list) for part in value.values())
 
 
 def _by_worker(text: str) -> list[dict[str, Any]]:

@@ -11,6 +11,7 @@ from crowdui.answers.evidence import (
     content_of,
     is_aside,
     is_numeric,
+    is_small,
     like_others,
     repeats,
     values_in,
@@ -36,7 +37,8 @@ def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     counts.pop(key or "", None)
     names = [name for name in named if name != key] or answer_columns(table, counts, rows, options)
     is_named = len(names) > 1 and all_like(names, rows)
-    agree = is_named or len(table) < 3 or bool(like_others({n: counts.get(n, {}) for n in names}))
+    taken = {name: counts.get(name, {}) for name in names}
+    agree = is_named or len(table) < 3 or is_small(taken) or bool(like_others(taken))
     if not options.rows and not (len(names) > 1 and agree and (not repeats(table[key]) if key else is_named)):
         raise Unclear("its columns' names and content do not show a task, a worker and a label")
     if not named:

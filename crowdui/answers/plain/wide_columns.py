@@ -13,6 +13,7 @@ from crowdui.answers.evidence import (
     fractions,
     is_aside,
     is_numeric,
+    is_small,
     kinds_of_answer,
     like_others,
 )
@@ -60,6 +61,8 @@ def answer_columns(table: pd.DataFrame, counts: Mapping[str, Counts], rows: str,
     }
     kept = {name: used for name, used in kept.items() if not _is_mean(table, name, kept)}
     family = _named_alike(list(kept), rows)
+    if kept and not family and is_small(kept):
+        return list(kept)
     if family or rows == "tasks":  # different items may well draw different answers, but workers should not
         core = {*family, *like_others(kept, family or None)}
         if len(core) > 1 and len(usual := {text for name in core for text in kept[name]}) > 1:
