@@ -9,6 +9,7 @@ from crowdui.base.errors import CrowdUIError
 from crowdui.tables.delimited import Known
 from crowdui.tables.text import cut_short
 
+_SPLITS = {"train", "dev", "val", "valid", "validation", "test"}
 _FEW = 10  # more keys than this, and than each holds values, name rows and not columns
 
 
@@ -50,6 +51,8 @@ def _unwrap(document: Any, known: Known) -> Iterable[Any]:
     is_one_task = "annotations" in document and (own or not {"data", "id"}.isdisjoint(document))
     if len(lists) == 1 and not is_one_task and own <= max(1, sum(map(known, lists[0][0]))):
         return lists[0]
+    if lists and set(document) <= _SPLITS:
+        return chain.from_iterable(lists)
     is_named = any(map(known, document))
     if values and all(isinstance(value, dict) for value in values):
         rows = dict.fromkeys(chain.from_iterable(values))

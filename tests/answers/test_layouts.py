@@ -83,6 +83,18 @@ SIGNED = {
     ),
     "trials by worker": json.dumps({who: trials(who) for who in VOTES[0]}),
     "trials in a worker's row": json.dumps([{"participant": who, "trials": trials(who)} for who in VOTES[0]]),
+    "answers by item": json.dumps(
+        [{"user": w, "answers": {f"p{n}": v[w] for n, v in enumerate(VOTES)}} for w in VOTES[0]]
+    ),
+    "objects by worker": lines(lambda n, votes: {"id": n, "labels": {w: {"label": t} for w, t in votes.items()}}),
+    "answers in groups": json.dumps({f"day{w}": [one | {"user": w} for one in trials(w)] for w in VOTES[0]}),
+    "splits": json.dumps(
+        {
+            part: [{"id": n, "votes": objects(VOTES[n])} for n in range(at, 24, 2)]
+            for at, part in enumerate(("train", "test"))
+        }
+    ),
+    "other counts beside raters": lines(lambda n, votes: {"item": n, "word_counts": {"a": n}} | votes),
     "a frame by index": pd.DataFrame(VOTES).to_json(orient="index"),
     "a frame by columns": pd.DataFrame(VOTES).add_prefix("item", axis=0).to_json(),
     "a response that is the item": long(
@@ -96,6 +108,7 @@ UNSIGNED = {
     "counts in a cell": lines(
         lambda n, votes: {"uid": f"u{n}", "label_counter": Counter(votes.values()), "example": {"uid": f"u{n}"}}
     ),
+    "counts as Python prints them": wide(lambda n, row: {"id": n, "label_counter": dict(Counter(row))}),
     "counts after a constant": wide(lambda n, row: {"use": "train", "pic": f"x{n}"} | {t: row.count(t) for t in TREES}),
     "counts and a mean": wide(
         lambda n, row: {"item": n} | {f"n_{t}": row.count(t) for t in TREES} | {"n_total": 4, "mos": n / 7}
@@ -119,6 +132,9 @@ ADVISED = {
         lambda n, w, said: {"task": n // 2, "user": w, "x": n % 2, "label": said}
     ),
     "objects under a shared id": lines(lambda n, votes: {"item": n // 2, "system": n % 2, "votes": objects(votes)}),
+    "an author and a majority": lines(
+        lambda n, votes: {"id": n, "user": n % 5, "label": "oak", "votes": objects(votes)}
+    ),
     "a pair of words": wide(lambda n, row: {"one": f"a{n // 4}", "two": f"b{n % 4}"} | dict(enumerate(row, 1))),
 }
 ADVISED_UNSIGNED = {

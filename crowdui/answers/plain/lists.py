@@ -11,6 +11,7 @@ from crowdui.answers.plain import long
 from crowdui.answers.plain.advice import Unclear, check_rows
 from crowdui.answers.plain.ids import key_column, row_ids, task_column, unknown_workers, worker_column
 from crowdui.answers.plain.records import SAMPLE, Unpack, is_plural, unpacker
+from crowdui.answers.plain.wide_columns import all_like
 from crowdui.answers.roles import names_a_worker
 from crowdui.answers.rows import described
 from crowdui.base.errors import CrowdUIError
@@ -38,10 +39,16 @@ def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame | None:
     nested = [name for name in table.columns if sample[name].str.match(r"[\[{]|c\(").any()]
     lists = [name for name in nested if any(map(cell_list, sample[name].tolist()))]
     others = [name for name in lists if name != worker]
-    if not worker or worker in nested or not has(table, *LABEL_NAMES):
-        found = {name: unpack for name in nested if (unpack := unpacker(table, name, options))}
-        if (unpacked := _from_objects(table, found, others, options)) is not None:
-            return unpacked
+    own = has(table, *LABEL_NAMES) if worker and worker not in nested else None  # the row may itself be an answer
+    found = {
+        name: unpack for name in nested if (not own or is_plural(name)) and (unpack := unpacker(table, name, options))
+    }
+    if own and found and not options.label_column:
+        tries = [{"label_column": name} for name in (*found, own)]
+        raise Unclear(f"its answers may be in {own!r}, or inside {next(iter(found))!r}", tries)
+    is_inside = not own or has(table, options.label_column or "") in (None, *found)
+    if is_inside and (unpacked := _from_objects(table, found, others, options)) is not None:
+        return unpacked
     if (label := _label_column(sample, others, worker, options)) is None:
         return None
     if not (
@@ -140,7 +147,7 @@ def _from_objects(
         return None
     fields = {name: _fields(sample, name, unpack) for name, unpack in found.items()}
     # Objects that say who answered tell more than a list or the counts beside them.
-    signed = [name for name in found if has(fields[name], *WORKER_NAMES, *TASK_NAMES)]
+    signed = [name for name in found if _worker_field(fields[name], options) or has(fields[name], *TASK_NAMES)]
     names = signed or [
         *found,
         *(name for name in lists if name not in found and is_plural(name) and _are_votes(sample, name, options)),
@@ -156,6 +163,10 @@ def _from_objects(
     raise Unclear(cause, [{"label_column": name} for name in tries])
 
 
+def _worker_field(answers: pd.DataFrame, options: ReadOptions) -> str | None:
+    return has(answers, options.worker_column or "", *WORKER_NAMES, *filter(names_a_worker, answers.columns))
+
+
 def _fields(table: pd.DataFrame, name: str, unpack: Unpack) -> pd.DataFrame:
     """A row for each answer in a column, with the number of the row that it came from."""
     found = [(at, one) for at, text in enumerate(table[name].tolist()) for one in unpack(text)]
@@ -168,13 +179,22 @@ def _from_records(table: pd.DataFrame, name: str, unpack: Unpack, options: ReadO
     answers, shape = _fields(table, name, unpack), f"a table with answers inside {name!r}"
     if named([name], options.worker_column or ""):
         options = replace(options, worker_column=None)
-    worker = has(answers, options.worker_column or "", *WORKER_NAMES)
-    if not worker and has(answers, options.task_column or "", *TASK_NAMES):  # a row for each worker
+    is_a_person = has(table, options.worker_column or "", *WORKER_NAMES)
+    if list(answers) == ["worker", "label"] and not has(table, options.task_column or "", *TASK_NAMES):
+        keys = list(tally(answers["worker"].head(SAMPLE)))
+        if all_like(keys, "workers") or (is_a_person and not all_like(keys, "tasks")):
+            answers = answers.rename(columns={"worker": "task"})
+    worker, task = _worker_field(answers, options), has(answers, options.task_column or "", *TASK_NAMES)
+    if worker and task and answers.duplicated([task, worker]).mean() < 0.1:  # the rows only group the answers
+        return long.read(answers, replace(options, worker_column=worker), shape)
+    if task and not worker:  # a row for each worker
         who = row_ids(table, worker_column(table, options) or key_column(table, [name]), "worker", options)
         answers[worker := str(who.name)] = who.loc[answers.index].array
         return long.read(answers, replace(options, worker_column=worker), shape)
     tasks = _tasks(table, [name], options).loc[answers.index]
     _check_tasks(table, tasks, answers[worker] if worker else None, options)
+    if worker and pd.MultiIndex.from_arrays([answers.index, answers[worker]]).duplicated().mean() >= 0.3:
+        raise Unclear(f"within a row, {name!r} holds several answers by one worker. Give each item a row of its own")
     answers[str(tasks.name)] = tasks.array
     if not worker:
         answers[worker := "not given"] = unknown_workers(tasks, options).array

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import zip_longest
 from typing import Any
 
@@ -12,7 +12,7 @@ from crowdui.answers.evidence import JSON
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.plain.advice import Unclear
 from crowdui.answers.plain.counts import check_votes
-from crowdui.answers.roles import names_a_worker
+from crowdui.answers.roles import names_a_label, names_a_worker
 from crowdui.base.errors import CrowdUIError
 from crowdui.tables.cells import cell_number, cell_text
 from crowdui.tables.columns import LABEL_NAMES, TASK_NAMES, WORKER_NAMES, column_key, named, row_of, words
@@ -31,7 +31,8 @@ def unpacker(table: pd.DataFrame, name: str, options: ReadOptions) -> Unpack | N
     """How to unpack a column, if its name and its content show that it holds answers."""
     texts = table[name].head(SAMPLE).tolist()
     is_meant = is_plural(name) or bool(named([name], (options.label_column or "").partition(".")[0]))
-    says_counts = options.rows == "counts" or not _COUNTS.isdisjoint(words(name))
+    parts = set(words(name))
+    says_counts = options.rows == "counts" or (bool(_COUNTS & parts) and (parts <= _COUNTS or names_a_label(name)))
     if fields := {column_key(field) for text in texts for one in _objects(text) for field in one}:
         task, people, said = (
             fields.intersection(map(column_key, (option or "", *usual)))
@@ -54,7 +55,7 @@ def unpacker(table: pd.DataFrame, name: str, options: ReadOptions) -> Unpack | N
     is_whole = all(cell_text(value).isdigit() for cell in cells for value in cell.values())
     is_even = len(set(sums)) == 1 and len({str(cell) for cell in cells}) > 4
     is_object = any(text.startswith("{") for text in texts)
-    if cells and is_whole and (says_counts or (is_meant and is_even and options.rows != "tasks")):
+    if cells and is_whole and (says_counts or ((is_meant or _COUNTS & parts) and is_even and options.rows != "tasks")):
         return _counter(table, name) if is_object or is_meant else None
     says_people = is_plural(name, WORKER_NAMES)
     if not (cells and is_object and (is_meant or says_people)) or all(abs(total - 1) < 0.02 for total in sums):
@@ -62,7 +63,7 @@ def unpacker(table: pd.DataFrame, name: str, options: ReadOptions) -> Unpack | N
     values = [cell_text(value) for cell in cells for value in cell.values()]
     if len(set(values)) > max(len(values) / 2, 10) or any(map(JSON.match, values)):  # no choices
         return None
-    are_people = says_people or all(re.search(r"\D\d", key) or names_a_worker(key) for cell in cells for key in cell)
+    are_people = says_people or all(map(_are_people, cells))
     if is_whole and not are_people and options.rows != "tasks":
         tries = [{"rows": rows, "label_column": name} for rows in ("counts", "tasks")]
         raise Unclear(f"{name!r} may count the votes for each label, or hold each worker's rating", tries)
@@ -75,7 +76,12 @@ def _agree(text: str, labels: set[str]) -> bool:
     return len(set(said)) < len(said)
 
 
+def _are_people(keys: Iterable[str]) -> bool:
+    return all(re.search(r"\D\d", key) or names_a_worker(key) for key in keys)
+
+
 def _parsed(text: str) -> Any:
+    text = text if '"' in text else text.replace("'", '"')  # as Python prints it
     try:
         return json.loads(text, parse_int=str, parse_float=str) if text.startswith(("[", "{")) else []
     except ValueError:
@@ -95,6 +101,8 @@ def _objects(text: str) -> list[dict[str, Any]]:
     """A list of objects, or the object of lists that Hugging Face's datasets make of one."""
     if _is_lists(value := _parsed(text)):
         return [dict(zip(value, row, strict=True)) for row in zip_longest(*value.values())]
+    if isinstance(value, dict) and _are_people(value):
+        return [{"worker": who} | one for who, one in value.items() if isinstance(one, dict)]
     return [one for one in value if isinstance(one, dict)]
 
 
