@@ -12,6 +12,7 @@ from crowdui.design.summary import crowd_in_words, mix_in_words, question_in_wor
 from crowdui.planning.prices import INCENTIVE, Prices, Sitting
 from crowdui.platforms.platform import PRICES_AS_OF
 from crowdui.stopping.rule import Rule
+from crowdui.stopping.told import untrue_prior
 from crowdui.stopping.triage import Foreseen
 from crowdui.study.cost import Cost, sitting_count
 
@@ -135,6 +136,8 @@ class Plan(Summarised):
                 f"{math.ceil(round(prices.min_wage * prices.seconds / 3600, 6))} cents for {sitting.items} items."
             )
         yield from self.models.doubts if self.models else ()
+        if self.best.triage and (untrue := untrue_prior(self.design, self.best.triage.mix)):
+            yield f"{untrue} No prior was found that is true of them. Try a little more or less money."
         if not self.models and (futility := self.design.forecast.futility):
             yield futility
         else:

@@ -1,7 +1,8 @@
 """Offers in which people see only the items that the models are unsure of."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -18,11 +19,12 @@ from crowdui.planning.goal import Goal
 from crowdui.planning.prices import Sitting
 from crowdui.planning.result import Models, Offer
 from crowdui.stopping.rule import Rule
-from crowdui.stopping.told import Triage
+from crowdui.stopping.told import Triage, untrue_prior
 from crowdui.study.predictions import Predictions
 
 STOP_AT = 0.99  # high, so that the budget or the goal ends the study
 LEAST_CAP = 5
+_ROUNDS = 4
 ENOUGH_GOLD = 5  # of a label, to calibrate the models on
 
 
@@ -34,45 +36,46 @@ class Planner:
         self._population, self._rule = self._triage.population, Rule(STOP_AT, 0, max(design.workers, LEAST_CAP))
         self.items = round(self._population.weights.sum())
         self.design = aimed(replace(design, prior=tuple(round_prior(self._population.mix).tolist())))
-        alone, *_ = steps = list(self._population.foresee(plain_design(self._even(design)), self._rule))
-        *_, end = self._population.foresee(plain_design(self._even(design)), self._rule, doubt=steps[-1].doubt)
-        self.most = end.performance
+        plain = plain_design(self._even(design))
+        alone, self.most = (
+            next(self._population.foresee(plain, self._rule)),
+            self._population.outcome(plain, self._rule).performance,
+        )
         self.models = Models(alone.performance, tuple(self._population.mix), self._rule, tuple(self._doubts(design)))
 
     def offers(self, goal: Goal, *, keep: bool) -> Iterator[Offer]:
         """For each size of question, the simplest first, made for the mix of labels that people will get."""
         first = self.offer(goal, self.design if keep else plain_design(self._even(self.design)))
-        base = self._for(self.offer(goal, self._for(first)))
-        if keep:
-            yield self.offer(goal, base)
-            return
-        yield self.offer(goal, plain_design(base))
-        for size in progress((len(base.labels), 2 * len(base.labels)), "Trying questions"):
-            if (found := search(base, "best", size, effort=QUICK if len(base.labels) > 2 else 1)).family != "plain":
-                yield self.offer(goal, found)
+        yield self._true(goal, first, (lambda design: design) if keep else plain_design)
+        labels = len(self.design.labels)
+        for size in () if keep else progress((labels, 2 * labels), "Trying questions"):
+            yield self._true(
+                goal, first, partial(search, family="best", choices=size, effort=QUICK if labels > 2 else 1)
+            )
 
     def offer(self, goal: Goal, design: Design, sitting: Sitting | None = None) -> Offer:
         """This question with the fewest answers that reach the goal, or else with all that the budget allows."""
-        sitting, most, doubt = sitting or goal.prices.sitting(design), np.inf, 1.0
+        sitting, most = sitting or goal.prices.sitting(design), np.inf
         one = Offer(replace(design, workers=1), 1, sitting, goal.prices.fee)
         if goal.budget is not None and goal.cost(one):
             most = (goal.budget + 1e-6) // goal.cost(one) * (sitting.items - sitting.gold)
         if not most:
             cost = format_money(goal.cost(one), goal.prices.currency)
             raise CrowdUIError(f"One sitting can cost {cost}, which is over the budget. Raise `budget`.")
-        for _ in range(2):  # the first pass finds how much harder than the others the items that people get are
-            for step in self._population.foresee(design, self._rule, most, doubt):
-                offer = Offer(design, self.items, sitting, goal.prices.fee, step)
-                if step.answers and goal.reaches(offer):
-                    break
-            doubt = step.doubt
-        return offer
+        offer = partial(Offer, design, self.items, sitting, goal.prices.fee)
+        return offer(self._population.outcome(design, self._rule, most, lambda step: goal.reaches(offer(step))))
 
-    def _for(self, offer: Offer) -> Design:
-        """Its design, with the prior and the workers of the items that people get."""
-        assert offer.triage
-        workers = max(round(offer.triage.answers / max(offer.triage.asked, 1)), 2)
-        return aimed(replace(offer.design, prior=tuple(round_prior(offer.triage.mix).tolist()), workers=workers))
+    def _true(self, goal: Goal, offer: Offer, question: Callable[[Design], Design]) -> Offer:
+        """An offer whose prior is true of the items that people get, which in turn depend on the prior."""
+        for turn in range(_ROUNDS):
+            assert offer.triage
+            mix = (offer.triage.mix + offer.design.prior) / 2 if turn else offer.triage.mix
+            workers = max(round(offer.triage.answers / max(offer.triage.asked, 1)), 2)
+            told = replace(offer.design, prior=tuple(round_prior(mix).tolist()), workers=workers)
+            offer = self.offer(goal, question(aimed(told)))
+            if offer.triage and not untrue_prior(offer.design, offer.triage.mix, strict=True):
+                break
+        return offer
 
     @staticmethod
     def _even(design: Design) -> Design:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from crowdui.base.arrays import Ints, Mask
 
-MOST_CHECKS = 200
+MOST_CHECKS = 100
 EVERY = 10  # one answer in so many goes to a check, and one item in so many at most
 ENOUGH_CHECKED = 30  # checks and gold items, before a prediction alone can settle an item
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from crowdui.aggregation.encode import encode, no_answers
 from crowdui.aggregation.methods.registry import estimate
@@ -40,17 +41,18 @@ def for_unsure_items(study: Study, models: Predictions, rule: Rule, budget: int 
     design = next(iter(study.arms.values()))
     triage = Triage(design, models, {**study.practice, **study.gold})
     most = np.inf if budget is None else budget * (1 - study.gold_per_worker / study.items_per_worker) / len(study.arms)
-    *_, end = triage.population.foresee(design, rule, most)
+    end = triage.population.outcome(design, rule, most)
     for arm in study.arms.values() if end.answers else ():
         if untrue := untrue_prior(arm, end.mix[[design.labels.index(label) for label in arm.labels]]):
             warn(f"{untrue} Before you recruit, make a design for these items: run `crowdui plan` with the models.")
     return replace(study, dealt=_hard_gold(study, triage, end) if study.gold and end.answers else None), end
 
 
-def untrue_prior(design: Design, mix: Floats) -> str | None:
-    """How the items that people get differ from what the design tells them, if they do by much."""
+def untrue_prior(design: Design, mix: Floats, *, strict: bool = False) -> str | None:
+    """How the items that people get differ from what the design tells them, if by much, or if `strict` half as much."""
     told, mix = np.asarray(design.prior), mix.clip(1e-6, 1 - 1e-6)
-    far = (np.abs(mix - told) > NEAR) & (np.abs(np.log(mix / (1 - mix) * (1 - told) / told)) > np.log(NEAR_ODDS))
+    gap, odds = np.abs(mix - told) / NEAR, np.abs(logit(mix) - logit(told)) / np.log(NEAR_ODDS)
+    far = np.minimum(gap, odds) > (0.5 if strict else 1)
     if not far.any():
         return None
     places = np.flatnonzero(far)[np.argsort(told[far], kind="stable")][: 1 if len(told) == 2 else 3]

@@ -4,7 +4,7 @@ The models' calibrated probabilities are taken for the truth, and the design's c
 items that `next_batch` would pick.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -26,9 +26,8 @@ from crowdui.stopping.rule import Rule
 
 CELLS, FEWEST_ITEMS = 40_000, 2000  # the simulated items × labels
 GROWTH = 0.2  # the share by which each batch adds to the answers
-# These two were chosen on the plans of docs/benchmarks.md.
+# Chosen on the plans of docs/benchmarks.md.
 HEED = 0.6  # the share of the answers' evidence that `aggregate` is taken to use, since it must learn the workers
-CONCENTRATION = 0.75  # hard items grow as this power of the models' doubt
 
 
 @dataclass(frozen=True)
@@ -61,13 +60,25 @@ class Population:
     def mix(self) -> Floats:
         return np.asarray(np.average(self.chances, axis=0, weights=self.weights))
 
+    def outcome(
+        self, design: Design, rule: Rule, most: float = np.inf, enough: Callable[[Foreseen], bool] | None = None
+    ) -> Foreseen:
+        """The study at its end, or once it has done `enough`. A first pass finds how hard the items that it asks are."""
+        doubt = 1.0
+        for _ in range(2):
+            for step in self.foresee(design, rule, most, doubt):
+                if enough and step.answers and enough(step):
+                    break
+            doubt = step.doubt
+        return step
+
     def foresee(self, design: Design, rule: Rule, most: float = np.inf, doubt: float = 1.0) -> Iterator[Foreseen]:
         """The study with the models alone, and after each batch until `most` answers are bought or none is wanted.
 
-        People find the same items hard as models do, so a `doubt` above 1 gives the crowd more hard items.
+        People find the same items hard as models do, so the crowd's hard items are multiplied by `doubt`.
         """
         design = plain_design(design) if kind_of(design).stated else design
-        hard = min(design.model.hard_items * max(doubt, 1) ** CONCENTRATION, MAX_HARD_ITEMS)
+        hard = min(design.model.hard_items * max(doubt, 1), MAX_HARD_ITEMS)
         design = replace(design, model=replace(design.model, hard_items=hard))
         rng, total, mix = np.random.default_rng(0), self.weights.sum(), self.mix
         look = draw(self.chances @ design.model.looks(len(mix)).T, rng)

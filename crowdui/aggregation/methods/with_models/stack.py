@@ -2,7 +2,7 @@
 
     log p(label | claims) = bias + Σ over views of (scale × view + view · matrix), up to a constant
 
-A view is a model's log probabilities, its probabilities, or for ordered labels its level times each label's. The models
+A view is a model's log probabilities or, for ordered labels, its expected level times each label's level. The models
 are weighed together, so those that repeat each other share one weight. The scales start near the models' own word, and
 the matrices, which let one label stand for another, have a firm prior of zero.
 """
@@ -18,8 +18,7 @@ from crowdui.base.arrays import Floats, Ints, chunks, softmax
 
 # Chosen on the four sets with models of docs/benchmarks.md, and on sets made from the public crowds.
 TRUST = 0.6  # the power to which unchecked probabilities are raised
-SCALE_SPREAD = 1.0  # the prior's standard deviation of a scale, for log probabilities whose root mean square is 1
-LESSER_VIEW = 0.3  # the root mean square of each view but the first, so that a slope is learned before a bend
+SCALE_SPREAD = 1.0  # the prior's standard deviation of a scale, for a view whose root mean square is 1
 MATRIX_SPREAD = 0.2
 BIAS_SPREAD = 1.0
 MOST_MATRIX_LABELS = 30  # past this, there are no matrices
@@ -93,26 +92,20 @@ class Stack:
     def _raw(self, tasks: Ints) -> tuple[Floats, Floats]:
         """The views, with each model's log probabilities first, and where they exist."""
         views = [(model.logs[tasks].astype(float), model.made[tasks]) for model in self._distinct]
-        for model, (logs, made) in zip(self._distinct, views.copy(), strict=True):
-            chances = (softmax(logs) - 1 / logs.shape[1]) * made[:, None]
-            if model.form != "labels":
-                views.append((chances, made))
-            if self.levels is not None and len(self.levels) > 2:
-                level = self.levels - self.levels.mean()
-                views.append((np.outer(chances @ level, level), made))
+        if self.levels is not None and len(self.levels) > 2:
+            level = self.levels - self.levels.mean()
+            views += [(np.outer(softmax(logs) @ level, level), made) for logs, made in views]
         values, where = (np.stack(part, axis=1) for part in zip(*views, strict=True))
         return values, where[..., None]
 
     @cached_property
     def _standard(self) -> tuple[Floats, Floats]:
-        """Each view's mean for each label, and what to divide it by."""
+        """Each view's mean for each label, and its root mean square about that."""
         views, made = self._raw(self.sample)
         count = np.maximum(made.sum(axis=0), 1)
         mean = views.sum(axis=0) / count
         squares = (((views - mean) * made) ** 2).sum(axis=0) / count
-        spread = np.where(squares.max(axis=1) > 1e-12, np.sqrt(squares.mean(axis=1)), 1.0)
-        spread[len(self._distinct) :] /= LESSER_VIEW
-        return mean, spread
+        return mean, np.where(squares.max(axis=1) > 1e-12, np.sqrt(squares.mean(axis=1)), 1.0)
 
     @cached_property
     def _spreads(self) -> tuple[float, float]:
