@@ -11,7 +11,7 @@ from crowdui.study.settings import STOP_AT, Settings
 
 HOPELESS = 0.05  # the chance of settling below which an item is given up
 TOLD_SHARE = 0.75  # but only once its answers are worth this share of what any number of them could be
-FEWEST_TO_GIVE_UP = 5
+FEWEST_TO_GIVE_UP = 9  # with fewer, the labels of real crowds were still getting better
 
 
 class Verdicts(NamedTuple):
