@@ -79,8 +79,8 @@ def test_a_restart_fits_before_it_gives_out_any_item(host, db, monkeypatch):
 
 
 def test_an_item_whose_many_answers_split_is_given_up(host, db):
-    record(db, [(f"w{n}", "x", "ab"[n % 2]) for n in range(8)])
-    server = host(study(dependence=0.5, items_per_worker=100, base_pay=60))
+    record(db, [(f"w{n}", "x", "ab"[n % 2]) for n in range(10)])
+    server = host(study(answers_per_item=12, dependence=0.5, items_per_worker=100, base_pay=60))
     assert live_page_says(server, "Gave up on 1 of them")
     assert Worker(server.url, "ann").finish().keys() == TRUTH.keys()
 
@@ -143,11 +143,11 @@ def test_with_models_workers_get_the_unsure_items_and_never_a_prediction(host, d
     assert "that the models send to people" in server.summary()
     assert live_page_says(server, "left to the models")
     worker = Worker(server.url, "ann")
-    seen = [task for task in worker.finish() if task not in gold]
+    seen = [task for task in worker.finish(truth.get) if task not in gold]
     assert len(seen) == 20
     assert 15 <= sum(sure[task] < 0.9 for task in seen) < 20
     assert not [one for one in worker.replies if re.search(r"0\.5512|0\.4488|0\.99987|\bp_a\b", one.text)]
-    assert not {task for task in Worker(server.url, "bob").finish() if sure[task] > 0.9 and task not in gold} & set(
+    assert not {task for task in Worker(server.url, "bob").finish(truth.get) if sure[task] > 0.9 and task not in gold} & set(
         seen
     )
     with pytest.warns(crowdui.CrowdUIWarning, match="Give `models`, or the study too"):

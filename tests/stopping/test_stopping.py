@@ -95,7 +95,7 @@ def test_no_step_passes_the_cap(coin):
 
 
 def test_gold_shows_how_far_to_temper(coin):
-    honest, truth = simulate(coin, items=400, workers=7)
+    honest, truth = simulate(coin, items=400, workers=9)
     copied = honest.assign(label=honest.groupby("task")["label"].transform("first"))
     gold = truth.head(200)
     assert next_batch(honest, coin, gold=gold).dependence <= 0.03
