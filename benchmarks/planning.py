@@ -38,7 +38,11 @@ def named(shares):
 
 
 def reached(design, prior, model):
-    """The accuracy of MAP under the design, on items and workers that are really these."""
+    """The accuracy on items and workers that are really these: of MAP, or for a matched design of `aggregate`."""
+    if design.model.hard_items:
+        world = {"prior": prior, "noise": model.noise, "samples": model.samples, "hard_items": 0}
+        answers, truth = crowdui.simulate(design, items=5000, **world)
+        return crowdui.aggregate(answers, design).score(truth).accuracy
     if design.kind == "slider":
         return Setting(prior, design.workers).ceiling(model).accuracy
     decision = Setting(design.prior, design.workers).deciding(design.joint_evidence)

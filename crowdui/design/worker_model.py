@@ -7,8 +7,8 @@ tells. Where items differ (see `hard_items`), the samples follow the item's look
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
 from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache

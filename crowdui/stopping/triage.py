@@ -63,7 +63,7 @@ class Population:
     def outcome(
         self, design: Design, rule: Rule, most: float = np.inf, enough: Callable[[Foreseen], bool] | None = None
     ) -> Foreseen:
-        """The study at its end, or once it has done `enough`. A first pass finds how hard the items that it asks are."""
+        """The study at its end, or once it has done `enough`. A first pass finds how hard its items are."""
         doubt = 1.0
         for _ in range(2):
             for step in self.foresee(design, rule, most, doubt):

@@ -113,16 +113,24 @@ def _output(table: pd.DataFrame, name: str, task: Ints, ids: "pd.Index[str]", sa
 
 
 def _with_numbers(name: str, rows: Ints, labels: tuple[str, ...], values: Floats, table: pd.DataFrame) -> ModelOutput:
-    """Probabilities, if they can be, in shares or percents. Any other numbers are scores."""
-    totals, gaps = np.nansum(values, axis=1), np.isnan(values).any(axis=1)
-    if np.nanmin(values) >= 0:
-        slack = 1 + 0.01 * len(labels)
-        if totals.max() <= slack:
-            return ModelOutput(name, "probabilities", rows, labels, np.nan_to_num(values, copy=False))
-        if len(labels) > 1 and (np.abs(totals / 100 - 1) <= slack - 1).all():
-            return ModelOutput(name, "probabilities", rows, labels, np.nan_to_num(values, copy=False) / 100)
-    _refuse(table, np.asarray(gaps), "a score is missing. Give one for every label, or leave them all out")
-    return ModelOutput(name, "scores", rows, labels, values)
+    """Probabilities, if they can be, in shares or percents, where empty cells share what is left. Or else scores."""
+    totals, gaps, slack = np.nansum(values, axis=1), np.isnan(values), 0.01 * len(labels)
+    for whole in (1, 100) if len(labels) > 1 else ():
+        if (adding_up := np.abs(totals / whole - 1) <= slack).mean() > 0.5:
+            wrong = (~adding_up & (totals > whole)) | (values < 0).any(axis=1)
+            _refuse(
+                table, wrong, f"the other rows are probabilities that add up to {whole}, and this is not. Correct it"
+            )
+            values /= whole
+            totals /= whole
+            break
+    if np.nanmin(values) < 0 or totals.max() > 1 + slack:
+        _refuse(
+            table, np.asarray(gaps.any(axis=1)), "a score is missing. Give one for every label, or leave them all out"
+        )
+        return ModelOutput(name, "scores", rows, labels, values)
+    values[gaps] = ((1 - totals).clip(min=0) / np.maximum(gaps.sum(axis=1), 1))[gaps.nonzero()[0]]
+    return ModelOutput(name, "probabilities", rows, labels, values)
 
 
 def _how_sure(table: pd.DataFrame) -> Floats | None:

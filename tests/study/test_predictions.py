@@ -17,6 +17,7 @@ def chances(tmp_path, text):
     [
         "Scores\n\nID;P_Dog;P_Cat\nc;0,4;0,6\na;0,1;0,9\nb;0,8;0,2\n",
         "task,p_cat,p_dog\na,90,10\nb,20,80\nc,60,40\n",
+        "task,p_cat,p_dog\na,NA,0.1\nb,0.2,\nc,0.6,0.4\n",
         "task,p_dog\na,10%\nb,80%\nc,40%\n",
         "task,label,score\na,cat,0.9\nb,DOG,0.8\nc,cat,0.6\n",
         "task,text,p_dog,label\na,x,0.1,dog\nb,y,0.8,dog\nc,z,0.4,\nc,z,0.4,\n",
@@ -43,6 +44,7 @@ def test_models_of_several_forms_share_a_table_and_may_skip_items():
         ("task,p_cat,p_dog\na,3,-1\nb,2,\n", "row 3: a score is missing"),
         ("task,label,score\na,cat,-2\n", "row 2: score must be the label's chance"),
         ("task,p_dog,P_DOG\na,0.1,0.2\n", "two columns for one label"),
+        ("task,p_cat,p_dog\na,0.9,0.1\nb,0.2,0.8\nTotal,1.1,0.9\n", "row 4: the other rows are probabilities"),
         ("task,p_dog\na,NA\n", "holds no predictions"),
         ("task,p_dog\n", "holds no predictions"),
         ("task,model,label\n" + "".join(f"a,{n},cat\n" for n in range(51)), "names 51 models"),
