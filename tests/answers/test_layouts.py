@@ -215,3 +215,10 @@ def test_joined_columns_name_the_items_of_gold_too():
 def test_a_handful_of_ratings_is_read_whole(rows):
     answers = read("item,ann,bob,cy\n" + "".join(f"p{n},{','.join(row)}\n" for n, row in enumerate(rows)))
     assert "".join(answers["label"]) == "".join(rows)
+
+
+def test_advice_looks_beyond_the_first_worker():
+    answers = by_advice(
+        "pic,who,said\n" + "".join(f"p{n},w{w},{TREES[n % (w + 1)]}\n" for w in (1, 2) for n in range(1200))
+    )
+    assert answers.iloc[-1].tolist() == ["p1199", "w2", "fir"]
