@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-import numpy as np
 import pandas as pd
 
 from crowdui.answers.evidence import content_of, fractions, is_aside, repeats, values_in
@@ -31,7 +30,7 @@ class Unclear(CrowdUIError):
 
 def refusal(unclear: Unclear, table: pd.DataFrame, options: ReadOptions, read: Reader) -> CrowdUIError:
     step = len(table) // _TRIED_ROWS + 1  # the first rows may all be one worker's
-    sample = table.iloc[np.r_[: min(len(table), _TRIED_ROWS), _TRIED_ROWS : len(table) : step]]
+    sample = table.take([*range(min(len(table), _TRIED_ROWS)), *range(_TRIED_ROWS, len(table), step)])
     tried = [unclear.tries, _long_tries(table, options), *([] if unclear.tries else _wide_tries(table, options))]
     found = (list(islice(_sensible(changes, sample, options, read), _MOST_SUGGESTED)) for changes in tried)
     advice = next(filter(None, found), [])
