@@ -54,7 +54,7 @@ def claims_of(predictions: Predictions, tasks: "pd.Index[str]", labels: Sequence
         )
     if len(labels) < 2:
         raise CrowdUIError(
-            f"The only label is {listing(labels)}, so {predictions.source} has nothing to tell apart. Name the others "
+            f"The only label is {listing(labels)}, so there is nothing for models to tell apart. Name the others "
             "with a `design`, with `gold`, or with a p_<label> column for each."
         )
     places, match, found = tasks.get_indexer(predictions.tasks), label_matcher(labels), []
@@ -107,7 +107,8 @@ def _from_numbers(model: ModelOutput, meant: Ints, labels: Sequence[str], where:
     if len(lacking):  # a score for one label alone has no natural zero
         values -= values.mean(axis=0)
     values -= values.mean(axis=1, keepdims=True)
-    values *= SCORE_SPREAD / max(np.sqrt(np.vdot(values, values) / values.size), 1e-300)
+    values /= np.abs(values).max() or 1  # or their squares could overflow
+    values *= SCORE_SPREAD / (np.sqrt(np.vdot(values, values) / values.size) or 1)
     return values, np.ones(len(values), bool)
 
 

@@ -114,17 +114,18 @@ def _output(table: pd.DataFrame, name: str, task: Ints, ids: "pd.Index[str]", sa
 
 def _with_numbers(name: str, rows: Ints, labels: tuple[str, ...], values: Floats, table: pd.DataFrame) -> ModelOutput:
     """Probabilities, if they can be, in shares or percents, where empty cells share what is left. Or else scores."""
-    totals, gaps, slack = np.nansum(values, axis=1), np.isnan(values), 0.01 * len(labels)
+    totals, gaps, slack = np.nansum(values, axis=1), np.isnan(values), 0.01 * (1 + np.sqrt(len(labels)))  # for rounding
+    negative = (values < 0).any(axis=1)
     for whole in (1, 100) if len(labels) > 1 else ():
-        if (adding_up := np.abs(totals / whole - 1) <= slack).mean() > 0.5:
-            wrong = (~adding_up & (totals > whole)) | (values < 0).any(axis=1)
+        if ((np.abs(totals / whole - 1) <= slack) & ~negative).mean() > 0.5:
+            wrong = (totals / whole > 1 + slack) | negative
             _refuse(
                 table, wrong, f"the other rows are probabilities that add up to {whole}, and this is not. Correct it"
             )
             values /= whole
             totals /= whole
             break
-    if np.nanmin(values) < 0 or totals.max() > 1 + slack:
+    if negative.any() or totals.max() > 1 + slack:
         _refuse(
             table, np.asarray(gaps.any(axis=1)), "a score is missing. Give one for every label, or leave them all out"
         )

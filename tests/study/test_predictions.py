@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -53,3 +54,8 @@ def test_models_of_several_forms_share_a_table_and_may_skip_items():
 def test_a_bad_table_is_refused_with_its_row_and_the_remedy(tmp_path, text, message):
     with pytest.raises(CrowdUIError, match=f"models.csv.*{message}"):
         chances(tmp_path, text)
+
+
+def test_logits_over_many_labels_are_scores_whatever_they_add_up_to():
+    logits = pd.DataFrame(np.random.default_rng(0).normal(0.5, 1, (50, 200))).add_prefix("p_")
+    assert read_predictions(logits.assign(task=range(50))).models[0].form == "scores"
