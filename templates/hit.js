@@ -7,7 +7,13 @@
   const cards = fillCards();
   const form = findForm();
   const open = () => cards.filter((card) => crowdui.value(card) === null);
+  const change = root.querySelector(".cui-last button");
+  const store = keeper();
+  const DOUBLE_ENTER_MS = 500;
+  const KEPT_MS = 7 * 24 * 3600 * 1000;
   let current = null;
+  let last = null;
+  let keyedAt = -Infinity;
 
   // The template has a place for every kind of content in every slot. Drop those that this row left empty.
   function fillCards() {
@@ -41,6 +47,57 @@
     return found;
   }
 
+  // Answers outlast a reload, and are shared with other tabs on the same assignment. A frame may be denied storage,
+  // and a preview has no assignment, so they also go in the tab's history.
+  function keeper() {
+    const shown = cards.flatMap((card) => [...card.querySelectorAll(".cui-content > *, [type=radio]")]);
+    let digest = 0;
+    for (const char of shown.map((part) => part.outerHTML).join()) digest = (Math.imul(digest, 31) + char.codePointAt(0)) | 0;
+    const key = ["crowdui", query.get("assignmentId"), query.get("workerId"), digest].join(" ");
+    const attempt = (use) => {
+      try {
+        return use();
+      } catch {
+        return null;
+      }
+    };
+    const shared = (use) => (query.get("assignmentId") ? attempt(use) : null);
+    return {
+      key,
+      read: () => (shared(() => JSON.parse(localStorage.getItem(key))) ?? history.state?.[key])?.answers,
+      write(answers) {
+        const kept = { answers, at: Date.now() };
+        attempt(() => history.replaceState({ ...history.state, [key]: kept }, ""));
+        shared(() => localStorage.setItem(key, JSON.stringify(kept)));
+      },
+      forgetOld: () => shared(() => {
+        for (const [name, text] of Object.entries(localStorage)) {
+          if (name.startsWith("crowdui ") && JSON.parse(text).at < Date.now() - KEPT_MS) localStorage.removeItem(name);
+        }
+      }),
+    };
+  }
+
+  function recall() {
+    // On a return to the page, the browser puts the sliders back without firing their events.
+    cards.forEach(crowdui.showChances);
+    store.read()?.forEach((earlier, at) => crowdui.restore(cards[at], earlier));
+    for (const card of cards) if (crowdui.value(card) !== null) card.classList.remove("cui-missing");
+    if (last) showLast(last);
+    count();
+  }
+
+  function showLast(card) {
+    last = card;
+    const chosen = card.querySelector(":checked")?.closest("label");
+    if (!change || !chosen) return;
+    const chances = [...card.querySelectorAll(".cui-chance")].map((row) => row.lastElementChild.textContent + " " + row.firstElementChild.textContent);
+    const answer = chosen.matches(".cui-confirm") ? chances.join({{ say(", ") | tojson }}) : (chosen.querySelector("b") ?? chosen).textContent;
+    const values = { "{number}": cards.indexOf(card) + 1, "{answer}": "\u2068" + answer + "\u2069" };
+    change.previousElementSibling.textContent = {{ say("Item {number}: you answered “{answer}”.") | tojson }}.replace(/{\w+}/g, (name) => values[name]);
+    change.parentElement.hidden = false;
+  }
+
   function mark(card) {
     current?.classList.remove("cui-current");
     current = card;
@@ -49,25 +106,24 @@
 
   function goTo(card) {
     mark(card);
-    if (!card) return submit.focus();
+    if (!card) return submit.focus({ preventScroll: true });
     crowdui.focus(card);
     card.scrollIntoView({ block: card.offsetHeight < innerHeight - 150 ? "center" : "start" });
-  }
-
-  function inSight(card) {
-    const { top, bottom } = (card.querySelector(".cui-content") ?? card).getBoundingClientRect();
-    return Math.min(bottom, innerHeight - submit.parentElement.offsetHeight) - Math.max(top, 0) > 24;
   }
 
   function count() {
     const done = cards.length - open().length;
     Object.assign(root.querySelector("progress"), { max: cards.length, value: done });
-    status.textContent = submit.disabled ? "Accept the HIT to start." : done + " of " + cards.length + " answered";
+    const progress = {{ say("{done} of {size} answered") | tojson }}.replace("{done}", done).replace("{size}", cards.length);
+    status.textContent = submit.disabled ? {{ say("Accept the HIT to start.") | tojson }} : progress;
   }
 
   root.addEventListener("crowdui:answer", ({ target, detail }) => {
     target.classList.remove("cui-missing");
+    store.write(cards.map(crowdui.value));
+    showLast(target);
     count();
+    if (detail.byKey) keyedAt = performance.now();
     const next = open().find((card) => cards.indexOf(card) > cards.indexOf(target)) ?? open()[0];
     // Only a key moves the page: under a finger or a mouse, a second click would land on the next item.
     if (detail.byKey) goTo(next);
@@ -79,25 +135,31 @@
   }, true);
   root.addEventListener("focusin", ({ target }) => mark(target.closest(".cui-card") ?? current));
   document.addEventListener("keydown", (event) => {
-    if (current && inSight(current)) crowdui.press(current, event);
-    else if (current && /^[0-9a-z]$/.test(event.key) && !event.ctrlKey && !event.metaKey) goTo(current);
+    if (event.key === "Enter" && event.target === submit && event.repeat) event.preventDefault();
+    else if (crowdui.press(current ?? last ?? cards[0], event)) return;
+    else if (event.key === "Backspace" && !event.target.matches("textarea, input:not([type=radio], [type=submit])")) change?.click();
   });
+  change?.addEventListener("click", () => last && goTo(last));
   submit.addEventListener("click", (event) => {
+    if (!event.detail && performance.now() - keyedAt < DOUBLE_ENTER_MS) return event.preventDefault();
     const left = open();
     if (form && !left.length) return;
     event.preventDefault();
-    for (const card of left) card.classList.add("cui-missing");
-    status.textContent = left.length ? left.length + " still to answer" : "This is a preview, so nothing was sent.";
+    for (const card of left) {
+      card.classList.add("cui-missing");
+      card.querySelector("h2")?.setAttribute("data-missing", {{ say("not answered yet") | tojson }});
+    }
+    const missing = {{ say("{count} still to answer") | tojson }}.replace("{count}", left.length);
+    status.textContent = left.length ? missing : {{ say("This is a preview, so nothing was sent.") | tojson }};
     if (left.length) goTo(left[0]);
   });
 
   cards.forEach(crowdui.attach);
-  mark(cards[0]);
-  addEventListener("pageshow", () => {
-    // On a return to the page, the browser puts the sliders back without firing their events.
-    cards.forEach(crowdui.showChances);
-    count();
-  });
+  store.forgetOld();
+  recall();
+  mark(open()[0] ?? cards[0]);
+  addEventListener("pageshow", recall);
+  addEventListener("storage", ({ key }) => key === store.key && recall());
   if (query.get("assignmentId") === "ASSIGNMENT_ID_NOT_AVAILABLE") {
     for (const controls of root.querySelectorAll(".cui-controls")) controls.disabled = true;
     submit.disabled = true;

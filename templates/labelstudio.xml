@@ -1,12 +1,12 @@
 {# Label Studio's labelling config. `kinds` lists the items' content, and `guide` is the instructions as HTML. #}
-{% set labels = page.design.labels %}
+{% set labels = page.shown.labels %}
 {% set target = "item_" ~ kinds[-1] %}
 <View>
   <Style>
     .cui-guide { margin-bottom: 16px; padding: 10px 16px; border: 1px solid #8884; border-radius: 10px; font-size: 14px; }
     .cui-guide p { margin: 6px 0; unicode-bidi: plaintext; white-space: pre-wrap; }
     .cui-guide summary { font-weight: 600; cursor: pointer; }
-    .cui-guide th, .cui-guide td { padding: 2px 16px 2px 0; text-align: left; }
+    .cui-guide th, .cui-guide td { padding: 2px 16px 2px 0; text-align: start; }
     .cui-guide img, .cui-guide video { max-height: 140px; }
     .cui-item { padding: 12px; border-radius: 10px; background: #8881; }
     .cui-item .lsf-richtext__container { font-size: 20px; }
@@ -28,9 +28,9 @@
     {% endif %}
     {% endfor %}
   </View>
-  <Header value="{{ page.design.question | literal(labels) }}"/>
+  <Header value="{{ page.shown.question | literal(labels) }}"/>
   {% if page.layout == "slider" %}
-  <Header size="5" value="Make them add up to 100. If the item did not load, skip it."/>
+  <Header size="5" value="{{ say("Make them add up to 100. If the item did not load, skip it.") | literal(labels) }}"/>
   {% for label in labels %}
   <View className="cui-chance">
     <Number name="p_{{ loop.index }}" toName="{{ target }}" min="0" max="100" required="true"/>
@@ -40,9 +40,9 @@
   {% else %}
   <Choices name="choice" toName="{{ target }}" choice="single-radio" required="true" showInline="{{ (page.layout == 'scale') | lower }}">
     {% for option in page.options %}
-    <Choice alias="{{ option.id }}" value="{{ (option.text ~ (' (' ~ option.pay ~ ')' if option.pay else '')) | literal(labels) }}"/>
+    <Choice alias="{{ option.id }}" value="{{ (option.text ~ (': ' ~ option.rule if option.rule else '') ~ (' (' ~ option.pay ~ ')' if option.pay else '')) | literal(labels) }}"/>
     {% endfor %}
-    <Choice alias="{{ BROKEN }}" value="Did not load"/>
+    <Choice alias="{{ BROKEN }}" value="{{ say("Did not load") | literal(labels) }}"/>
   </Choices>
   {% endif %}
 </View>

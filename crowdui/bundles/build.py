@@ -125,6 +125,8 @@ def _warn(study: Study, *, local_media: bool) -> None:
         warn("This bundle asks about every item. To ask only where the models are unsure, build from `crowdui next`.")
     elif study.stop_at is not None or study.max_answers is not None:
         warn("stop_at and max_answers work only with `crowdui serve`. Here every item gets answers_per_item answers.")
+    if len(study.languages) > 1:
+        warn(f"A bundle has one language, so this one is in {study.languages[0].code}. Build one for each language.")
     if local_media and study.media_url is None:
         warn(
             f"Some items are local files, which only the preview can show. Upload the bundle's {FOLDER} folder, and "

@@ -30,8 +30,10 @@ def project_files(study: Study, arm: str, media: Media) -> ArmFiles:
     blank = {"text": ""} if "text" in study.items.content else {}
     data = [{"data": {"task": task, **blank, **shown(study.items[task], media.address), **about}} for task in tasks]
     examples = practice_examples(study, media.address)
-    guide = render("labelstudio_guide.html", study.templates, page=page, examples=examples)
-    config = render("labelstudio.xml", study.templates, page=page, kinds=list(study.items.content), guide=guide)
+    guide = render("labelstudio_guide.html", study.templates, page.language, page=page, examples=examples)
+    config = render(
+        "labelstudio.xml", study.templates, page.language, page=page, kinds=list(study.items.content), guide=guide
+    )
 
     files = {"config.xml": config, "tasks.json": json_text(data)}
     facts = [f"{counted(len(tasks), 'task')}, each for {counted(study.answers_per_item, 'worker')}."]

@@ -33,7 +33,7 @@ def _by_label(base: BaseDesign, values: Any, what: str) -> list[Any]:
 
 
 def from_thresholds(base: D, cuts: Any, *, at_least: bool) -> D:
-    question = questions.thresholds(base.labels, base.prior[0], _rising(cuts, "threshold"), at_least=at_least)
+    question = questions.thresholds(base.labels, base.prior, _rising(cuts, "threshold"), at_least=at_least)
     return question.applied_to(base)
 
 

@@ -2,25 +2,13 @@
 
 from dataclasses import dataclass
 
-from crowdui.base.money import format_money
-from crowdui.base.text import in_words
+from crowdui.base.language import ENGLISH, Language
 from crowdui.design.base_design import BaseDesign
+from crowdui.design.choice_rules import choice_rule
 from crowdui.design.kinds import kind_of
 from crowdui.design.kinds.base import Check
+from crowdui.design.translation import asked_label, stated_rules, translated
 from crowdui.design.wording import rough_chance
-
-_INSTRUCTIONS = {
-    "plain": "Choose the label that you think is most likely.",
-    "rating": "Choose the level that you think is most likely to be right.",
-    "threshold": "Start from those odds, look at the item, and choose the range that holds your own estimate.",
-    "shadow": "Judge the chance of each label. Choose the one whose chance is furthest above its own mark.",
-    "skip": "Choose the likeliest label if you are sure enough of it. Otherwise skip.",
-    "confidence": "Choose the likeliest label, and say how sure you are. If you are not sure enough, skip.",
-    "pay-if-right": "Some labels pay more than others, so one that is less likely can still be your best bet.",
-    "cant-tell": "Some labels pay more than others. Choose your best bet, or say so if you can't tell.",
-    "sure-or-not": "“Sure” pays more if you are right. “Not sure” pays less, but still pays if you are wrong.",
-    "full": "Start from those odds, look at the item, and set the chances to what you really think.",
-}
 
 
 @dataclass(frozen=True)
@@ -37,14 +25,14 @@ class Explanation:
     check: Check
 
 
-def explain(design: BaseDesign, currency: str = "USD") -> Explanation:
-    shares = [f"{rough_chance(share)} are {label}" for label, share in zip(design.labels, design.prior, strict=True)]
-    even, kind = max(design.prior) - min(design.prior) < 1e-9, kind_of(design)
+def explain(design: BaseDesign, currency: str = "USD", language: Language = ENGLISH) -> Explanation:
+    shown = translated(design, language)
+    kind = kind_of(shown, language, asked_label(design))
     header, *rows = kind.bonus_table(currency)
     return Explanation(
-        prior="All labels are about equally common." if even else f"Of all the items, about {in_words(shares)}.",
-        instruction=_INSTRUCTIONS.get(design.family, "Choose the answer that you expect to pay best."),
-        bonus=_bonus_lines(design, currency),
+        prior=_prior(shown, language),
+        instruction=_instruction(design.family, language),
+        bonus=_bonus_lines(design, currency, language),
         example=kind.example(currency),
         pay=kind.pay_lines(currency),
         header=header,
@@ -53,18 +41,58 @@ def explain(design: BaseDesign, currency: str = "USD") -> Explanation:
     )
 
 
-def _bonus_lines(design: BaseDesign, currency: str) -> tuple[str, ...]:
-    top = format_money(design.max_bonus, currency)
-    known = "We know the true label of some items, and you cannot tell which. "
-    rounded = "Your total is rounded to the nearest " + format_money(1, currency) + "."
-    honest = "On average, honest answers earn the most."
+def rules(design: BaseDesign, language: Language = ENGLISH) -> tuple[str, ...]:
+    """For each choice, when to give it. It is empty where the choice's own text or the instruction says so."""
+    if (stated := stated_rules(design, language)) is not None:
+        return stated
+    shown = translated(design, language)
+    return tuple(choice_rule(shown, row, language) for row in range(len(design.choices)))
+
+
+def _prior(design: BaseDesign, language: Language) -> str:
+    if max(design.prior) - min(design.prior) < 1e-9:
+        return language.say("All labels are about equally common.")
+    shares = [
+        language.say("{share} are {label}", share=rough_chance(share, language), label=label)
+        for label, share in zip(design.labels, design.prior, strict=True)
+    ]
+    return language.say("Of all the items, about {shares}.", shares=language.all_of(shares))
+
+
+def _instruction(family: str, language: Language) -> str:
+    """How to choose. It names no pay, since a study may have no gold."""
+    say = language.say
+    if family in ("pay-if-right", "cant-tell", "sure-or-not"):
+        return say(
+            "Judge the chance of each label. Each answer says when it fits. If several fit, choose the one whose "
+            "chance is the most times its lowest number: 40% against 20% beats 60% against 50%."
+        )
+    return {
+        "plain": say("Choose the label that you think is most likely."),
+        "rating": say("Choose the level that you think is most likely to be right."),
+        "threshold": say("Start from those odds, look at the item, and choose the range that holds your own estimate."),
+        "shadow": say("Judge the chance of each label. Choose the one whose chance is furthest above its own mark."),
+        "skip": say("Choose the likeliest label if you are sure enough of it. Otherwise skip."),
+        "confidence": say("Choose the likeliest label, and say how sure you are. If you are not sure enough, skip."),
+        "full": say("Start from those odds, look at the item, and set the chances to what you really think."),
+    }.get(family, say("Judge the chance of each label. Each answer says when it fits: choose the one that fits best."))
+
+
+def _bonus_lines(design: BaseDesign, currency: str, language: Language) -> tuple[str, ...]:
+    say, top = language.say, language.money(design.max_bonus, currency)
+    known = say("We know the true label of some items, and you cannot tell which.")
+    rounded = say("Your total is rounded to the nearest {amount}.", amount=language.money(1, currency))
+    honest = say("On average, honest answers earn the most.")
     if design.rule == "table":
-        return known + "Each one that we check earns the bonus in the table.", honest
+        return known, say("Each one that we check earns the bonus in the table."), honest
     if design.rule == "multiplicative":
-        start = f"Your bonus starts at {top} for each one that we check."
-        keeps = (
+        start = say("Your bonus starts at {amount} for each one that we check.", amount=top)
+        keeps = say(
             "Each checked answer then keeps only the share of the whole bonus that the table shows: 0% loses it all."
         )
-        return known + start, keeps, rounded, honest
-    earns = f"Each one that we check earns up to {top}: the more chance you gave the true label, the more it earns."
-    return known + earns, rounded, honest
+        return known, start, keeps, rounded, honest
+    earns = say(
+        "Each one that we check earns up to {amount}: the more chance you gave the true label, the more it earns.",
+        amount=top,
+    )
+    return known, earns, rounded, honest

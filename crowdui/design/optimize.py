@@ -17,6 +17,7 @@ from crowdui.design.names import FAMILIES
 from crowdui.design.recall import recall_goals
 from crowdui.design.search.best import search
 from crowdui.design.summary import goals_in_words
+from crowdui.design.wording import question_text, rare_label, slider_question
 from crowdui.design.worker_model import Samples, WorkerModel
 
 
@@ -84,7 +85,7 @@ def optimize(
         workers=as_workers(workers),
         kind="slider",
         family="full",
-        question="How likely is each?" if len(labels) > 2 else f"What is the chance that this is {labels[0]}?",
+        question=slider_question(labels, rare_label(shares)),
         rule="quadratic",
         max_bonus=as_bonus_limit(max_bonus),
         costs=cost_matrix(labels, costs),
@@ -94,7 +95,7 @@ def optimize(
     given = {"thresholds": thresholds, "confidence": confidence, "shadow": shadow, "table": table}
     source = _check_request(family, rule, at_least, ordered, [name for name, v in given.items() if v is not None])
     if source == "ordered":
-        design = replace(plain_design(slider), kind="rating", family="rating", question="How would you rate it?")
+        design = replace(plain_design(slider), kind="rating", family="rating", question=question_text("rating"))
     elif source == "thresholds":
         design = custom_questions.from_thresholds(slider, thresholds, at_least=at_least)
     elif source == "confidence":

@@ -9,13 +9,10 @@ import numpy as np
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.numbers import exact
-from crowdui.design import partition
+from crowdui.design import partition, wording
 from crowdui.design.base_design import Choice, D
 from crowdui.design.partition import BonusTable
-from crowdui.design.wording import FINEST, exact_chance, id_part, is_percent
-
-WHICH = "Which is it?"
-WHICH_AND_HOW_SURE = "Which is it, and how sure are you?"
+from crowdui.design.wording import id_part, question_text
 
 
 @dataclass(frozen=True)
@@ -61,15 +58,18 @@ def _extra_choice(name: str, text: str, labels: Sequence[str]) -> Choice:
     """A choice that counts for no label. Its id and text give way to a label of the same name."""
     taken = {label.casefold() for label in labels}
     while name in taken or text.casefold() in taken:
-        name, text = f"{name}-item", f"{text} (this item)"
+        name, text = f"{name}-item", wording.of_this_item(text)
     return Choice(name, text)
 
 
 def plain(labels: Sequence[str]) -> Question:
-    return Question("plain", WHICH, _label_choices(labels), partition.simplest(np.eye(len(labels), dtype=int).tolist()))
+    table = partition.simplest(np.eye(len(labels), dtype=int).tolist())
+    return Question("plain", question_text("plain"), _label_choices(labels), table)
 
 
-def thresholds(labels: Sequence[str], prior: float, cuts: Sequence[Fraction], *, at_least: bool = False) -> Question:
+def thresholds(
+    labels: Sequence[str], prior: Sequence[float], cuts: Sequence[Fraction], *, at_least: bool = False
+) -> Question:
     """Bands of the belief in the first label, the highest first. `cuts` rise.
 
     Crossing the cut b/(a + b) upward gains a if it is that label and loses b if it is not.
@@ -78,27 +78,23 @@ def thresholds(labels: Sequence[str], prior: float, cuts: Sequence[Fraction], *,
     gains = [*accumulate((cut.denominator - cut.numerator for cut in cuts), initial=0)][::-1]
     losses = accumulate((cut.numerator for cut in falling), initial=0)
     table = tuple((gain, *[loss] * (len(labels) - 1)) for gain, loss in zip(gains, losses, strict=True))
-    above, below, up_to = ("at least", "less than", "but under") if at_least else ("more than", "no more than", "up to")
     low_id, high_id = ("from", "under") if at_least else ("over", "upto")
-    choices, in_percents = [], all(is_percent(cut, FINEST) for cut in cuts)
+    choices, words = [], wording.bands(labels, cuts, at_least=at_least, rare=wording.rare_label(prior))
     for band, (high, low) in enumerate(zip([None, *falling], [*falling, None], strict=True)):
         ids = [f"{name}-{id_part(cut)}" for name, cut in ((low_id, low), (high_id, high)) if cut]
-        words = [f"{word} {exact_chance(cut)}" for word, cut in ((above, low), (up_to if low else below, high)) if cut]
-        for_first = high is None or (low is not None and (low + high) / 2 > exact(prior))
+        for_first = high is None or (low is not None and (low + high) / 2 > exact(prior[0]))
         label = first if for_first else labels[1] if len(labels) == 2 else None
-        text = f"{', '.join(words)} {first}" if in_percents else f"{first}: {', '.join(words)}"
-        choices.append(Choice("-".join(ids), text, label, len(cuts) - band if at_least else band))
-    other = f" rather than {labels[1]}" if len(labels) == 2 else ""
-    return Question("threshold", f"What is the chance that this is {first}{other}?", tuple(choices), table, tuple(cuts))
+        choices.append(Choice("-".join(ids), words.choices[band], label, len(cuts) - band if at_least else band))
+    return Question("threshold", words.question, tuple(choices), table, tuple(cuts))
 
 
 def mirrored(labels: Sequence[str], levels: Sequence[Fraction], *, middle: bool) -> Question:
     """Bands that treat two labels alike: at each level, and at 1 − that level. With `middle`, at a half too."""
     half = Fraction(1, 2)
-    question = thresholds(labels, 0.5, sorted([*levels, *(1 - level for level in levels), *[half] * middle]))
+    question = thresholds(labels, (0.5, 0.5), sorted([*levels, *(1 - level for level in levels), *[half] * middle]))
     choices, centre = list(question.choices), len(levels)
     if middle:  # both bands hold 50%, so that a worker who cannot tell is sent to neither
-        text = choices[centre].text.replace("more than 50%,", "from 50%")
+        text = wording.bands(labels, question.thresholds, shared_half=True).choices[centre]
         choices[centre] = replace(choices[centre], text=text, rank=choices[centre + 1].rank)
     else:
         choices[centre] = replace(choices[centre], label=None)
@@ -113,17 +109,17 @@ def confidence(labels: Sequence[str], levels: Sequence[Fraction]) -> Question:
     skip = sum(level.numerator for level in levels)
     right = list(accumulate((level.denominator - level.numerator for level in levels), initial=skip))[1:]
     wrong = list(accumulate((-level.numerator for level in levels), initial=skip))[1:]
-    choices, table = [], []
+    choices, table, words = [], [], wording.confidence_levels(labels, levels)
+    texts = iter(words.choices)
     for label in labels:
         for step in reversed(range(len(levels))):
             name = f"{label}-{id_part(levels[step])}" if len(levels) > 1 else label
-            under = f" but under {exact_chance(levels[step + 1])}" if step + 1 < len(levels) else ""
-            choices.append(Choice(name, f"{label}, at least {exact_chance(levels[step])}{under} sure", label, step + 1))
+            choices.append(Choice(name, next(texts), label, step + 1))
             table.append(tuple(right[step] if other == label else wrong[step] for other in labels))
-    choices.append(_extra_choice("skip", f"skip: less than {exact_chance(levels[0])} sure of any", labels))
+    choices.append(_extra_choice("skip", next(texts), labels))
     table.append((skip,) * len(labels))
     family = "skip" if len(levels) == 1 else "confidence"
-    return Question(family, WHICH_AND_HOW_SURE, tuple(choices), tuple(table), tuple(levels))
+    return Question(family, words.question, tuple(choices), tuple(table), tuple(levels))
 
 
 def shadow(labels: Sequence[str], weights: Sequence[int]) -> Question:
@@ -131,11 +127,9 @@ def shadow(labels: Sequence[str], weights: Sequence[int]) -> Question:
     total = sum(weights)
     point = tuple(Fraction(weight, total) for weight in weights)
     table = [[total * (r == x) - weight for x in range(len(labels))] for r, weight in enumerate(weights)]
-    choices = tuple(
-        Choice(label, f"{label}: mark {exact_chance(mark)}", label) for label, mark in zip(labels, point, strict=True)
-    )
-    text = "Which one's chance is furthest above its mark?"
-    return Question("shadow", text, choices, partition.simplest(table), shadow=point)
+    words = wording.marks(labels, point)
+    choices = tuple(Choice(label, text, label) for label, text in zip(labels, words.choices, strict=True))
+    return Question("shadow", words.question, choices, partition.simplest(table), shadow=point)
 
 
 def priced(labels: Sequence[str], prices: Sequence[int], unsure: Sequence[Sequence[int]], flat: int) -> Question:
@@ -146,17 +140,17 @@ def priced(labels: Sequence[str], prices: Sequence[int], unsure: Sequence[Sequen
     """
     choices, table = [], []
     for label, price, (right, wrong) in zip(labels, prices, unsure, strict=True):
-        choices.append(Choice(f"{label}-sure", f"{label}, sure", label) if right else Choice(label, label, label))
+        sure, not_sure = wording.sure_and_not(label)
+        choices.append(Choice(f"{label}-sure", sure, label) if right else Choice(label, label, label))
         table.append([price * (other == label) for other in labels])
         if right:
-            choices.append(Choice(f"{label}-unsure", f"{label}, not sure", label))
+            choices.append(Choice(f"{label}-unsure", not_sure, label))
             table.append([right if other == label else wrong for other in labels])
     family = "sure-or-not" if len(choices) > len(labels) else "cant-tell" if flat else "pay-if-right"
     if flat:
-        choices.append(_extra_choice("cant-tell", "can't tell", labels))
+        choices.append(_extra_choice("cant-tell", wording.cant_tell(), labels))
         table.append([flat] * len(labels))
-    text = WHICH_AND_HOW_SURE if family == "sure-or-not" else "Which is your best bet?"
-    return Question(family, text, tuple(choices), partition.simplest(table))
+    return Question(family, question_text(family), tuple(choices), partition.simplest(table))
 
 
 def own_table(labels: Sequence[str], names: Sequence[str] | None, table: BonusTable) -> Question:
@@ -170,4 +164,4 @@ def own_table(labels: Sequence[str], names: Sequence[str] | None, table: BonusTa
     choices = tuple(
         Choice(name, name, name if name in labels else vote) for name, vote in zip(names, votes, strict=True)
     )
-    return Question("table", "Which is your best bet?", choices, table)
+    return Question("table", question_text("table"), choices, table)

@@ -13,6 +13,7 @@ from markupsafe import Markup, escape
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import templates_folder
+from crowdui.base.language import ENGLISH, Language
 from crowdui.design.kinds.base import BROKEN
 from crowdui.pages.page import Page
 
@@ -50,8 +51,22 @@ def _paragraphs(text: str) -> list[str]:
     return [part.strip() for part in re.split(r"\n\s*\n", text) if part.strip()]
 
 
-@lru_cache(maxsize=8)
-def environment(templates: Path | None = None) -> jinja2.Environment:
+def _lean(code: str) -> Markup:
+    """A script or styles without indents and lines of comment, since a platform limits the size of a template."""
+    if any(line.count("`") % 2 for line in code.splitlines()):  # a string of several lines must stay as it is
+        return Markup(code)
+    lines = (line.strip() for line in code.splitlines())
+    kept = (line for line in lines if line and not re.fullmatch(r"//.*|/\*((?!\*/).)*\*/", line))
+    return Markup("\n".join(kept) + "\n")
+
+
+def _tight(card: str) -> Markup:
+    """A card in fewer bytes, for the same reason."""
+    return Markup(re.sub(r'(?<=\w)="([\w-]+)"(?=[ >])', r"=\1", re.sub(r">\s*\n\s*<", "><", card.strip())))
+
+
+@lru_cache(maxsize=32)
+def environment(templates: Path | None = None, language: Language = ENGLISH) -> jinja2.Environment:
     """Looks in `templates` first. The built-in template is always there as `builtin/<name>`, to extend."""
     builtin = jinja2.FileSystemLoader(templates_folder())
     own = [] if templates is None else [jinja2.FileSystemLoader(templates, encoding="utf-8-sig")]
@@ -63,15 +78,18 @@ def environment(templates: Path | None = None) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    made.filters.update(isolate=_isolate, paragraphs=_paragraphs, literal=_literal)
-    made.globals.update(BROKEN=BROKEN)
+    made.filters.update(isolate=_isolate, paragraphs=_paragraphs, literal=_literal, lean=_lean, tight=_tight)
+    if language.direction == "rtl":  # its sentences isolate their own values
+        made.filters.update(isolate=lambda text, _: text, literal=lambda text, _: _literal(text, ()))
+    made.globals.update(BROKEN=BROKEN, language=language, say=language.say, say_count=language.say_count)
+    made.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "sort_keys": True}
     return made
 
 
-def render(name: str, templates: Path | None = None, /, **context: Any) -> str:
+def render(name: str, templates: Path | None = None, language: Language = ENGLISH, /, **context: Any) -> str:
     """Render a template. A mistake in one of the user's own is reported with its file and line."""
     try:
-        return environment(templates).get_template(name).render(context)
+        return environment(templates, language).get_template(name).render(context)
     except Exception as error:
         if templates is None:
             raise
@@ -91,4 +109,5 @@ def hit_page(
     compact: bool = False,
 ) -> str:
     """A whole page with a card for each of `slots`. When `compact`, the browser copies the first card's controls."""
-    return render("hit.html", templates, page=page, slots=list(slots), examples=list(examples), compact=compact)
+    context = {"page": page, "slots": list(slots), "examples": list(examples), "compact": compact}
+    return render("hit.html", templates, page.language, **context)

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 
 import pandas as pd
 
 from crowdui.base.errors import CrowdUIError, warn
+from crowdui.base.language import ENGLISH, Language
 from crowdui.base.money import format_money, whole_units
 from crowdui.base.text import listing
 from crowdui.design.kinds import kind_of
@@ -15,43 +17,53 @@ from crowdui.platforms.platform import BonusFormat, Line
 from crowdui.tables.write import csv_text
 
 
-def statement(sittings: Sequence[ScoredSitting], paid_before: int, currency: str) -> str:
+def statement(sittings: Sequence[ScoredSitting], paid_before: int, currency: str, language: Language = ENGLISH) -> str:
     """How a worker's bonus came about. It names no item, so that it gives no gold away."""
     checked, earned = sum(len(s.scored) for s in sittings), sum(s.cents for s in sittings)
+    say, money = language.say, partial(language.money, currency=currency)
     if not checked:
-        return "None of your answers was to an item that we check, so there is no bonus."
-    parts = [f"We checked {checked:,} of your answers."]
+        return say("None of your answers was to an item that we check, so there is no bonus.")
+    parts = [say("We checked {count} of your answers.", count=language.number(checked))]
     for design in {sitting.design.fingerprint: sitting.design for sitting in sittings}.values():
-        parts += _workings([s for s in sittings if s.design.fingerprint == design.fingerprint], currency)
-    parts.append(f"Your bonus is {format_money(earned, currency)}.")
-    if paid_before:
-        due = f"{format_money(earned - paid_before, currency)} is" if earned > paid_before else "nothing more is"
-        parts.append(f"You were paid {format_money(paid_before, currency)} before, so {due} due now.")
+        parts += _workings([s for s in sittings if s.design.fingerprint == design.fingerprint], currency, language)
+    parts.append(say("Your bonus is {amount}.", amount=money(earned)))
+    paid, due = money(paid_before), money(earned - paid_before)
+    if earned > paid_before > 0:
+        parts.append(say("You were paid {paid} before, so {amount} is due now.", paid=paid, amount=due))
+    elif paid_before:
+        parts.append(say("You were paid {paid} before, so nothing more is due now.", paid=paid))
     return " ".join(parts)
 
 
-def _workings(sittings: Sequence[ScoredSitting], currency: str) -> list[str]:
-    design = sittings[0].design
+def _workings(sittings: Sequence[ScoredSitting], currency: str, language: Language) -> list[str]:
+    design, say, money = sittings[0].design, language.say, partial(language.money, currency=currency)
     if kind_of(design).stated:
-        top = format_money(design.max_bonus, currency)
-        return [f"Each earned up to {top}, by the chance that you gave the true label."]
+        top = money(design.max_bonus)
+        return [say("Each earned up to {amount}, by the chance that you gave the true label.", amount=top)]
     pays = [Counter(design.pay_for(answer.answer, answer.truth) for answer in sitting.scored) for sitting in sittings]
     if design.rule == "table":
-        amounts = sorted(sum(pays, Counter[float | Fraction]()).items(), reverse=True)
-        earned = ((n, format_money(float(pay), currency)) for pay, n in amounts)
-        return [", ".join(f"1 earned {pay}" if n == 1 else f"{n:,} earned {pay} each" for n, pay in earned) + "."]
+        earned = [
+            language.say_count("{count} earned {amount}", "{count} earned {amount} each", n, amount=money(float(pay)))
+            for pay, n in sorted(sum(pays, Counter[float | Fraction]()).items(), reverse=True)
+        ]
+        return [say("{earnings}.", earnings=language.series(earned))]
     if len(sittings) > 10:
-        return [f"Each of your {len(sittings):,} sittings was scored by itself, by the shares in the table."]
+        count = language.number(len(sittings))
+        return [say("Each of your {count} sittings was scored by itself, by the shares in the table.", count=count)]
     return [
-        f"From a start of {format_money(design.max_bonus * len(sitting.scored), currency)}, "
-        + ", ".join(f"{n} kept {_share(share)}" for share, n in sorted(shares.items(), reverse=True))
-        + f", which left {format_money(sitting.cents, currency)}."
+        say(
+            "From a start of {start}, {shares}, which left {amount}.",
+            start=money(design.max_bonus * len(sitting.scored)),
+            shares=language.series([_kept(n, share, language) for share, n in sorted(shares.items(), reverse=True)]),
+            amount=money(sitting.cents),
+        )
         for sitting, shares in zip(sittings, pays, strict=True)
     ]
 
 
-def _share(share: float | Fraction) -> str:
-    return "all" if share == 1 else "nothing" if share == 0 else str(share)
+def _kept(count: int, share: float | Fraction, language: Language) -> str:
+    kept = language.say("all") if share == 1 else language.say("nothing") if share == 0 else str(share)
+    return language.say_count("{count} kept {share}", "{count} kept {share}", count, share=kept)
 
 
 def refused(lines: Sequence[Line], form: BonusFormat) -> list[Line]:

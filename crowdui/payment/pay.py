@@ -1,6 +1,6 @@
 """Work out bonuses, write the list to pay from, and keep the ledger. No platform is called."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,12 +11,14 @@ from crowdui.answers.options import ReadOptions
 from crowdui.answers.read import PAID_REPEATS, Sources
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath, as_path, protect_inputs, read_bytes, write_files
+from crowdui.base.language import Language
 from crowdui.base.money import format_money
 from crowdui.base.summary import Block, Summarised
 from crowdui.base.text import listing
 from crowdui.design.design import Design
 from crowdui.payment import lists, scoring
 from crowdui.payment.gold_mix import warn_of_gold_mix
+from crowdui.payment.languages import statement_languages
 from crowdui.payment.ledger import BonusList, GoldAnswer, Ledger, open_ledger
 from crowdui.payment.ledger_location import find_ledger
 from crowdui.platforms import BONUS_LISTS, of_platform
@@ -135,7 +137,7 @@ def pay(
                 f"This study pays in {currency}, and {platform} only in {' or '.join(form.currencies)}. "
                 "Use `platform='plain'`."
             )
-        lines, known = _accounts(book, inputs.arms, current, _assignments(frame), currency)
+        lines, known = _accounts(book, inputs.arms, current, _assignments(frame), currency, statement_languages(inputs))
         if not files:
             if waiting:
                 warn(f"{_named(waiting)} is not yet marked paid, so these amounts include it.")
@@ -194,7 +196,12 @@ def _currency(stated: str | None, paid: BonusList | None, waiting: BonusList | N
 
 
 def _accounts(
-    book: Ledger, arms: Mapping[str, Design], current: list[GoldAnswer], assignments: Mapping[str, str], currency: str
+    book: Ledger,
+    arms: Mapping[str, Design],
+    current: list[GoldAnswer],
+    assignments: Mapping[str, str],
+    currency: str,
+    language_of: Callable[[str], Language],
 ) -> tuple[list[Line], list[GoldAnswer]]:
     """A line for each worker, who is due all earnings so far less all payments; and every gold answer known."""
     last, paid = book.latest("paid"), book.paid_cents()
@@ -206,7 +213,7 @@ def _accounts(
     for worker, assignment in assignments.items():
         own, before = sittings.get(worker, []), paid.get(worker, 0)
         checked, earned = sum(len(s.scored) for s in own), sum(s.cents for s in own)
-        text = lists.statement(own, before, currency)
+        text = lists.statement(own, before, currency, language_of(worker))
         lines.append(Line(worker, assignment, checked, earned, before, max(earned - before, 0), text))
     if _total(lines):
         warn_of_gold_mix((sitting for own in sittings.values() for sitting in own), arms)

@@ -22,9 +22,12 @@ _STEPS = (
 def _settings(study: "Study") -> dict[str, Any]:
     if study.currency != "USD":
         warn(f"Mechanical Turk's formats are in US dollars, but this study's amounts are in {study.currency}.")
+    language = study.languages[0]
     return {
-        "Title": study.title[:128],
-        "Description": f"Answer one question about each of up to {study.items_per_worker} items.",
+        "Title": study.title_in(language)[:128],
+        "Description": language.say(
+            "Answer one question about each of up to {count} items.", count=study.items_per_worker
+        ),
         "Keywords": "labelling, classification" + (", bonus" if study.gold else ""),
         "Reward": whole_units(study.base_pay),
         "MaxAssignments": study.answers_per_item,

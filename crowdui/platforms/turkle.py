@@ -9,7 +9,7 @@ TURKLE = Platform(
     bundle=BundleFormat(
         in_hits=True,
         settings=lambda study: {
-            "name": study.title[:256],
+            "name": study.title_in(study.languages[0])[:256],
             "assignments_per_task": study.answers_per_item,
             "allotted_assignment_time": math.ceil(study.hold_minutes / 60),
             "login_required": True,  # anonymous answers name no worker to pay

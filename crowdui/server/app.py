@@ -3,7 +3,11 @@
 import asyncio
 import logging
 import mimetypes
+import secrets
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 from urllib.parse import parse_qsl
 
@@ -17,11 +21,13 @@ from starlette.responses import FileResponse, HTMLResponse, PlainTextResponse, R
 from starlette.routing import Route
 
 from crowdui.base.errors import CrowdUIError
+from crowdui.base.language import ENGLISH, Language
 from crowdui.pages.page import Page
 from crowdui.pages.render import environment, render
 from crowdui.server.flow import Flow, Step, notice
 from crowdui.server.group_commit import GroupCommit
 from crowdui.server.links import COLLEAGUE, Links
+from crowdui.server.negotiation import negotiate
 from crowdui.server.refitting import Refitter
 from crowdui.server.requester import overview
 from crowdui.store.snapshot import read_store
@@ -32,6 +38,7 @@ MAX_BODY_BYTES = 16_384
 MAX_QUERY_BYTES = 2048
 BODY_SECONDS = 15
 _COOKIE = "crowdui"
+_BROWSER_COOKIE = "crowdui-browser"
 _COOKIE_SECONDS = 7 * 24 * 3600
 _STATIC = {
     "style.css": ("text/css", ("page.css", "server/server.css")),
@@ -81,15 +88,24 @@ class Site:
         if len(request.scope["query_string"]) > MAX_QUERY_BYTES:
             raise HTTPException(414)
         form = await _read_form(request) if request.method == "POST" else {}
-        visitor = self.links.visitor(request.query_params, request.cookies.get(_COOKIE, ""))
-        if visitor is None:
-            return self._respond(notice("anonymous", 400 if form or request.query_params else 200))
+        language, browser = self._language(request), request.cookies.get(_BROWSER_COOKIE, "")[:32]
+        holder = self.links.visitor(request.query_params, request.cookies.get(_COOKIE, ""))
+        if holder is None:
+            return self._respond(notice("anonymous", 400 if form or request.query_params else 200), language)
+        visitor = replace(holder, browser=browser, language=language)
         step = await self._commits.run(lambda: self.flow.visit(visitor, form))
-        response = self._respond(step, colleague=visitor.source == COLLEAGUE)
+        response = self._respond(step, language, colleague=visitor.source == COLLEAGUE)
+        cookies = {}
         if visitor.assignment and step.template == "instructions" and form.get("step") == "consent":
-            proof = self.links.key("browser", visitor.name, visitor.assignment)
-            response.set_cookie(_COOKIE, proof, _COOKIE_SECONDS, httponly=True, secure=request.url.scheme == "https")
+            cookies[_COOKIE] = self.links.key("browser", visitor.name, visitor.assignment)
+        if not browser and step.template not in ("consent", "notice"):
+            cookies[_BROWSER_COOKIE] = secrets.token_hex(16)
+        for name, value in cookies.items():
+            response.set_cookie(name, value, _COOKIE_SECONDS, httponly=True, secure=request.url.scheme == "https")
         return response
+
+    def _language(self, request: Request) -> Language:
+        return negotiate(request.headers.get("accept-language", ""), self.study.languages)
 
     async def _media(self, request: Request) -> Response:
         """No part of the address is ever used as a path: the ticket is looked up."""
@@ -101,10 +117,17 @@ class Site:
         kind = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
         return FileResponse(file, media_type=kind, headers=_MEDIA_HEADERS | {"ETag": f'"{ticket}"'})
 
-    def _static_file(self, name: str) -> Response:
+    def _static_file(self, name: str) -> Callable[[Request], Awaitable[Response]]:
         media_type, parts = _STATIC[name]
-        text = "\n".join(render(part, self.study.templates) for part in parts)
-        return Response(text, media_type=media_type, headers=_HEADERS)
+        texts = {
+            language: "\n".join(render(part, self.study.templates, language) for part in parts)
+            for language in self.study.languages
+        }
+
+        async def send(request: Request) -> Response:
+            return Response(texts[self._language(request)], media_type=media_type, headers=_HEADERS)
+
+        return send
 
     async def _requester(self, request: Request) -> Response:
         if not self._has_token(request):
@@ -125,28 +148,30 @@ class Site:
     def _has_token(self, request: Request) -> bool:
         return self.links.fits(request.query_params.get("token", ""), "requester")
 
-    def _respond(self, step: Step, *, colleague: bool = False) -> Response:
+    def _respond(self, step: Step, language: Language = ENGLISH, *, colleague: bool = False) -> Response:
         html = render(
             f"server/{step.template}.html",
             self.study.templates,
-            title=self.study.title,
+            language,
+            title=self.study.title_in(language),
             fixed=self._fixed,
             colleague=colleague,
+            messages=step.messages,
             **step.context,
         )
         return HTMLResponse(html, step.status, _HEADERS)
 
     def _render_fixed(self, part: str, page: Page) -> Markup:
         """The instructions and the controls are the same for every item, and would be most of the server's work."""
-        return Markup(render(f"server/{part}.html", self.study.templates, page=page))
+        return Markup(render(f"server/{part}.html", self.study.templates, page.language, page=page))
 
     def _try_templates(self) -> None:
         """A mistake in the user's templates should stop the start, not the first worker."""
         if self.study.templates is None:
             return
-        for arm in self.study.arms:
-            item = {"ticket": "", "content": {"text": ""}, "later": [], "done": 0, "size": 1}
-            self._respond(Step("item", item | {"page": Page.of(self.study, arm)}))
+        item = {"ticket": "", "content": {"text": ""}, "later": [], "done": 0, "size": 1, "last": None, "earlier": ""}
+        for arm, language in product(self.study.arms, self.study.languages):
+            self._respond(Step("item", item | {"page": Page.of(self.study, arm, language=language)}), language)
         for file in self.study.templates.glob("server/*.html"):
             try:
                 environment(self.study.templates).get_template(f"server/{file.name}")

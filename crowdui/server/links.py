@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from crowdui.base.errors import CrowdUIError
+from crowdui.base.language import ENGLISH, Language
 from crowdui.platforms import LINKS, PLATFORMS
 
 COLLEAGUE = "colleague"
@@ -24,6 +25,8 @@ class Visitor:
     source: str
     assignment: str = ""
     cookie: str = ""
+    browser: str = ""  # a random name for the browser, if it keeps cookies
+    language: Language = ENGLISH
 
 
 class Links:

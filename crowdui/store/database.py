@@ -11,7 +11,7 @@ from typing import Any
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import is_database
 
-FORMAT = 1
+FORMAT = 2
 _APPLICATION_ID = int.from_bytes(b"CrUI")
 _PATIENCE_SECONDS = 30
 
@@ -59,6 +59,14 @@ _SCHEMA = (
         PRIMARY KEY (worker, place)) WITHOUT ROWID""",
     "CREATE INDEX held_slots ON slots (task) WHERE state = 'held'",
 )
+# _SCHEMA is format 1. A new database is made in it, and then brought up to date like any other.
+_MIGRATIONS = {
+    2: (
+        "ALTER TABLE workers ADD COLUMN language TEXT NOT NULL DEFAULT 'en'",
+        "ALTER TABLE workers ADD COLUMN cut_short TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE slots ADD COLUMN browser TEXT NOT NULL DEFAULT ''",
+    ),
+}
 
 
 class Database(sqlite3.Connection):
@@ -131,7 +139,7 @@ def connect(path: Path, *, create: bool = False) -> Database:
             if create and db.is_empty():
                 _use_write_ahead_log(db)
                 with transaction(db):
-                    db.create_if_empty(_SCHEMA, _APPLICATION_ID, FORMAT)
+                    db.create_if_empty(_SCHEMA, _APPLICATION_ID, 1)
             if db.value("PRAGMA application_id") != _APPLICATION_ID:
                 raise _foreign(path)
             db.refuse_newer(path, FORMAT)
@@ -139,6 +147,13 @@ def connect(path: Path, *, create: bool = False) -> Database:
             db.close()
             raise
     return db
+
+
+def migrate(db: Database) -> None:
+    """Bring a study's database up to date, inside the caller's transaction. Readers take an older one as it is."""
+    for version in range(db.value("PRAGMA user_version") + 1, FORMAT + 1):
+        for sql in (*_MIGRATIONS[version], f"PRAGMA user_version = {version}"):
+            db.execute(sql)
 
 
 def _uri(path: Path) -> str:

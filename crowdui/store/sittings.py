@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from crowdui.design.base_design import Answer
 from crowdui.store.demand import Demand, Judge
-from crowdui.store.store import Store, Worker
+from crowdui.store.store import Store, Worker, decode
 from crowdui.study.dealing import GoldDealer
 
 
@@ -26,6 +26,28 @@ class Slot(NamedTuple):
     task: str
     gold: bool
     state: str
+
+
+class Given(NamedTuple):
+    """A slot that has been answered. `answer` is None for "did not load"."""
+
+    ticket: str
+    task: str
+    gold: bool
+    place: int
+    number: int  # in its sitting, from 1
+    browser: str
+    status: str
+    seconds: float
+    answer: Answer | None
+
+
+_GIVEN = """
+    SELECT ticket, task, gold, place,
+        (SELECT count(*) FROM slots t WHERE t.worker = s.worker AND t.sitting = s.sitting AND t.place <= s.place),
+        browser, status, coalesce(seconds, 0), label, percents
+    FROM slots s JOIN answers USING (worker, task)
+    WHERE worker = ? AND sitting = ? AND state = 'done' AND {} ORDER BY place DESC LIMIT 1"""
 
 
 class Sittings:
@@ -57,7 +79,7 @@ class Sittings:
         last = self._db.value("SELECT coalesce(max(place), 0) FROM slots WHERE worker = ?", worker.name)
         for place, task in enumerate(tasks, last + 1):
             row = (worker.name, place, worker.sitting, _ticket(), task, task in gold)
-            self._db.execute("INSERT INTO slots VALUES (?, ?, ?, ?, ?, ?, 'held')", row)
+            self._db.execute("INSERT INTO slots VALUES (?, ?, ?, ?, ?, ?, 'held', '')", row)
         for task in work:
             self.demand.recount(worker.arm, task)
 
@@ -98,15 +120,38 @@ class Sittings:
         ).fetchone()
         return Progress(int(done), size, int(gold))
 
-    def answer(self, worker: Worker, slot: Slot, answer: Answer | None) -> None:
-        """Store an answer, or with None a report that the item did not load.
+    def answer(self, worker: Worker, slot: Slot, answer: Answer | None, browser: str = "") -> None:
+        """Store an answer from a browser, or with None a report that the item did not load.
 
         If the item's places have gone to others, the answer is kept as "late": it counts for this sitting alone.
         """
         status = "broken" if answer is None else "answered" if self._has_place(worker, slot) else "late"
         if slot.task in self._study.items:  # a restart may have taken away the item on the worker's screen
             self._store.put(worker.name, worker.arm, slot.task, status, answer, round(time.time() - worker.seen, 2))
-        self._set_state(worker.arm, slot.task, slot.ticket, "done")
+        self._db.execute("UPDATE slots SET state = 'done', browser = ? WHERE ticket = ?", (browser, slot.ticket))
+        self.demand.recount(worker.arm, slot.task)
+
+    def given(self, worker: Worker, ticket: str) -> Given | None:
+        """The answered slot with this ticket, if it is in the worker's present sitting."""
+        return self._given(worker, "ticket = ?", ticket)
+
+    def given_before(self, worker: Worker, later: Given | None = None) -> Given | None:
+        """The latest answered slot of the present sitting, or the one before `later`."""
+        return self._given(worker, "place < ?", later.place if later else float("inf"))
+
+    def change(self, worker: Worker, given: Given, answer: Answer | None) -> None:
+        """Replace an answer. One that counted keeps its place, and any other takes a place only if one is free."""
+        if answer == given.answer or given.task not in self._study.items:
+            return
+        free = self.demand.budget_left() > 0 and (given.gold or self.demand.recount(worker.arm, given.task) == "open")
+        status = "broken" if answer is None else "answered" if given.status == "answered" or free else "late"
+        seconds = round(given.seconds + time.time() - worker.seen, 2)
+        self._store.put(worker.name, worker.arm, given.task, status, answer, seconds)
+        self.demand.recount(worker.arm, given.task)
+
+    def was_away(self, worker: Worker) -> bool:
+        """Whether the worker was silent for long enough to lose a hold. It does not depend on which items are gold."""
+        return time.time() - worker.seen >= self._hold_seconds
 
     def is_done(self, worker: Worker, ticket: str) -> bool:
         done = "SELECT 1 FROM slots WHERE ticket = ? AND worker = ? AND state = 'done'"
@@ -131,6 +176,10 @@ class Sittings:
             if seen <= cutoff:
                 self._set_state(arm, task, ticket, "lapsed")
         self._next_lapse = min((seen for *_, seen in holds if seen > cutoff), default=now) + self._hold_seconds
+
+    def _given(self, worker: Worker, condition: str, value: object) -> Given | None:
+        row = self._db.execute(_GIVEN.format(condition), (worker.name, worker.sitting, value)).fetchone()
+        return None if row is None else Given._make((*row[:-2], decode(*row[-2:])))
 
     def _gold(self, name: str, arm: str) -> list[str]:
         """The gold for a new sitting. Its key is random, since a known key's labels could be worked out."""
@@ -177,6 +226,7 @@ class Sittings:
             )
         else:
             self._db.execute("DELETE FROM slots WHERE ticket = ?", (slot.ticket,))
+            self._store.update(worker, cut_short="away" if slot.state == "lapsed" else "unwanted")
         for task in (slot.task, *others):
             self.demand.recount(worker.arm, task)
 

@@ -25,6 +25,7 @@ class StoredStudy:
     title: str
     answers: pd.DataFrame  # task, worker, label, assignment (one a sitting), arm, design, seconds, p_<label>
     workers: pd.DataFrame  # worker, arm, source, assignment, stage, joined, seen, answers, not_loaded, late
+    languages: dict[str, str]  # the code of the one that each worker read
     arms: dict[str, Design]
     gold: dict[str, str]
     practice: dict[str, str]
@@ -67,10 +68,12 @@ def read_store(path: StrPath, *, gold_only: bool = False) -> StoredStudy:
         if not settings:
             raise CrowdUIError(f"{path} holds no study yet. Collect answers with `crowdui serve` or the annotator.")
         arms = {name: Design.from_dict(design) for name, design in stored_designs(db).items()}
+        language = "language" if db.value("PRAGMA user_version") > 1 else "'en'"
         return StoredStudy(
             path=path,
             answers=_with_designs(_frame(db.execute(_ANSWERS, {"gold_only": gold_only})), arms),
             workers=_frame(db.execute(_WORKERS)),
+            languages=dict(db.execute(f"SELECT name, {language} FROM workers")),
             arms=arms,
             gold=stored_labels(db, "gold"),
             practice=stored_labels(db, "practice"),

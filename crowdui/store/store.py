@@ -13,7 +13,7 @@ from crowdui.base.files import StrPath, as_path
 from crowdui.base.text import listing
 from crowdui.design.base_design import Answer
 from crowdui.design.kinds import kind_of
-from crowdui.store.database import connect, explained, is_served, take_server_lock, transaction
+from crowdui.store.database import connect, explained, is_served, migrate, take_server_lock, transaction
 from crowdui.store.restart_checks import content_digest, enrol, stored_designs
 from crowdui.study.dealing import seeded
 from crowdui.study.study import Study
@@ -35,6 +35,8 @@ class Worker(NamedTuple):
     sitting: int
     joined: float
     seen: float
+    language: str
+    cut_short: str = ""  # why the present sitting lost items: "away" or "unwanted"
 
 
 class Store(AbstractContextManager["Store"]):
@@ -55,6 +57,7 @@ class Store(AbstractContextManager["Store"]):
                 if self._server_lock is None:
                     raise CrowdUIError(f"Another server is running on {path}. Stop it, or use another database (`db`).")
             with self.transaction():
+                migrate(self.db)
                 enrol(self.db, study, self.path, served=not serving and is_served(self.path))
         except BaseException:
             self.close()
@@ -94,8 +97,9 @@ class Store(AbstractContextManager["Store"]):
             arm = arm or self.emptiest_arms()[0]
             # Without an id of its own, a ledger would take this work for work in another database that it has paid.
             assignment = assignment or f"{worker}{OWN_ASSIGNMENT}{secrets.token_hex(4)}"
-            row = Worker(worker, arm, source, assignment, "annotating", 0, 0, 1, time.time(), time.time())
-            self.db.execute("INSERT INTO workers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            now, language = time.time(), self.study.languages[0].code
+            row = Worker(worker, arm, source, assignment, "annotating", 0, 0, 1, now, now, language)
+            self.db.execute("INSERT INTO workers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
             return row
 
     def find(self, name: str) -> Worker | None:

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import AfterValidator, Field, HttpUrl, StringConstraints, TypeAdapter
+from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, StringConstraints, TypeAdapter
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.money import CURRENCIES, check_currency
@@ -32,6 +32,12 @@ _Cents = Annotated[int, Field(ge=0, title="a whole number of cents of at least 0
 _Seed = Annotated[int, Field(ge=0, lt=2**63, title=f"a whole number from 0 to {2**63 - 1}")]
 _Share = Annotated[float, Field(gt=0, lt=1, title="a number above 0 and below 1")]
 _Fraction = Annotated[float, Field(ge=0, le=1, title="a number from 0 to 1")]
+_Code = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^\s*[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*\s*$")]
+_Languages = Annotated[
+    _Code | Annotated[tuple[_Code, ...], Field(min_length=1)],
+    BeforeValidator(lambda value: tuple(value) if isinstance(value, list) else value),
+    Field(title='a code such as "de", or a list such as ["en", "de"]'),
+]
 _Minutes = Annotated[float, Field(gt=0, allow_inf_nan=False, title="a number of minutes above 0")]
 
 
@@ -48,6 +54,9 @@ class Settings:
         "", "Plain text, shown above the items. A blank line starts a paragraph.", "Look closely at each item."
     )
     consent: _Text = _setting("", "What workers agree to before they start.", "Taking part is voluntary.")
+    language: _Languages = _setting(
+        "en", "What workers read: en, de, es, fr, pt, zh or ar. From a list, the worker's browser picks.", "de"
+    )
     answers_per_item: _Count = _setting(
         1, "Workers for each item; the most, when stopping early. By default, the design's workers.", 9
     )
@@ -99,7 +108,9 @@ def checked(name: str, value: Any) -> Any:
         return _adapter(name).validate_python(value.item() if isinstance(value, np.generic) else value, strict=True)
     except ValueError:
         schema = _adapter(name).json_schema()
-        raise CrowdUIError(f"{name} must be {schema.get('anyOf', [schema])[0]['title']}, not {value!r}.") from None
+        raise CrowdUIError(
+            f"{name} must be {schema.get('title') or schema['anyOf'][0]['title']}, not {value!r}."
+        ) from None
 
 
 def refuse_unknown(names: Iterable[str], known: Iterable[str]) -> None:

@@ -8,8 +8,10 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
+from crowdui.base.catalogue import load_language
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath, as_path, paths_in
+from crowdui.base.language import Language
 from crowdui.design.arms import Designs, check_same_labels, named_arms
 from crowdui.design.design import Design
 from crowdui.design.names import check_arm_name
@@ -45,6 +47,7 @@ class Study(Settings):
         super().__post_init__()
         if self.templates is not None and not self.templates.is_dir():
             raise CrowdUIError(f"The templates folder {self.templates} does not exist. Check the path.")
+        _ = self.languages  # a missing or faulty catalogue is refused now
 
     @classmethod
     def load(cls, path: StrPath, *, encoding: str | None = None) -> "Study":
@@ -112,6 +115,15 @@ class Study(Settings):
         if len(self.arms) > 1:
             raise CrowdUIError(f"This study has several arms ({', '.join(self.arms)}). Pick one from `arms`.")
         return next(iter(self.arms.values()))
+
+    @cached_property
+    def languages(self) -> tuple[Language, ...]:
+        """Those that workers may get. The first is for a browser that asks for none of them."""
+        codes = [self.language] if isinstance(self.language, str) else self.language
+        return tuple(load_language(code, self.templates) for code in dict.fromkeys(codes))
+
+    def title_in(self, language: Language) -> str:
+        return language.say("Label some items") if self.title == Settings.title else language.own(self.title)
 
     def work(self) -> Iterator[str]:
         """The tasks that need a label: every item that is neither gold nor practice."""

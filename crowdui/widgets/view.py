@@ -12,6 +12,7 @@ import traitlets
 
 from crowdui.base.errors import CrowdUIError, CrowdUIWarning
 from crowdui.base.files import templates_folder
+from crowdui.base.language import ENGLISH, Language
 from crowdui.pages.render import render
 from crowdui.widgets.content import Content
 
@@ -27,6 +28,7 @@ class View(anywidget.AnyWidget):
     """Shows a plain state object through `templates/widgets/<name>.html`, or `<name>_static.html` with no kernel."""
 
     _name: ClassVar[str]
+    _language: Language = ENGLISH
     _css = joined("page.css", "widgets/widgets.css")
     _frame = traitlets.Dict().tag(sync=True)
 
@@ -57,7 +59,7 @@ class View(anywidget.AnyWidget):
     def _redraw(self, reply_to: str | None = None) -> None:
         body = None
         with self._guarded():
-            body = render(f"widgets/{self._name}.html", **self._context())
+            body = render(f"widgets/{self._name}.html", None, self._language, **self._context())
         self._frame = {
             "body": body,
             "notices": render("widgets/notices.html", notices=dict.fromkeys(self._notices)),

@@ -7,6 +7,9 @@
   const form = () => main.querySelector("form");
   const card = () => main.querySelector(".cui-card:has(.cui-controls)");
   const say = (text) => (main.querySelector(".cui-trouble").textContent = text);
+  const DOUBLE_ENTER_MS = 500;
+  let shownAt = 0;
+  let entered = false; // whether the latest key was Enter
   let sending = false;
   let wake = () => {};
 
@@ -22,15 +25,17 @@
 
   async function send(button) {
     if (sending) return;
-    if (card() && crowdui.value(card()) === null) return say("Please choose an answer.");
+    const sent = button?.form ?? form();
+    const lacksAnswer = card() && sent.contains(card()) && crowdui.value(card()) === null;
+    if (lacksAnswer) return say({{ say("Please choose an answer.") | tojson }});
     sending = true;
-    const body = new URLSearchParams(new FormData(form()));
+    const body = new URLSearchParams(new FormData(sent));
     if (button?.name) body.set(button.name, button.value);
     form().setAttribute("aria-busy", "true");
-    for (const control of form().querySelectorAll("fieldset, button")) control.disabled = true;
+    for (const control of main.querySelectorAll("fieldset, button")) control.disabled = true;
     let next;
     for (let pause = 500; !(next = await post(body)); pause = Math.min(2 * pause, LONGEST_PAUSE)) {
-      say("We cannot reach the server. Please keep this page open: it will keep trying, and nothing is lost.");
+      say({{ say("We cannot reach the server. Please keep this page open: it will keep trying, and nothing is lost.") | tojson }});
       await new Promise((resolve) => setTimeout((wake = resolve), pause * (0.5 + Math.random())));
     }
     main.className = next.className;
@@ -41,8 +46,10 @@
   }
 
   function begin() {
+    shownAt = performance.now();
     if (card()) {
       crowdui.attach(card());
+      if (form().dataset.earlier) crowdui.restore(card(), form().dataset.earlier);
       crowdui.focus(card());
     } else (main.querySelector("[data-focus]") ?? main.querySelector("h1")).focus({ preventScroll: true });
     const back = main.querySelector("[data-redirect]");
@@ -55,11 +62,18 @@
   });
   // The second half of a double click would land on the next page.
   main.addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.preventDefault());
-  main.addEventListener("crowdui:answer", ({ detail }) => (detail.byKey ? send() : say("")));
+  // There is no way back from the end, so a key alone does not send the last answer.
+  main.addEventListener("crowdui:answer", ({ detail }) => {
+    if (!detail.byKey) say("");
+    else if (entered || !("final" in form().dataset)) send();
+    else say({{ say("This is the last item. Check your answer, then press Enter to finish.") | tojson }});
+  });
   document.addEventListener("keydown", (event) => {
-    if (sending) return;
-    if (card()) crowdui.press(card(), event);
-    else if (event.key === "Enter" && !event.repeat && event.target.matches("[data-focus]")) send();
+    entered = event.key === "Enter";
+    if (sending || (card() && crowdui.press(card(), event)) || event.repeat) return;
+    const typing = event.target.matches("textarea, input:not([type=radio])");
+    if (event.key === "Backspace" && !typing) main.querySelector(".cui-last button")?.click();
+    else if (entered && event.target.matches("[data-focus]") && performance.now() - shownAt > DOUBLE_ENTER_MS) send();
   });
   addEventListener("online", () => wake());
   addEventListener("beforeunload", (event) => sending && event.preventDefault());

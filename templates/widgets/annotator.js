@@ -1,17 +1,18 @@
 // The annotator: keys, and moving from card to card. The card itself is the worker page's (question.js).
 
-const DOUBLE_CLICK_MS = 300;
+const { crowdui } = globalThis; // the next annotator replaces it, perhaps with one in another language
 
 function render({ model, el }) {
   let card = null;
   let shownAt = 0;
-  let typedAhead = [];
   const view = new View(model, el, drawn);
   const { root } = view;
   const stage = () => root.querySelector(".cui-stage");
   root.tabIndex = 0;
 
-  function drawn(frame) {
+  function drawn() {
+    root.lang = stage()?.dataset.lang ?? "";
+    root.dir = stage()?.dataset.dir ?? "";
     const fresh = root.querySelector(".cui-card");
     if (fresh && fresh !== card) {
       crowdui.attach(fresh);
@@ -20,26 +21,26 @@ function render({ model, el }) {
       shownAt = performance.now();
     }
     card = fresh;
-    // A quick typist loses no key, but keys pressed at a stalled widget must not answer items unseen.
-    if (frame.failed || view.tookMs > PATIENCE_MS) typedAhead = [];
-    while (typedAhead.length && !view.waiting) press(typedAhead.shift());
   }
 
   function move(action, values = {}) {
     if (!view.waiting) view.send(action, { at: Number(stage().dataset.at), ...values });
   }
 
-  function press({ key, repeat, target }) {
-    if (card && crowdui.press(card, { key, repeat, target, preventDefault() {} })) return;
+  function press(event) {
+    if (card && crowdui.press(card, event)) return;
+    const { repeat } = event;
+    const key = event.key.length > 1 ? event.key : event.key.toLowerCase();
     const button = [...root.querySelectorAll("[data-move]")].find(({ dataset }) => dataset.keys?.split(" ").includes(key));
     const media = card?.querySelector("audio, video");
-    if (button && !repeat) button.click();
+    if (button && !repeat && (!card || crowdui.inSight(card))) button.click();
     else if (key === " " && media && !repeat) media.paused ? media.play() : media.pause();
   }
 
   // Keys that the focused control, or the browser, has a use for.
   function isSpokenFor({ key, target, ctrlKey, metaKey, altKey, shiftKey }) {
     if (ctrlKey || metaKey || altKey || target.closest(".widget-output :is(input, textarea, select)")) return true;
+    if (key === " " && target.matches("[type=radio]")) return true;
     if (key === "Enter" || key === " ") return shiftKey || target.matches("button, summary, audio, video");
     if (key === "ArrowLeft" || key === "ArrowRight") return target.matches("[type=range], audio, video");
     return key.length > 1 && key !== "Backspace";
@@ -48,14 +49,12 @@ function render({ model, el }) {
   root.addEventListener("keydown", (event) => {
     if (isSpokenFor(event)) return;
     event.preventDefault();
-    const key = { key: event.key.length > 1 ? event.key : event.key.toLowerCase(), repeat: event.repeat, target: event.target };
-    if (view.waiting) typedAhead.push(key);
-    else press(key);
+    if (!view.waiting) press(event); // a key pressed ahead would answer an item unseen
   });
 
-  // The next item can arrive between the two halves of a double click.
+  // A click saves at once. So the second half of a double click, or a correction, would land on the next item.
   root.addEventListener("click", (event) => {
-    if (event.detail < 2 || performance.now() - shownAt > DOUBLE_CLICK_MS || !event.target.closest(".cui-choice")) return;
+    if (!event.target.closest(".cui-choice") || !(view.waiting || (card.matches(".cui-fresh") && !crowdui.isReady(card)))) return;
     event.preventDefault();
     event.stopPropagation();
   }, true);

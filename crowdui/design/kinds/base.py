@@ -9,6 +9,7 @@ import numpy as np
 
 from crowdui.base.arrays import Floats
 from crowdui.base.errors import CrowdUIError
+from crowdui.base.language import Language
 from crowdui.base.summary import Rows
 from crowdui.design.base_design import Answer, BaseDesign
 
@@ -35,8 +36,8 @@ class Kind(ABC):
     layout = ""  # of its controls on the page, unless that depends on the choices
     note = ""  # what its predictions leave out
 
-    def __init__(self, design: BaseDesign) -> None:
-        self.design = design
+    def __init__(self, design: BaseDesign, language: Language, asked: int) -> None:
+        self.design, self.language, self._asked = design, language, asked
 
     @property
     @abstractmethod
@@ -46,6 +47,10 @@ class Kind(ABC):
     @abstractmethod
     def parse(self, text: str) -> Answer:
         """The answer that a page posted as `text`, not yet checked."""
+
+    def posted(self, answer: Answer) -> str:
+        """The reverse: what a page posts for an answer."""
+        return answer if isinstance(answer, str) else "/".join(map(str, answer))
 
     @abstractmethod
     def stored(self, answer: Answer) -> tuple[str, list[int] | None]:
@@ -82,6 +87,18 @@ class Kind(ABC):
     def example(self, currency: str) -> str: ...
 
     @abstractmethod
+    def lessons(self) -> list[int]:
+        """The beliefs to teach with, the easiest first. Each is the percent for the first label of `pair`."""
+
+    @abstractmethod
+    def feedback(self, answer: Answer, percent: int, currency: str | None) -> list[str]:
+        """A verdict on an answer given with such a belief, and the reasons. With no currency, no pay is named."""
+
+    def rule(self, answer: Answer) -> str:
+        """A sentence on when this is the answer to give, or nothing."""
+        return ""
+
+    @abstractmethod
     def check(self, currency: str) -> Check: ...
 
     def pay_lines(self, currency: str) -> tuple[str, ...]:
@@ -89,21 +106,31 @@ class Kind(ABC):
         return ()
 
     @property
-    def _pair(self) -> tuple[str, str]:
-        """The two labels that examples use: the first, and the commonest of the rest."""
-        return self.design.labels[0], self.design.labels[1 + int(np.argmax(self.design.prior[1:]))]
+    def pair(self) -> tuple[str, str]:
+        """The two labels that examples use: the one that is asked about, and the commonest of the rest."""
+        others = np.where(np.arange(len(self.design.labels)) == self._asked, -1, self.design.prior)
+        return self.design.labels[self._asked], self.design.labels[int(others.argmax())]
+
+    def supposing(self, percent: int) -> str:
+        (label, other), percents = self.pair, self.language.percent
+        return self.language.say(
+            "Say you think an item is {chance} likely to be {label} and {rest} {other}.",
+            chance=percents(percent),
+            label=label,
+            rest=percents(100 - percent),
+            other=other,
+        )
+
+    def _percents(self, percent: int) -> tuple[int, ...]:
+        shares = dict(zip(self.pair, (percent, 100 - percent), strict=True))
+        return tuple(shares.get(label, 0) for label in self.design.labels)
 
     def _belief(self, percent: int) -> Floats:
-        shares = dict(zip(self._pair, (percent / 100, 1 - percent / 100), strict=True))
-        return np.array([shares.get(label, 0.0) for label in self.design.labels])
+        return np.array(self._percents(percent)) / 100
 
-    def _supposing(self, percent: int) -> str:
-        first, second = self._pair
-        return f"Say you think an item is {percent}% likely to be {first} and {100 - percent}% {second}."
-
-
-def table_header(labels: Sequence[str]) -> tuple[str, ...]:
-    return "Your answer", *(f"If it is {label}" for label in labels)
+    def _header(self, labels: Sequence[str]) -> tuple[str, ...]:
+        say = self.language.say
+        return say("Your answer"), *(say("If it is {label}", label=label) for label in labels)
 
 
 def position(names: Sequence[str], name: object, what: str) -> int:

@@ -7,11 +7,11 @@ import numpy as np
 
 from crowdui.base.arrays import Floats
 from crowdui.base.errors import CrowdUIError
-from crowdui.base.money import format_money
 from crowdui.base.summary import Rows
 from crowdui.base.text import listing
 from crowdui.design.base_design import Answer
-from crowdui.design.kinds.base import Check, Kind, position, table_header
+from crowdui.design.choice_rules import choice_rule
+from crowdui.design.kinds.base import Check, Kind, position
 from crowdui.design.names import TABLE_RULES
 from crowdui.design.partition import top_pay
 from crowdui.design.wording import is_percent, rough_chance
@@ -55,66 +55,126 @@ class Choices(Kind):
     def bonus_table(self, currency: str) -> Rows:
         rows = zip(self.design.choices, self._pays, strict=True)
         body = [(choice.text, *(self._amount(value, currency) for value in row)) for choice, row in rows]
-        return [table_header(self.design.labels), *body]
+        return [self._header(self.design.labels), *body]
 
     def pay_lines(self, currency: str) -> tuple[str, ...]:
         return tuple(self._pay_line(row[1:]) for row in self.bonus_table(currency)[1:])
 
+    def lessons(self) -> list[int]:
+        """A clear case, and where there is one, a case with another answer. Best of all, it is not the likeliest."""
+        surest = self._ranked(100)[0]
+        easy = next(p for p in (90, 95, 99, 100) if p == 100 or (self._ranked(p)[0] == surest and self._is_clear(p)))
+        others = [p for p in (70, 60, 30, 40, 80, 20, 10) if self._is_clear(p) and self._ranked(p)[0] != surest]
+
+        def surprises(percent: int) -> bool:
+            return self.design.choices[self._ranked(percent)[0]].label != self.pair[percent < 50]
+
+        if self.design.family in ("plain", "rating") or not others:
+            return [easy]
+        return [easy, max(others, key=surprises)]
+
     def example(self, currency: str) -> str:
-        """A clear case, and where there is one, a case in which naming the likeliest label is not the best answer."""
-        pay = np.array(self._pays, float)
+        cases = []
+        for percent in self.lessons():
+            best, second = self._ranked(percent)[:2]
+            choose = self.language.say("Then choose “{answer}”.", answer=self.design.choices[best].text)
+            cases += [self.supposing(percent), choose]
+        return " ".join([*cases, self._comparison(best, second, percent, currency)])
 
-        def ranked(percent: int) -> tuple[Floats, list[int]]:
-            expected = pay @ self._belief(percent)
-            return expected, np.argsort(-expected, kind="stable")[:2].tolist()
+    def feedback(self, answer: Answer, percent: int, currency: str | None) -> list[str]:
+        say, best = self.language.say, self.honest(self._percents(percent))
+        if answer in best:
+            right = say("With that belief, “{answer}” is the answer to give.", answer=self.in_words(answer))
+            return [say("That is right."), right]
+        given, better = self._row(answer), self._row(best[0])
+        lines = [
+            say("Not quite."),
+            self.rule(answer),
+            self._chance_here(given, percent),
+            say("With that belief, the best answer is “{answer}”.", answer=self.in_words(best[0])),
+            self.rule(best[0]),
+        ]
+        return lines + ([self._comparison(better, given, percent, currency)] if currency else [])
 
-        def merit(percent: int) -> tuple[bool, bool]:
-            expected, (best, second) = ranked(percent)
-            clear = expected[best] - expected[second] >= 0.01 * pay.max()
-            return clear, self.design.choices[best].label != self._pair[percent < 50]
-
-        percent = max((70, 60, 30, 40, 80, 20, 90, 10), key=merit)
-        expected, order = ranked(percent)
-        best, second = (self.design.choices[row].text for row in order)
-        if self.design.rule == "multiplicative":
-            verb, amounts = "keeps", [rough_chance(expected[row]) for row in order]
-        else:
-            verb, amounts = "earns", [format_money(expected[row], currency) for row in order]
-        return (
-            f"{self._supposing(percent)} Then choose “{best}”: on average it {verb} {amounts[0]}, "
-            f"while “{second}” {verb} {amounts[1]}."
-        )
+    def rule(self, answer: Answer) -> str:
+        row, text = self._row(answer), self.in_words(answer)
+        if self.design.family in ("plain", "rating"):
+            return self.language.say("“{answer}” is for when you think that it is the likeliest.", answer=text)
+        when = choice_rule(self.design, row, self.language, self._about(row))
+        return self.language.say("“{answer}”: {when}.", answer=text, when=when)
 
     def check(self, currency: str) -> Check:
-        choice, label = self.design.choices[1], self.design.labels[1]
+        say, choice, label = self.language.say, self.design.choices[1], self.design.labels[1]
         right = self.pay(choice.id, 1)
         spare = [Fraction(1, 2), Fraction(1, 4)] if self.design.factors else [right + 1, right + 5]
         entries = [value for row in self._pays for value in row]
         values = sorted(list(dict.fromkeys([right, *entries, *spare]))[:4])
-        asked = "What share of your bonus do you keep?" if self.design.factors else "What bonus does that answer earn?"
+        case = say(
+            "You answer “{answer}” on an item that we check, and it really is {label}.", answer=choice.text, label=label
+        )
+        keeps, earns = say("What share of your bonus do you keep?"), say("What bonus does that answer earn?")
+        column = self._header([label])[1]
         return Check(
-            f"You answer “{choice.text}” on an item that we check, and it really is {label}. {asked}",
+            f"{case} {keeps if self.design.factors else earns}",
             tuple(self._amount(value, currency) for value in values),
             values.index(right),
-            f"In the table, find the row “{choice.text}” and the column “If it is {label}”.",
+            say("In the table, find the row “{row}” and the column “{column}”.", row=choice.text, column=column),
+        )
+
+    def _about(self, row: int) -> str | None:
+        """The label whose chance decides whether a choice fits."""
+        return self.pair[0] if self.design.family == "threshold" else self.design.choices[row].label
+
+    def _chance_here(self, row: int, percent: int) -> str:
+        label = self._about(row) or self.pair[percent < 50]
+        chance = self.language.percent(self._percents(percent)[self.design.labels.index(label)])
+        return self.language.say("Here, the chance of {label} is {chance}.", label=label, chance=chance)
+
+    def _expected(self, percent: int) -> Floats:
+        return np.asarray(np.array(self._pays, float) @ self._belief(percent))
+
+    def _ranked(self, percent: int) -> list[int]:
+        return list(map(int, np.argsort(-self._expected(percent), kind="stable")))
+
+    def _is_clear(self, percent: int) -> bool:
+        second, best = np.sort(self._expected(percent))[-2:]
+        return bool(best - second >= 0.01 * float(max(map(max, self._pays))))
+
+    def _comparison(self, best: int, other: int, percent: int, currency: str) -> str:
+        language, (more, less) = self.language, self._expected(percent)[[best, other]].tolist()
+        names = {"answer": self.design.choices[best].text, "other": self.design.choices[other].text}
+        if self.design.rule == "multiplicative":
+            return language.say(
+                "On average “{answer}” keeps {more}, while “{other}” keeps {less}.",
+                more=rough_chance(more, language),
+                less=rough_chance(less, language),
+                **names,
+            )
+        return language.say(
+            "On average “{answer}” earns {more}, while “{other}” earns {less}.",
+            more=language.money(more, currency),
+            less=language.money(less, currency),
+            **names,
         )
 
     def _pay_line(self, amounts: tuple[str, ...]) -> str:
-        verb = "keeps " if self.design.rule == "multiplicative" else ""
-        if len(set(amounts)) == 1:
-            return f"{verb}{amounts[0]} whatever it is"
-        usual = max(amounts, key=amounts.count)
-        named = [(amount, label) for amount, label in zip(amounts, self.design.labels, strict=True) if amount != usual]
-        if amounts.count(usual) == 1:
-            return verb + ", ".join(
-                f"{amount} if {label}" for amount, label in zip(amounts, self.design.labels, strict=True)
-            )
-        return verb + ", ".join(f"{amount} if {label}" for amount, label in named) + f", otherwise {usual}"
+        say, usual = self.language.say, max(amounts, key=amounts.count)
+        named = [
+            say("{amount} if {label}", amount=amount, label=label)
+            for amount, label in zip(amounts, self.design.labels, strict=True)
+            if amount != usual or amounts.count(usual) == 1
+        ]
+        if not named:
+            line = say("{amount} whatever it is", amount=usual)
+        else:
+            rest = [say("otherwise {amount}", amount=usual)] if len(named) < len(amounts) else []
+            line = self.language.series([*named, *rest])
+        return say("keeps {shares}", shares=line) if self.design.rule == "multiplicative" else line
 
     def _amount(self, value: float | Fraction, currency: str) -> str:
         if self.design.rule != "multiplicative":
-            return format_money(float(value), currency)
-        return f"{float(value):.0%}" if is_percent(Fraction(value)) else str(value)
+            return self.language.money(float(value), currency)
+        return self.language.percent(round(value * 100)) if is_percent(Fraction(value)) else str(value)
 
     @property
     def _pays(self) -> Sequence[Sequence[float | Fraction]]:

@@ -8,13 +8,14 @@ import numpy as np
 
 from crowdui.base.arrays import Floats
 from crowdui.base.errors import CrowdUIError
-from crowdui.base.money import format_money
 from crowdui.base.summary import Rows
 from crowdui.base.text import listing
 from crowdui.design.base_design import Answer
-from crowdui.design.kinds.base import Check, Kind, table_header
+from crowdui.design.kinds.base import Check, Kind
 from crowdui.design.names import SLIDER_RULES
 from crowdui.design.pay_rules import slider_shares
+
+NEAR_ENOUGH = 5  # percentage points, in practice: a finger cannot hit one in a hundred
 
 
 def is_percents(text: str) -> bool:
@@ -41,7 +42,8 @@ class Slider(Kind):
         return labels[shares.index(max(shares))], list(map(int, shares))
 
     def in_words(self, answer: Answer) -> str:
-        return ", ".join(f"{share}% {label}" for share, label in zip(answer, self.design.labels, strict=True) if share)
+        shares = zip(map(float, answer), self.design.labels, strict=True)
+        return self.language.series([self._share(share, label) for share, label in shares if share])
 
     def honest(self, percents: tuple[int, ...]) -> list[Answer]:
         return [percents]
@@ -63,28 +65,47 @@ class Slider(Kind):
         return np.asarray((self._pays(beliefs) * beliefs).sum(axis=1))
 
     def bonus_table(self, currency: str) -> Rows:
-        (first, second), rows = self._pair, [table_header(self._pair)]
+        (first, second), rows = self.pair, [self._header(self.pair)]
         for percent in (100, 90, 70, 50, 30, 10, 0):
-            pays = self._pays(self._belief(percent))[[0, self.design.labels.index(second)]].tolist()
-            rows.append((f"{percent}% {first}, {100 - percent}% {second}", *(format_money(p, currency) for p in pays)))
+            pays = self._pays(self._belief(percent))[list(map(self.design.labels.index, self.pair))].tolist()
+            name = self.language.series([self._share(percent, first), self._share(100 - percent, second)])
+            rows.append((name, *(self.language.money(pay, currency) for pay in pays)))
         return rows
+
+    def lessons(self) -> list[int]:
+        return [70]
 
     def example(self, currency: str) -> str:
         honest, sure, even = (
-            format_money(float(self._belief(70) @ self._pays(self._belief(p))), currency) for p in (70, 100, 50)
+            self.language.money(float(self._belief(70) @ self._pays(self._belief(p))), currency) for p in (70, 100, 50)
         )
-        return (
-            f"{self._supposing(70)} Then set it to 70%: on average that earns {honest}, "
-            f"while 100% earns {sure} and 50% earns {even}."
+        advice = self.language.say(
+            "Then set it to 70%: on average that earns {honest}, while 100% earns {sure} and 50% earns {even}.",
+            honest=honest,
+            sure=sure,
+            even=even,
         )
+        return f"{self.supposing(70)} {advice}"
+
+    def feedback(self, answer: Answer, percent: int, currency: str | None) -> list[str]:
+        say, best = self.language.say, self._percents(percent)
+        given = say("You answered “{answer}”.", answer=self.in_words(answer))
+        if np.abs(np.subtract(np.array(answer, float), best)).max() <= NEAR_ENOUGH:
+            return [say("That is right."), given, say("Set what you really think. It need not be exact.")]
+        advice = say("With that belief, the best answer is “{answer}”.", answer=self.in_words(best))
+        return [say("Not quite."), given, advice, say("Set what you really think. It need not be exact.")]
 
     def check(self, currency: str) -> Check:
+        asked = self.language.say("Which setting for {label} earns the most on average?", label=self.pair[0])
         return Check(
-            f"{self._supposing(80)} Which setting for {self.design.labels[0]} earns the most on average?",
-            ("20%", "50%", "80%", "100%"),
+            f"{self.supposing(80)} {asked}",
+            tuple(map(self.language.percent, (20, 50, 80, 100))),
             2,
-            "The chance that you really believe always earns the most on average.",
+            self.language.say("The chance that you really believe always earns the most on average."),
         )
+
+    def _share(self, percent: float, label: str) -> str:
+        return self.language.say("{chance} {label}", chance=self.language.percent(percent), label=label)
 
     def _pays(self, beliefs: Floats) -> Floats:
         return self.design.max_bonus * slider_shares(self.design.rule, beliefs)

@@ -104,7 +104,7 @@ def _two_labels(base: D, family: str, size: int, effort: float) -> D:
         prices = [cuts[0].denominator - cuts[0].numerator, cuts[0].numerator]
         design = questions.priced(base.labels, prices, [(0, 0)] * 2, 0).applied_to(base)
     else:  # with two labels, a shadow point is a threshold
-        design = questions.thresholds(base.labels, base.prior[0], cuts).applied_to(base)
+        design = questions.thresholds(base.labels, base.prior, cuts).applied_to(base)
     notes = [] if found.proven else ["There were too many tables to try them all, so this is the best of those tried."]
     if design.thresholds and found.round_limit and not all(map(is_percent, cuts)):
         notes.append(f"With a bonus limit of {found.round_limit} cents, this question could be in whole percentages.")

@@ -12,6 +12,8 @@ from crowdui.design.alike import alike_labels
 from crowdui.design.base_design import BaseDesign
 from crowdui.design.questions import Question
 
+CLEAR_LEAD = 0.2  # of the way to certainty: with two equally common labels, a belief of 60%
+
 
 class Family(Protocol):
     """Arrays of points are [candidate, parameter]."""
@@ -71,7 +73,7 @@ class Priced:
     """A point is each label's price, then the pay if right and the pay if wrong for each "not sure", then the flat pay.
 
     Up to `most_split` labels may have a "not sure": the commonest, and alike labels all or none. One whose pays are out
-    of order is not offered.
+    of order is not offered, nor one that would make the words "sure" and "not sure" untrue.
     """
 
     base: BaseDesign
@@ -91,7 +93,8 @@ class Priced:
         prices = alike_labels(self.base)
         groups = prices[self._split_labels].tolist()
         unsure, flat = len(prices) + np.array(list(map(groups.index, groups)), int), np.arange(int(self.flat))
-        parameters = [prices, unsure, unsure + self.split, flat + len(prices) + 2 * self.split]
+        wrong = np.full(self.split, len(prices) + self.split)
+        parameters = [prices, unsure, wrong, flat + len(prices) + 2 * self.split]
         return np.concatenate(parameters), np.concatenate([prices, unsure, flat + len(prices) + self.split])
 
     @cached_property
@@ -109,9 +112,11 @@ class Priced:
         tilts = _tilts(self.base, rng, count)
         prices = self.base.max_bonus * rng.uniform(0.75, 1, (count, 1)) * tilts.min(axis=1, keepdims=True) / tilts
         level = 1 / (1 / prices).sum(axis=1, keepdims=True)  # what every label earns where all earn the same
-        mix = rng.uniform(0.3, 0.7, (count, 1))
-        wrong = mix * level * rng.uniform(1.1, 1.9, (count, 1)) * np.ones(self.split)
-        right = (1 - mix) * prices[:, self._split_labels] + wrong
+        cheapest = prices.min(axis=1, keepdims=True)
+        all_split = self.split == len(self.base.labels)
+        wrong = rng.uniform(0.4, 0.9, (count, 1)) * cheapest if all_split else rng.uniform(0.9, 1.5, (count, 1)) * level
+        wrong = wrong * np.ones(self.split)
+        right = prices[:, self._split_labels] - wrong * rng.uniform(0.15, 0.9, (count, 1))
         flat = level * rng.uniform(1.1, 1 + len(self.base.labels) / 4, (count, int(self.flat)))
         return np.hstack([prices, right, wrong, flat])
 
@@ -119,10 +124,36 @@ class Priced:
         prices, right, wrong, flat = self._parts(points)
         own, lowest = np.eye(prices.shape[1]), prices.min(axis=1, keepdims=True)
         offered = (wrong < right) & (right < prices[:, self._split_labels]) & (wrong < lowest)
+        offered = self._truly_worded(prices, right, wrong, offered) if self.split else offered
         unsure = wrong[:, :, None] + (right - wrong)[:, :, None] * own[self._split_labels]
         cant_tell = (flat * (flat < lowest))[:, :, None] * np.ones(len(own))
         tables = np.concatenate([prices[:, :, None] * own, unsure * offered[:, :, None], cant_tell], axis=1)
         return tables, points.max(axis=1) <= self.base.max_bonus
+
+    def _truly_worded(self, prices: Ints, right: Ints, wrong: Ints, offered: Mask) -> Mask:
+        """Those "not sure" choices that leave the wording true.
+
+        "Sure" must take more than an even chance. "X, not sure" must not pay best for a worker who has ruled X out, nor
+        for one who finds another label clearly likelier than X, and likelier than usual.
+        """
+        split, prior = self._split_labels, np.array(self.base.prior)
+        offered = offered & (wrong > prices[:, split] - right)
+        even = np.maximum(0.5, prior / (prior + prior[split, None]))
+        lead = even + CLEAR_LEAD * (1 - even)  # [not sure, other label]
+        other = np.arange(len(prior)) != split[:, None]
+        floor = wrong[:, :, None].astype(float)
+        against_lead = floor + (right - wrong)[:, :, None] * (1 - lead)
+        while True:
+            base, gain = np.zeros((2, len(prices), 1, len(prior)))  # of each label's own "not sure"
+            base[:, 0, split], gain[:, 0, split] = wrong * offered, (right - wrong) * offered
+            steals = (against_lead >= np.maximum(prices[:, None] * lead, base + gain * lead)) & other
+            # The most chance that each other label can have, while its choices pay no more than this one's floor.
+            room = np.minimum(floor / prices[:, None], (floor - base) / np.maximum(gain, 1e-9))
+            room = np.where(other, room, 0)
+            untrue = offered & (steals.any(axis=2) | ((room.min(axis=2) >= 0) & (room.sum(axis=2) >= 1)))
+            if not untrue.any():
+                return offered
+            offered = offered & ~untrue
 
     def question(self, point: Ints, reached: Mask) -> Question:
         prices, right, wrong, flat = self._parts(point)

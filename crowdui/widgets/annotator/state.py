@@ -32,6 +32,7 @@ class Session:
         self.answers = {task: answer for task in self.tasks if (answer := given.get(task)) is not None}
         self.skipped = {task for task in self.tasks if task in given and task not in self.answers}
         self.at = self._next_open(0)
+        self.last: int | None = None  # the place of the item that was just answered
 
     @property
     def item(self) -> Item | None:
@@ -43,6 +44,7 @@ class Session:
         self.store.record(self.worker, task, answer, seconds=seconds)
         self.answers[task] = answer
         self.skipped.discard(task)
+        self.last = self.at
         self.at = self._next_open(self.at + 1)
 
     def skip(self) -> None:
@@ -58,6 +60,9 @@ class Session:
 
     def back(self) -> None:
         self.at = max(self.at - 1, 0)
+
+    def back_to_last(self) -> None:
+        self.at = self.at if self.last is None else self.last
 
     def reopen_skipped(self) -> None:
         self.skipped.clear()

@@ -2,6 +2,7 @@
 
 import getpass
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from typing import Any
@@ -9,9 +10,11 @@ from typing import Any
 import pandas as pd
 
 from crowdui.base.files import StrPath, paths_in
+from crowdui.base.language import ENGLISH, Language
 from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
 from crowdui.design.optimize import optimize
+from crowdui.pages.render import render
 from crowdui.store.snapshot import read_store
 from crowdui.study.gold import LabelSource
 from crowdui.study.sources import DesignSource, as_study
@@ -24,18 +27,26 @@ from crowdui.widgets.view import Action, View, joined
 _EXAMPLES = 6
 
 
+def _script(language: Language) -> str:
+    return "\n".join([render("question.js", None, language), joined("widgets/view.js", "widgets/annotator.js")])
+
+
 class Annotator(View):
     """Made by `annotate`. `answers` holds everyone's answers so far, and `arm` is this annotator's."""
 
     _name = "annotator"
-    _esm = joined("question.js", "widgets/view.js", "widgets/annotator.js")
+    _esm = _script(ENGLISH)
 
-    def __init__(self, source: Any, items: Any, gold: Any, display: Display | None, **where: Any) -> None:
+    def __init__(
+        self, source: Any, items: Any, gold: Any, display: Display | None, language: str | None, **where: Any
+    ) -> None:
         super().__init__()
         self._turns = count()
         with self._noting_warnings():
             study, self._loaded = _study(source, items, gold, display)
-            self._session = Session(study, **where)
+            self._session = Session(study if language is None else replace(study, language=language), **where)
+        self._language = self._session.page.language
+        self._esm = _script(self._language)
         self._redraw()
 
     @property
@@ -62,6 +73,7 @@ class Annotator(View):
             "answer": self._answer,
             "skip": session.skip,
             "back": session.back,
+            "change": session.back_to_last,
             "reopen": session.reopen_skipped,
         }
         return {name: partial(self._move, move) for name, move in moves.items()}
@@ -82,7 +94,7 @@ class Annotator(View):
             "session": session,
             "content": shown,
             "output": self._mount(shown),
-            "earlier": earlier if isinstance(earlier, str) else "/".join(map(str, earlier)),
+            "earlier": session.page.teacher.posted(earlier),
             "examples": [(self._loaded.show(session.study.items[task]).parts, label) for task, label in practice],
             "turn": next(self._turns),
         }
@@ -101,6 +113,7 @@ def annotate(
     arm: str | None = None,
     display: Display | None = None,
     shuffle: bool = False,
+    language: str | None = None,
 ) -> Annotator:
     """Label items by keyboard. Each answer is saved to `db` at once, and the same call carries on later.
 
@@ -114,6 +127,7 @@ def annotate(
         arm: The annotator's arm, where there are several. By default, one of those with the fewest annotators.
         display: Your own function to show one item, or one row of a table.
         shuffle: Give each annotator the items in an order of their own. With gold, they always are.
+        language: What the annotator reads, such as "de". By default, the study's first language.
 
     Returns:
         A widget to display.
@@ -122,7 +136,7 @@ def annotate(
     <Annotator 'me': 0 of 2 answered>
     """
     name = getpass.getuser() if worker is None else str(worker).strip()
-    return Annotator(design, items, gold, display, db=db, worker=name, arm=arm, shuffle=shuffle)
+    return Annotator(design, items, gold, display, language, db=db, worker=name, arm=arm, shuffle=shuffle)
 
 
 def _study(source: Any, items: Any, gold: Any, display: Display | None) -> tuple[Study, NotebookItems]:
