@@ -2,7 +2,7 @@
 
     log p(label | claims) = bias + Σ over views of (scale × view + view · matrix), up to a constant
 
-A view is a model's log probabilities, its probabilities, or for ordered labels its level times each label's. The models
+A view is a model's log probabilities or, for ordered labels, its expected level times each label's level. The models
 are weighed together, so those that repeat each other share one weight. The scales start near the models' own word, and
 the matrices, which let one label stand for another, have a firm prior of zero.
 """
@@ -92,13 +92,9 @@ class Stack:
     def _raw(self, tasks: Ints) -> tuple[Floats, Floats]:
         """The views, with each model's log probabilities first, and where they exist."""
         views = [(model.logs[tasks].astype(float), model.made[tasks]) for model in self._distinct]
-        for model, (logs, made) in zip(self._distinct, views.copy(), strict=True):
-            chances = (softmax(logs) - 1 / logs.shape[1]) * made[:, None]
-            if model.form != "labels":
-                views.append((chances, made))
-            if self.levels is not None and len(self.levels) > 2:
-                level = self.levels - self.levels.mean()
-                views.append((np.outer(chances @ level, level), made))
+        if self.levels is not None and len(self.levels) > 2:
+            level = self.levels - self.levels.mean()
+            views += [(np.outer(softmax(logs) @ level, level), made) for logs, made in views]
         values, where = (np.stack(part, axis=1) for part in zip(*views, strict=True))
         return values, where[..., None]
 
