@@ -9,11 +9,9 @@
   const open = () => cards.filter((card) => crowdui.value(card) === null);
   const change = root.querySelector(".cui-last button");
   const store = keeper();
-  const DOUBLE_ENTER_MS = 500;
   const KEPT_MS = 7 * 24 * 3600 * 1000;
   let current = null;
   let last = null;
-  let keyedAt = -Infinity;
 
   // The template has a place for every kind of content in every slot. Drop those that this row left empty.
   function fillCards() {
@@ -106,7 +104,10 @@
 
   function goTo(card) {
     mark(card);
-    if (!card) return submit.focus({ preventScroll: true });
+    if (!card) {
+      crowdui.focus(last); // the key that answered it must not also submit, if it is pressed twice
+      return submit.focus({ preventScroll: true });
+    }
     crowdui.focus(card);
     card.scrollIntoView({ block: card.offsetHeight < innerHeight - 150 ? "center" : "start" });
   }
@@ -123,7 +124,6 @@
     store.write(cards.map(crowdui.value));
     showLast(target);
     count();
-    if (detail.byKey) keyedAt = performance.now();
     const next = open().find((card) => cards.indexOf(card) > cards.indexOf(target)) ?? open()[0];
     // Only a key moves the page: under a finger or a mouse, a second click would land on the next item.
     if (detail.byKey) goTo(next);
@@ -141,7 +141,7 @@
   });
   change?.addEventListener("click", () => last && goTo(last));
   submit.addEventListener("click", (event) => {
-    if (!event.detail && performance.now() - keyedAt < DOUBLE_ENTER_MS) return event.preventDefault();
+    if (!event.detail && last?.matches(".cui-fresh")) return event.preventDefault();
     const left = open();
     if (form && !left.length) return;
     event.preventDefault();

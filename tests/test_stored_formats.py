@@ -7,8 +7,10 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from server_client import Worker
 
 import crowdui
+from crowdui.design.explain import explain
 from crowdui.store.store import Store
 
 EARNED = [15, 7, 2]
@@ -47,6 +49,30 @@ def test_a_study_carries_on_in_its_database():
 def test_a_study_keeps_its_models():
     study = crowdui.Study.load("study-1-models.toml")
     assert (study.stop_at, study.min_answers, len(study.models.models[0].rows)) == (0.93, 0, 3)
+
+
+def test_a_half_done_study_of_format_1_is_read_untouched_and_then_carries_on_in_format_2():
+    def version():
+        with closing(sqlite3.connect("study.db")) as db:
+            return db.execute("PRAGMA user_version").fetchone()[0]
+
+    before = crowdui.read_answers("study.db")
+    assert version() == 1
+    with crowdui.serve("study-1-language.toml", port=0) as server:
+        worker = Worker(server.url, "newcomer").practise()
+        worker.send(answer=explain(crowdui.Design.load("design-1.json")).check.answer)
+        given = worker.finish()
+    assert version() == 2
+    after = crowdui.read_answers("study.db")
+    assert given and len(after) == len(before) + len(given)
+    assert after[: len(before)].equals(before)
+    assert crowdui.pay("study.db").bonuses.query("worker != 'newcomer'")["bonus_cents"].tolist() == EARNED
+
+
+def test_a_database_of_format_2_keeps_its_workers_languages():
+    restore("database-2.sql", "second.db")
+    bonuses = crowdui.pay("second.db").bonuses
+    assert bonuses["statement"].str[:9].tolist() == ["Wir haben", "We checke"]
 
 
 def test_a_database_is_paid_the_same_draw():

@@ -45,6 +45,7 @@ def main():
 
             notebook.widget(1).get_by_text("Instructions").click()
             for done, key in enumerate("1121311", 1):
+                notebook.page.wait_for_selector(".cui-fresh", state="detached")
                 notebook.page.keyboard.press(key)
                 notebook.widget(1).get_by_text(f"{done} of 50 answered").wait_for()
             shoot(notebook, 2, "annotator.png")

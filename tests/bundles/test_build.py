@@ -91,7 +91,8 @@ def test_without_gold_no_money_is_promised(tmp_path, kind, platform, page):
         build(study_of(kind, gold_each=0), out=tmp_path, platform=platform)
     text = re.sub(r"(?is)<(style|script)>.*?</\1>", "", (tmp_path / page).read_text(encoding="utf-8"))
     assert not re.search("(?i)bonus|¢|earn|we check", text)
-    assert ("Points" in text) == (kind == "priced")
+    assert not re.search("(?i)points|<table|&lt;table", text)
+    assert ("when the chance of cat is about" in text) == (kind == "priced")
 
 
 def test_amounts_are_in_the_currency_of_the_study(tmp_path):

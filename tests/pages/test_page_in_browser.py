@@ -12,6 +12,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from page_studies import AWKWARD, design_of, filled, input_rows, serving, study_of, write_image, write_sound
 from playwright.sync_api import expect
+from worker_places import looked
 
 from crowdui import Study, build
 from crowdui.pages.page import Page, shown
@@ -116,7 +117,7 @@ def test_sliders_add_up_and_come_back_with_no_design(turk, page, cli):
     assert first.locator(".cui-chance span").all_inner_texts() == ["15%", "25%", "60%"]
     second.get_by_text("Use these chances").click()
     third.scroll_into_view_if_needed()
-    page.keyboard.press("9")
+    page.keyboard.type("90")
     page.keyboard.press("Enter")
     answers = ingest(cli, turk.submit(row)).loc[[row[f"task_{n}"] for n in (1, 2, 3)]]
     beliefs = answers[["p_cat", "p_dog", "p_fox"]].to_numpy().tolist()
@@ -156,12 +157,16 @@ def test_keys_answer_and_move_on_but_never_answer_an_item_unseen(turk, page):
     page.keyboard.press("4")
     assert chosen(page) == [None] * 3
     expect(cards(page)[0].locator(".cui-text")).to_be_in_viewport()
+    looked(page)
     page.keyboard.down("0")
+    looked(page)
     page.keyboard.down("0")  # held down
     page.keyboard.up("0")
     page.keyboard.press("Alt+2")
     assert chosen(page) == ["0", None, None]
-    page.keyboard.type("31")
+    for key in "31":
+        page.keyboard.press(key)
+        looked(page)
     with page.expect_navigation():
         page.keyboard.press("Enter")
     assert [turk.posts[0][1][f"answer_{n}"] for n in (1, 2, 3)] == ["0", "3", "1"]
@@ -213,7 +218,7 @@ def test_the_preview_opens_from_disk_and_sends_nothing(page, tmp_path):
     page.context.set_offline(True)
     page.goto((tmp_path / "out" / "preview.html").as_uri())
     assert page.locator("img").evaluate_all("images => images.map(image => image.naturalWidth)") == [40, 40]
-    expect(page.locator("figcaption")).to_have_text("This is granite")
+    expect(page.locator("figcaption")).to_have_text("This one is granite.")
     page.locator(".cui-choice").first.click()
     page.get_by_role("button", name="Submit").click()
     expect(page.get_by_role("status")).to_contain_text("nothing was sent")

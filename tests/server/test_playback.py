@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from server_client import Worker
 from server_studies import design
+from worker_places import looked
 
 import crowdui
 from crowdui.store.snapshot import read_store
@@ -65,7 +66,9 @@ def test_served_clips_play_and_keys_still_answer(host, db, clips, tab):
     for number in (1, 2, 3):
         expect(tab.locator(".cui-card h2")).to_have_text(f"Item {number}")
         played.add(play(tab.locator(".cui-card")))
+        looked(tab)
         tab.keyboard.press("1")
+    tab.keyboard.press("Enter")
     expect(tab.locator(".cui-code")).to_be_visible()
     assert played == PLAYED
     assert set(read_store(db).answers["task"]) == {path.name for path in clips.iterdir()}

@@ -147,9 +147,9 @@ def test_with_models_workers_get_the_unsure_items_and_never_a_prediction(host, d
     assert len(seen) == 20
     assert 15 <= sum(sure[task] < 0.9 for task in seen) < 20
     assert not [one for one in worker.replies if re.search(r"0\.5512|0\.4488|0\.99987|\bp_a\b", one.text)]
-    assert not {task for task in Worker(server.url, "bob").finish(truth.get) if sure[task] > 0.9 and task not in gold} & set(
-        seen
-    )
+    assert not {
+        task for task in Worker(server.url, "bob").finish(truth.get) if sure[task] > 0.9 and task not in gold
+    } & set(seen)
     with pytest.warns(crowdui.CrowdUIWarning, match="Give `models`, or the study too"):
         crowdui.aggregate(db)
     assert len(crowdui.aggregate(db, asked).labels) == 400

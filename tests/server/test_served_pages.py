@@ -9,6 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 from server_client import Worker
 from server_studies import design, known, study
+from worker_places import looked
 
 import crowdui
 from crowdui.pages.page import Page
@@ -16,6 +17,7 @@ from crowdui.pages.render import hit_page
 from crowdui.store.snapshot import read_store
 
 AWKWARD = ["<script>alert(1)</script> &amp; <b>", "${x} costs $5 {{ 1 + 1 }}", '"it\'s"  😀\nnext line', "שלום עולם"]
+PRACTICE = (None, None, "more than 80% carpet", None, "no more than 80% carpet", None)
 expect.set_options(timeout=30_000)
 
 
@@ -37,12 +39,13 @@ def settle(tab):
 def submit(tab, choice=None):
     if choice:
         tab.get_by_text(choice, exact=True).first.click()
-    tab.locator("button").first.click()
+    tab.locator(".cui-button").first.click()
     settle(tab)
 
 
 def press(tab, *keys):
     for key in keys:
+        looked(tab)
         tab.keyboard.press(key)
         settle(tab)
 
@@ -63,7 +66,7 @@ def test_clicks_and_keys_come_back_as_labels_and_bonuses(host, tab, cli):
     server = host(study(3, gold=gold, items_per_worker=8, gold_share=0.6, completion_code="C0DE"))
     for name, by_key in (("ann", False), ("bob", True), ("cy", True)):
         tab.goto(f"{server.url}?PROLIFIC_PID={name}&STUDY_ID=s&SESSION_ID=s{name}")
-        for choice in (None, None, "no more than 80% carpet", None, "8¢"):
+        for choice in (*PRACTICE, "8¢"):
             submit(tab, choice)
         for _ in range(8):
             task = tab.inner_text(".cui-text")
@@ -72,6 +75,8 @@ def test_clicks_and_keys_come_back_as_labels_and_bonuses(host, tab, cli):
                 press(tab, "12"[says_granite])
             else:
                 submit(tab, design().choices[says_granite].text)
+        if by_key:
+            press(tab, "Enter")
         expect(tab.locator(".cui-code")).to_have_text("C0DE")
     server.stop()
 
@@ -88,7 +93,7 @@ def test_clicks_and_keys_come_back_as_labels_and_bonuses(host, tab, cli):
 def test_no_page_has_an_accessibility_fault(host, tab):
     server = host(study(1, gold=known("g", 1, 1), items_per_worker=2, answers_per_item=1), colleagues="zoe")
     tab.goto(server.url + "?PROLIFIC_PID=unlucky")
-    for choice in (None, None, "no more than 80% carpet", None, "0¢", "2¢"):
+    for choice in (*PRACTICE, "0¢", "2¢"):
         assert_accessible(tab)
         submit(tab, choice)
     expect(tab.get_by_text("A return is not a rejection")).to_be_visible()
@@ -108,7 +113,7 @@ def test_the_item_is_the_one_that_build_renders(host, tab, browser):
     at_first_item(tab, host(served))
     built = browser.new_page()
     built.set_content(hit_page(Page.of(served, "main"), [{"text": "t0"}]))
-    for part in (".cui-content", ".cui-controls", ".cui-intro"):
+    for part in (".cui-content", ".cui-row", ".cui-aside", ".cui-intro"):
         assert tab.inner_html(part).split() == built.inner_html(part).replace("answer_1", "answer").split()
     built.close()
 
@@ -126,6 +131,7 @@ def test_awkward_text_shows_as_typed(host, tab, db):
         seen.append(tab.inner_text(".cui-text"))
         assert tab.locator("legend, .cui-choice b").all_inner_texts() == [AWKWARD[1], *odd.labels]
         press(tab, "1")
+    press(tab, "Enter")
     assert sorted(seen) == sorted(AWKWARD)
     assert read_store(db).answers[["task", "label"]].to_numpy().tolist() == [[text, odd.labels[0]] for text in seen]
     tab.goto(server.requester_url)
@@ -135,7 +141,7 @@ def test_awkward_text_shows_as_typed(host, tab, db):
 def test_a_slider_is_sent_as_set(host, tab, db):
     at_first_item(tab, host(study(2, family="full")))
     assert_accessible(tab)
-    press(tab, "3", "ArrowRight", "Enter")
+    press(tab, "3", "0", "ArrowRight", "Enter")
     tab.locator("[type=range]").last.fill("55")
     submit(tab)
     assert read_store(db).answers["p_carpet"].tolist() == [0.31, 0.45]
@@ -157,6 +163,7 @@ def test_a_lost_request_or_reply_is_sent_again_and_counts_once(host, tab, db):
             route.abort()
 
     tab.route(lambda url: "PROLIFIC_PID" in url, flaky)
+    looked(tab)
     tab.keyboard.press("2")
     expect(tab.get_by_role("alert")).to_contain_text("keep trying")
     tab.keyboard.press("1")
@@ -169,9 +176,25 @@ def test_an_empty_form_is_not_sent_and_a_double_click_counts_once(host, tab, db)
     submit(tab)
     expect(tab.get_by_role("alert")).to_have_text("Please choose an answer.")
     tab.locator(".cui-choice").first.click()
-    tab.locator("button").dblclick()
+    tab.locator(".cui-button").dblclick()
     expect(tab.get_by_text("Item 2 of 3")).to_be_visible()
     assert len(read_store(db).answers) == 1
+
+
+def test_tab_and_enter_with_nothing_chosen_spend_no_try_of_the_check(host, tab):
+    tab.goto(Worker(host(study(gold=known("g", 4, 4))).url, "ann").practise().link)
+    press(tab, "Tab", "Enter", "Tab", "Enter")
+    expect(tab.get_by_role("alert")).to_have_text("Please choose an answer.")
+    tab.reload()
+    expect(tab.get_by_text("You have two tries")).to_be_visible()
+
+
+def test_a_key_alone_does_not_send_the_last_answer(host, tab, db):
+    at_first_item(tab, host(study(1)))
+    press(tab, "2", "1")
+    assert read_store(db).answers.empty
+    press(tab, "Enter")
+    assert read_store(db).answers["label"].tolist() == [design().choices[0].id]
 
 
 def test_media_load_ahead_from_this_host_alone_and_a_bad_file_can_be_reported(host, tab, db, tmp_path):
@@ -204,7 +227,7 @@ def test_she_is_sent_back_to_the_platform_after_her_last_answer(host, tab, db):
 
     tab.route(back, platform)
     at_first_item(tab, host(study(2, completion_url=back)))
-    press(tab, "1", "1")
+    press(tab, "1", "1", "Enter")
     tab.wait_for_url(back)
     assert stored_by_then == [(2, None)]
 

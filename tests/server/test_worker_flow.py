@@ -38,14 +38,25 @@ def test_no_step_can_be_jumped(host):
 
 
 @pytest.mark.parametrize(
-    ("family", "wrong", "right"),
-    [("threshold", OVER, UP_TO), ("plain", "granite", "carpet"), ("full", "100/0", "60/40")],
+    ("family", "told", "wrong", "why", "right"),
+    [
+        ("threshold", 90, UP_TO, "when the chance of carpet is about 80% or less", OVER),
+        ("plain", 90, "granite", "Here, the chance of granite is 10%", "carpet"),
+        ("full", 70, "100/0", "You answered “100% carpet”", "67/33"),
+    ],
 )
-def test_without_practice_items_she_practises_on_an_imagined_one(host, family, wrong, right):
+def test_without_practice_items_she_starts_on_an_easy_imagined_one(host, family, told, wrong, why, right):
     ann = Worker(host(study(family=family)).url, "ann").send(agree="yes").send()
-    assert "60% likely to be carpet" in ann.shown
+    assert f"{told}% likely to be carpet" in ann.shown
     assert "Not quite." in ann.send(answer=wrong).page
+    assert why in ann.page
     assert "That is right." in ann.reload().send(answer=right).page
+
+
+def test_the_second_exercise_is_one_where_the_likeliest_label_is_not_the_answer(host):
+    ann = Worker(host(paid()).url, "ann").send(agree="yes").send().send(answer=OVER).send()
+    assert "70% likely to be carpet" in ann.shown
+    assert "“no more than 80% carpet” earns 2.4¢, while “more than 80% carpet” earns 1.4¢" in ann.send(answer=OVER).page
 
 
 def test_without_gold_no_bonus_is_promised_or_checked(host):

@@ -179,8 +179,8 @@ def test_media_may_move_or_be_signed_again_but_not_change(db, tmp_path):
 def test_a_newer_format_is_refused(db):
     answered(db, plain())
     with closing(sqlite3.connect(db)) as raw:
-        raw.execute("PRAGMA user_version = 2")
-    with pytest.raises(CrowdUIError, match=r"format 2.*Upgrade"):
+        raw.execute("PRAGMA user_version = 3")
+    with pytest.raises(CrowdUIError, match=r"format 3.*Upgrade"):
         read_store(db)
 
 

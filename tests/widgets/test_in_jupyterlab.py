@@ -7,6 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from jupyter_lab import PATIENCE, jupyter_lab
 from playwright.sync_api import expect
+from worker_places import looked
 
 import crowdui
 
@@ -79,6 +80,7 @@ def show(n):
         keyboard, before, keys = notebook.page.keyboard, notebook.cells(), "11211222121112212122"
         notebook.widget().get_by_text("Click here to use the keyboard").click()
         for done, key in enumerate(keys, 1):
+            looked(notebook.page)
             keyboard.press(key)
             says(notebook.widget(), f"Text number {done}.")
         keyboard.type("addmx3")  # Jupyter's keys to add, delete, convert and cut a cell
@@ -91,6 +93,7 @@ def show(n):
         notebook.run_all()
         says(notebook.widget(), "Item 21 of 25")
         says(notebook.widget(), "20 of 25 answered")
+        looked(notebook.page)
         notebook.widget().get_by_text("dog", exact=True).last.click()
         says(notebook.widget(), "Item 22 of 25")
         keyboard.press("s")
@@ -102,7 +105,7 @@ def show(n):
         walks = notebook.widget(1)
         says(walks.locator(".cui-content strong"), "Walk 1")
         walks.get_by_text("Click here to use the keyboard").click()
-        for key in ("7", "Enter"):
+        for key in ("7", "0", "Enter"):
             keyboard.press(key)
         says(walks.locator(".cui-content strong"), "Walk 2")
         expect(walks.locator(".cui-content img")).to_have_count(1, **LONG)

@@ -126,7 +126,7 @@ class Kind(ABC):
         return tuple(shares.get(label, 0) for label in self.design.labels)
 
     def _belief(self, percent: int) -> Floats:
-        return np.array(self._percents(percent)) / 100
+        return np.asarray(np.divide(self._percents(percent), 100))
 
     def _header(self, labels: Sequence[str]) -> tuple[str, ...]:
         say = self.language.say

@@ -1,3 +1,4 @@
+import re
 from itertools import combinations_with_replacement, product
 
 import brute_design as brute
@@ -62,8 +63,9 @@ def test_the_wording_of_a_cut_is_what_the_table_pays_for(first, choices):
     cuts = [brute.fraction(cut) for cut in design.thresholds]
     for row, cut in enumerate(reversed(cuts)):
         assert brute.best_rows(design.bonus_cents, [cut, 1 - cut]) == [row, row + 1]
-        named = (f"more than {float(cut * 100):g}%", f"more than {cut.numerator} in {cut.denominator} ")
-        assert design.choices[row].text.removeprefix("a: ").startswith(named)
+        side, words = (1 - cut, "(less than|under)") if first > 0.8 else (cut, "more than")  # the rare label's side
+        number = f"({float(side * 100):g}%|{side.numerator} in {side.denominator} )"
+        assert re.search(f"{words} (an? )?{number}", design.choices[row].text)
     assert cuts
 
 
@@ -75,7 +77,7 @@ def test_a_round_number_well_inside_the_best_interval_is_asked():
 def test_an_awkward_cut_names_the_limit_that_would_make_it_round():
     prior, options = {"ok": 0.9, "defect": 0.1}, {"noise": 0.7, "workers": 5, "costs": {"defect": 10}}
     design, higher = optimize(prior, **options), optimize(prior, **options, max_bonus=23)
-    assert design.choices[0].text == "ok: more than 10 in 11 (about 91%)"
+    assert design.choices[0].text == "less than a 1 in 11 (about 9%) chance that it is defect"
     assert "limit of 23 cents" in design.notes[0]
     assert (higher.thresholds, higher.accuracy) == ((0.92,), design.accuracy)
 
