@@ -18,6 +18,7 @@
     const controls = root.querySelector(".cui-controls").cloneNode(true);
     for (const empty of root.querySelectorAll('.cui-content [src=""], .cui-text:empty')) empty.remove();
     for (const card of root.querySelectorAll(".cui-card")) {
+      card.tabIndex = -1;
       if (card.querySelector(".cui-content")?.children.length === 0) card.remove();
       else if (!card.querySelector(".cui-controls")) {
         const copy = controls.cloneNode(true);

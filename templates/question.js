@@ -30,7 +30,12 @@ globalThis.crowdui = (() => {
 
 {% include "question/media.js" %}
 
+{% if page is defined and page.layout != "slider" %}
+  // A HIT's size is limited, and this one has no sliders.
+  const [watchSliders, showChances] = [() => {}, () => {}];
+{% else %}
 {% include "question/sliders.js" %}
+{% endif %}
 
 {% include "question/keys.js" %}
 

@@ -42,10 +42,8 @@ def asked_label(design: BaseDesign) -> int:
     """The position of the label whose chance a threshold or a slider asks for."""
     if wording.rare_label(design.prior) != 1 or design.family not in ("threshold", "full"):
         return 0
-    usual = _wordings(design, ENGLISH)[0]
-    if design.choices:
-        return int(design.choices[0].text != _wordings(design, ENGLISH)[1].choices[0])
-    return int(design.question == usual.question)
+    turned, older = _wordings(design, ENGLISH)
+    return int(design.choices[0].text != older.choices[0] if design.choices else design.question == turned.question)
 
 
 def _text(text: str, usual: dict[str, str], language: Language) -> str:
@@ -67,17 +65,22 @@ def _wordings(design: BaseDesign, language: Language) -> list[Wording]:
             for at in (rare, None)
         ]
     if levels:
-        return [wording.confidence_levels(labels, levels, language)]
+        question, (*named, skip) = wording.confidence_levels(labels, levels, language)
+        return [Wording(question, (*named, _apart(design.choices[-1], skip, language)))]
     if design.shadow:
         return [wording.marks(labels, [exact(mark) for mark in design.shadow], language)]
     texts = tuple(_priced_text(choice, language) for choice in design.choices)
     return [Wording(wording.question_text(design.family, language), texts)]
 
 
+def _apart(choice: Choice, text: str, language: Language) -> str:
+    """The text of a choice that counts for no label, and may have given way to a label of the same name."""
+    return wording.of_this_item(text, language) if choice.id.endswith("-item") else text
+
+
 def _priced_text(choice: Choice, language: Language) -> str:
     if choice.label is None:
-        text = wording.cant_tell(language)
-        return wording.of_this_item(text, language) if choice.id.endswith("-item") else text
+        return _apart(choice, wording.cant_tell(language), language)
     label = language.own(choice.label)
     ids = (f"{choice.label}-sure", f"{choice.label}-unsure")
     return dict(zip(ids, wording.sure_and_not(label, language), strict=True)).get(choice.id, label)

@@ -10,6 +10,8 @@ from typing import Any
 
 import jinja2
 from markupsafe import Markup, escape
+from rcssmin import cssmin
+from rjsmin import jsmin
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import templates_folder
@@ -51,17 +53,9 @@ def _paragraphs(text: str) -> list[str]:
     return [part.strip() for part in re.split(r"\n\s*\n", text) if part.strip()]
 
 
-def _lean(code: str) -> Markup:
-    """A script or styles without indents and lines of comment, since a platform limits the size of a template."""
-    if any(line.count("`") % 2 for line in code.splitlines()):  # a string of several lines must stay as it is
-        return Markup(code)
-    lines = (line.strip() for line in code.splitlines())
-    kept = (line for line in lines if line and not re.fullmatch(r"//.*|/\*((?!\*/).)*\*/", line))
-    return Markup("\n".join(kept) + "\n")
-
-
 def _tight(card: str) -> Markup:
-    """A card in fewer bytes, for the same reason."""
+    """A card in fewer bytes, since a platform limits the size of a template. The script makes it focusable again."""
+    card = str(card).replace(' tabindex="-1"', "", 1)
     return Markup(re.sub(r'(?<=\w)="([\w-]+)"(?=[ >])', r"=\1", re.sub(r">\s*\n\s*<", "><", card.strip())))
 
 
@@ -78,7 +72,8 @@ def environment(templates: Path | None = None, language: Language = ENGLISH) -> 
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    made.filters.update(isolate=_isolate, paragraphs=_paragraphs, literal=_literal, lean=_lean, tight=_tight)
+    made.filters.update(isolate=_isolate, paragraphs=_paragraphs, literal=_literal, tight=_tight)
+    made.filters.update(lean_css=lambda css: Markup(cssmin(str(css))), lean_js=lambda js: Markup(jsmin(str(js))))
     if language.direction == "rtl":  # its sentences isolate their own values
         made.filters.update(isolate=lambda text, _: text, literal=lambda text, _: _literal(text, ()))
     made.globals.update(BROKEN=BROKEN, language=language, say=language.say, say_count=language.say_count)

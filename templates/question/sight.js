@@ -1,5 +1,6 @@
   // Part of question.js: what the worker can see, and has had time to see.
   const LOOK_MS = 500; // a correction of a slip comes sooner than this, and a judgement of a new item later
+  const CUE_HEIGHT = 36; // it covers a choice too
   const looking = new WeakMap();
   const offFrame = new WeakSet(); // a platform's page can scroll our frame out of sight
   const frameWatcher = new IntersectionObserver((entries) => {
@@ -63,10 +64,10 @@
     if (!cue || bottom < 0 || top > innerHeight) return;
     const edge = windowOn(card).bottom;
     const choices = all(card, ".cui-choice, .cui-chance").map((choice) => choice.getBoundingClientRect());
-    const below = choices.filter((box) => box.top + box.height / 2 > edge).length;
-    cue.hidden = !below || below === choices.length;
+    const past = (line) => choices.filter((box) => box.top + box.height / 2 > line).length;
+    cue.hidden = !past(edge) || past(edge) === choices.length;
     cue.style.bottom = innerHeight - edge + "px";
-    cue.firstChild.textContent = {{ say("{count} more below") | tojson }}.replace("{count}", below);
+    cue.firstChild.textContent = {{ say("{count} more below") | tojson }}.replace("{count}", past(edge - CUE_HEIGHT));
   }
 
   function watchSight(card) {

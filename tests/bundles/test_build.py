@@ -201,3 +201,9 @@ def test_label_studio_refuses_items_of_mixed_kinds(tmp_path):
     write_sound(tmp_path / "in" / "b.wav")
     with pytest.raises(CrowdUIError, match=r"'b\.wav' has no image"):
         build(design_of("threshold"), tmp_path / "in", out=tmp_path / "out", platform="labelstudio")
+
+
+@pytest.mark.filterwarnings("ignore:There is no gold")
+def test_a_hit_holds_as_many_items_as_in_the_first_release(tmp_path):
+    build(study_of("threshold", list(map(str, range(234))), gold_each=0, items_per_worker=234), out=tmp_path)
+    assert "${text_234}" in (tmp_path / "template.html").read_text(encoding="utf-8")

@@ -4,15 +4,14 @@ import os
 import shutil
 
 import pytest
-from marionette_driver import By, Wait
-from marionette_driver.keys import Keys
-from marionette_driver.marionette import Marionette
 from page_studies import free_port, running, study_of
 from worker_places import CHOSEN, placed
 
 import crowdui
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow]
+marionette = pytest.importorskip("marionette_driver")  # it needs a module that Python 3.13 dropped
+By, Keys, Wait = marionette.By, marionette.keys.Keys, marionette.Wait
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +25,7 @@ def firefox(tmp_path_factory):
     (profile / "user.js").write_text("".join(f'user_pref("{name}", {value});\n' for name, value in settings.items()))
     command = [path, "--headless", "--marionette", "--no-remote", "--profile", profile]
     with running(command, port, profile / "log", seconds=120, env=os.environ | {"HOME": str(profile)}):
-        driver = Marionette("127.0.0.1", port=port)
+        driver = marionette.marionette.Marionette("127.0.0.1", port=port)
         driver.start_session()
         yield driver
         driver.delete_session()

@@ -9,7 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from page_studies import design_of, study_of
 from PIL import Image
 from playwright.sync_api import expect
-from worker_places import CHOSEN, DESKTOP, PHONE, keys, looked, placed, swipe, touch
+from worker_places import CHOSEN, DESKTOP, PHONE, keys, looked, placed, restart_time, stop_time, swipe, touch
 
 from crowdui import Study, optimize
 
@@ -48,11 +48,6 @@ def scale(levels):
     return optimize(list(map(str, levels)), ordered=True, noise=0.5, samples=1, workers=2)
 
 
-def stop_time(page):
-    """From now on, nothing is shown for long enough to have been looked at."""
-    page.evaluate("() => { window.realTimeout = setTimeout; window.setTimeout = () => 0 }")
-
-
 def pictures(tmp_path, size):
     Image.effect_noise(size, 60).save(tmp_path / "receipt.png")
     return Study.create(
@@ -68,7 +63,7 @@ def test_a_correcting_key_does_not_answer_the_next_item_and_the_slip_can_be_chan
     keys(page, "1")
     expect(page.get_by_text("too soon for this item")).to_be_visible()
     assert answers() == [UP_TO]
-    page.evaluate("() => { window.setTimeout = realTimeout }")
+    restart_time(page)
     keys(page, "Backspace")
     expect(page.locator(".cui-card:focus :checked")).to_have_value(UP_TO)
     page.wait_for_selector(".cui-card:focus:not(.cui-fresh)")

@@ -40,8 +40,9 @@ def test_no_step_can_be_jumped(host):
 @pytest.mark.parametrize(
     ("family", "told", "wrong", "why", "right"),
     [
-        ("threshold", 90, UP_TO, "when the chance of carpet is about 80% or less", OVER),
+        ("threshold", 90, UP_TO, "Here, the chance of carpet is 90%", OVER),
         ("plain", 90, "granite", "Here, the chance of granite is 10%", "carpet"),
+        ("cant-tell", 90, "granite", "“granite”: when the chance of granite is about", "carpet"),
         ("full", 70, "100/0", "You answered “100% carpet”", "67/33"),
     ],
 )

@@ -22,6 +22,18 @@ def looked(page):
     page.wait_for_function("() => !document.querySelector('form[aria-busy], .cui-fresh')")
 
 
+def stop_time(page):
+    """From now on, the half second that a new item needs never passes."""
+    page.evaluate("""() => {
+        const real = (window.realTimeout = setTimeout);
+        window.setTimeout = (run, ms, ...rest) => (ms === 500 ? 0 : real(run, ms, ...rest));
+    }""")
+
+
+def restart_time(page):
+    page.evaluate("() => { window.setTimeout = realTimeout }")
+
+
 def keys(page, *names):
     for name in names:
         page.keyboard.press(name)

@@ -7,7 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from jupyter_lab import PATIENCE, jupyter_lab
 from playwright.sync_api import expect
-from worker_places import looked
+from worker_places import looked, restart_time, stop_time
 
 import crowdui
 
@@ -96,11 +96,23 @@ def show(n):
         looked(notebook.page)
         notebook.widget().get_by_text("dog", exact=True).last.click()
         says(notebook.widget(), "Item 22 of 25")
+        looked(notebook.page)
+        stop_time(notebook.page)
+        keyboard.press("2")  # a slip, and its correction before the next item can have been read
+        says(notebook.widget(), "Item 22: you answered “dog”")
+        keyboard.press("1")
+        says(notebook.widget(), "too soon for this item")
+        restart_time(notebook.page)
+        notebook.widget().get_by_role("button", name="Change it").click()
+        says(notebook.widget(), "Item 22 of 25")
+        looked(notebook.page)
+        keyboard.press("1")
+        says(notebook.widget(), "Item 23 of 25")
         keyboard.press("s")
-        says(notebook.widget(), "21 of 25 answered, 1 skipped")
+        says(notebook.widget(), "22 of 25 answered, 1 skipped")
         saved = crowdui.read_answers(notebook.folder / "study.db")
-        assert saved["label"].tolist() == [{"1": "cat", "2": "dog"}[key] for key in keys + "2"]
-        assert saved["task"].tolist() == [str(n) for n in range(21)]
+        assert saved["label"].tolist() == [{"1": "cat", "2": "dog"}[key] for key in keys + "21"]
+        assert saved["task"].tolist() == [str(n) for n in range(22)]
 
         walks = notebook.widget(1)
         says(walks.locator(".cui-content strong"), "Walk 1")

@@ -89,17 +89,19 @@ class Choices(Kind):
         given, better = self._row(answer), self._row(best[0])
         lines = [
             say("Not quite."),
-            self.rule(answer),
+            self.rule(answer) or say("You answered “{answer}”.", answer=self.in_words(answer)),
             self._chance_here(given, percent),
             say("With that belief, the best answer is “{answer}”.", answer=self.in_words(best[0])),
             self.rule(best[0]),
         ]
-        return lines + ([self._comparison(better, given, percent, currency)] if currency else [])
+        return list(filter(None, [*lines, currency and self._comparison(better, given, percent, currency)]))
 
     def rule(self, answer: Answer) -> str:
         row, text = self._row(answer), self.in_words(answer)
         if self.design.family in ("plain", "rating"):
             return self.language.say("“{answer}” is for when you think that it is the likeliest.", answer=text)
+        if self.design.thresholds and "%" in text:  # it is its own rule
+            return ""
         when = choice_rule(self.design, row, self.language, self._about(row))
         return self.language.say("“{answer}”: {when}.", answer=text, when=when)
 
