@@ -23,7 +23,8 @@ ROOT = Path(__file__).parents[2]
 LOCALE = ROOT / "templates" / "locale"
 LABELS = {"de": ("Teppich", "Granit"), "ar": ("سجاد", "جرانيت")}
 READ = """() => [document.title, document.body.innerText,
-    ...[...document.querySelectorAll("[alt], [aria-label], [type=submit]")].map((one) => one.alt || one.ariaLabel || one.value)]"""
+    ...[...document.querySelectorAll("[alt], [aria-label], [type=submit]")]
+        .map((one) => one.alt || one.ariaLabel || one.value)]"""
 
 
 def sentences(file):
