@@ -155,7 +155,7 @@
     if (left.length) goTo(left[0]);
   });
 
-  cards.forEach(crowdui.attach);
+  [...cards, ...root.querySelectorAll(".cui-examples figure")].forEach(crowdui.attach);
   store.forgetOld();
   recall();
   mark(open()[0] ?? cards[0]);

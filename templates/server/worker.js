@@ -47,8 +47,8 @@
 
   function begin() {
     shownAt = performance.now();
+    main.querySelectorAll(".cui-card").forEach(crowdui.attach);
     if (card()) {
-      crowdui.attach(card());
       if (form().dataset.earlier) crowdui.restore(card(), form().dataset.earlier);
       crowdui.focus(card());
     } else (main.querySelector("[data-focus]") ?? main.querySelector("h1")).focus({ preventScroll: true });

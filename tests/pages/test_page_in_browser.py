@@ -218,6 +218,8 @@ def test_the_preview_opens_from_disk_and_sends_nothing(page, tmp_path):
     page.context.set_offline(True)
     page.goto((tmp_path / "out" / "preview.html").as_uri())
     assert page.locator("img").evaluate_all("images => images.map(image => image.naturalWidth)") == [40, 40]
+    page.locator("figure").get_by_role("button", name="Enlarge").click()
+    assert page.locator("figure img").bounding_box()["height"] > 300
     expect(page.locator("figcaption")).to_have_text("This one is granite.")
     page.locator(".cui-choice").first.click()
     page.get_by_role("button", name="Submit").click()

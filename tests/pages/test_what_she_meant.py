@@ -74,7 +74,8 @@ def test_a_correcting_key_does_not_answer_the_next_item_and_the_slip_can_be_chan
 
 def test_a_key_does_not_answer_an_item_that_is_out_of_sight(visit):
     page, answers = visit(texts("threshold", instructions="Read this.\n\n" * 60))
-    keys(page, "End")
+    # The empty space under the text, and the choices beside it, are still in sight.
+    page.locator(".cui-text").first.evaluate("text => scrollBy(0, text.getBoundingClientRect().bottom + 2)")
     expect(page.locator(".cui-text").first).not_to_be_in_viewport()
     keys(page, "1")
     assert answers() == []
