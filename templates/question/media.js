@@ -40,6 +40,7 @@
       media.setAttribute("src", media.getAttribute("src"));
     };
     const fail = () => {
+      if (media.dataset.retrying) return; // a failure can be seen before its event arrives
       if (++tries === 1) {
         media.dataset.retrying = "true";
         return setTimeout(load, RETRY_MS);

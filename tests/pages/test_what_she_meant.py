@@ -244,6 +244,12 @@ def test_a_picture_that_failed_is_tried_again(visit, tmp_path, failures):
     expect(page.locator(".cui-failed")).to_have_count(0)
 
 
+def test_a_failure_that_is_noticed_twice_still_gets_its_retry(visit, tmp_path):
+    page, _ = visit(pictures(tmp_path, (40, 30)))
+    page.locator("img").evaluate("picture => [1, 2].forEach(() => picture.dispatchEvent(new Event('error')))")
+    assert page.locator(".cui-failed").count() == 0
+
+
 def test_a_picture_that_has_not_come_cannot_be_answered(browser, tmp_path):
     with placed("server", pictures(tmp_path, (40, 30)), tmp_path) as place, browser.new_page() as page:
         page.route("**/media/**", lambda route: None)
