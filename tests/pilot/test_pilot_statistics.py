@@ -17,6 +17,7 @@ UNEVEN = World(skill_spread=0.8, lean=1, spammers=0.25)
 
 
 @pytest.mark.parametrize("sizes", [{"workers": 12, "pool": 12}, {"workers": 3, "pool": (6, 30)}])
+@pytest.mark.slow
 def test_arms_that_are_the_same_seldom_differ_or_win_though_their_workers_do(sizes):
     design, rng = plain(workers=3), np.random.default_rng(0)
     true_error, counts = UNEVEN.error(design, 0.5, 3), np.zeros(4)
@@ -34,6 +35,7 @@ def test_arms_that_are_the_same_seldom_differ_or_win_though_their_workers_do(siz
     assert counts[:3].max() <= MOST_MISSES < counts[3]
 
 
+@pytest.mark.slow
 def test_the_interval_for_a_gap_covers_it_with_few_items_that_differ():
     world, rng = World(item_spread=0.9), np.random.default_rng(0)
     arms = {"plain": (plain(workers=5), 1.2), "cut": (threshold(workers=5), 0.2)}

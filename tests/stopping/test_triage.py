@@ -99,6 +99,7 @@ def test_a_plan_under_one_answer_an_item_is_carried_out_as_foreseen(world, gold,
     assert not [file for file in (tmp_path / "hit").rglob("*.*") if "certainty" in file.read_text("utf-8")]
 
 
+@pytest.mark.slow
 def test_a_plan_reaches_a_recall_and_more_money_buys_precision(world, gold, design):
     poor, rich = (plan(design, models=world.scores, gold=gold, budget=n, recall={"toxic": 0.9}) for n in (10, 300))
     assert min(poor.best.performance.recall[1], rich.best.performance.recall[1]) > 0.89

@@ -133,6 +133,7 @@ def test_an_estimate_lies_within_its_stated_error(monkeypatch):
         assert estimate.recall == pytest.approx(known.recall, abs=0.01)
 
 
+@pytest.mark.slow
 def test_many_labels_give_a_strict_table_and_an_estimate():
     prior = dict(zip("abcdefg", (0.4, 0.2, 0.15, 0.1, 0.06, 0.05, 0.04), strict=True))
     design = optimize(prior, noise=0.8, samples="1-3", workers=15, choices=14)
