@@ -17,7 +17,7 @@ from crowdui.aggregation.methods.auto import pick
 from crowdui.aggregation.model_table import model_table
 from crowdui.aggregation.posterior import Estimate, choose, pooled, reachable_goals, tied
 from crowdui.aggregation.result import BASES, Result
-from crowdui.aggregation.votes import NONE
+from crowdui.aggregation.votes import NONE, Votes
 from crowdui.aggregation.workers import worker_table
 from crowdui.answers.collected import Collected, collect
 from crowdui.answers.options import ReadOptions
@@ -85,14 +85,15 @@ def aggregate(
 
 def label_tasks(encoded: Encoded, *, method: str = "auto", costs: Costs | None = None) -> Result:
     """`aggregate`, for answers that are already encoded."""
+    people = encoded.answered()
     if encoded.arms[0].votes.models and method in registry.COUNTING:
         warn(f"The method {method} only counts people's answers, so the models are not used.")
-        encoded = encoded.answered()
+        encoded = people
     arms, first, everyone = encoded.arms, encoded.arms[0], encoded.everyone
-    picks = [pick(one.votes) if method == "auto" else (method, "It was asked for.") for one in encoded.answered().arms]
+    picks = [pick(one.votes) if method == "auto" else (method, "It was asked for.") for one in people.arms]
     names = [name for name, _ in picks]
     matrix = _costs(arms, names) if costs is None else cost_matrix(first.labels, costs)
-    found = _estimate(first, names[0], first) if len(arms) == 1 else _pooled(encoded, names)
+    found = _estimate(first, names[0], first) if len(arms) == 1 else _pooled(people.arms, names, everyone)
     reason = _reason(arms, picks)
     if costs is None and method not in registry.COUNTING and (goals := reachable_goals(first.votes, found)):
         matrix = costs_for(found.posterior[first.votes.gold == NONE], goals)
@@ -133,12 +134,11 @@ def _estimate(arm: Arm, method: str, first: Arm) -> Estimate:
     return replace(found, posterior=found.posterior[:, places], prior=found.prior[places])
 
 
-def _pooled(encoded: Encoded, methods: Sequence[str]) -> Estimate:
+def _pooled(arms: Sequence[Arm], methods: Sequence[str], everyone: Votes) -> Estimate:
     """The arms' evidence added up, and then any models' predictions, once."""
-    arms = encoded.answered().arms
     each = [_estimate(arm, method, arms[0]) for arm, method in zip(arms, methods, strict=True)]
     found = pooled(each, np.array([arm.votes.per_task for arm in arms]), counting=methods[0] in registry.COUNTING)
-    return registry.beside_models(encoded.everyone, methods[0], found, fixed=True)
+    return registry.beside_models(everyone, methods[0], found, fixed=True)
 
 
 def _places(arm: Arm, first: Arm) -> list[int]:

@@ -104,6 +104,11 @@ def no_answers() -> pd.DataFrame:
     return pd.DataFrame({"task": [], "worker": [], "label": []}, dtype=str)
 
 
+def no_votes(design: Design) -> Votes:
+    """A design's question before its first answer."""
+    return encode(no_answers(), {"": design}).arms[0].votes
+
+
 def encode(
     answers: pd.DataFrame,
     designs: Mapping[str, Design],

@@ -14,7 +14,6 @@ from crowdui.aggregation.posterior import Estimate, divisor, reachable_goals
 from crowdui.aggregation.tempering import INDEPENDENT, temper
 from crowdui.aggregation.votes import NONE, Votes
 from crowdui.base.arrays import Floats, Ints, chunks, log, softmax
-from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
 from crowdui.design.mistake_costs import Matrix
 from crowdui.design.recall import costs_for
@@ -140,10 +139,3 @@ def _estimate(votes: Votes) -> tuple[str, Estimate]:
         return method, registry.estimate(votes, method)
     fit = fit_worker_types(votes, registry.estimate(votes, "map").posterior, trusted=True)
     return method, Estimate(temper(votes, fit.logs, fit.prior, INDEPENDENT), fit.prior)
-
-
-def no_votes(design: Design) -> Votes:
-    """A design's question before its first answer."""
-    none, labels = np.zeros(0, np.int32), design.labels
-    votes_for = [NONE if label is None else labels.index(label) for label in kind_of(design).votes.values()]
-    return Votes(none, none, none, None, np.array(votes_for), none, len(labels), 0, design=design)

@@ -8,13 +8,13 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from crowdui.aggregation.encode import encode, no_answers
+from crowdui.aggregation.encode import encode, no_answers, no_votes
 from crowdui.aggregation.votes import NONE
 from crowdui.base.arrays import Ints, log, softmax
 from crowdui.design.base_design import Answer
 from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
-from crowdui.stopping.assessment import assess, no_votes
+from crowdui.stopping.assessment import assess
 from crowdui.stopping.rule import Rule, Verdicts
 from crowdui.stopping.standing import Standing
 from crowdui.stopping.told import untrue_prior
@@ -71,12 +71,8 @@ class LiveRule:
         row = self._rows.get(task)
         return _STATES[self._states[row]] if row is not None and self._counts[row] == answers else None
 
-    def state(self, task: str, answers: Answers) -> str:
-        """Whether an item with these answers, each with its worker, is "settled", "given up" or "open"."""
-        return self.judge(task, answers)[0]
-
     def judge(self, task: str, answers: Answers) -> tuple[str, float]:
-        """An item's state, and what another answer is expected to gain."""
+        """Whether an item with these answers is "settled", "given up" or "open", and what another would gain."""
         row = self._rows.get(task)
         if row is not None and self._counts[row] == len(answers):
             return _STATES[self._states[row]], float(self._gains[row])

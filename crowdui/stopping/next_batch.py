@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from crowdui.aggregation.encode import as_order, encode_inputs
+from crowdui.aggregation.encode import as_order, encode_inputs, no_votes
 from crowdui.aggregation.methods.registry import cautions
 from crowdui.aggregation.votes import NONE, Votes
 from crowdui.answers.collected import Collected, collect
@@ -19,7 +19,7 @@ from crowdui.base.text import listing
 from crowdui.design.checks import MAX_WORKERS
 from crowdui.design.mistake_costs import Costs, cost_matrix
 from crowdui.stopping.allowance import Allowance
-from crowdui.stopping.assessment import Assessment, assess, no_votes
+from crowdui.stopping.assessment import Assessment, assess
 from crowdui.stopping.batch import Batch, batch_study
 from crowdui.stopping.rule import Rule
 from crowdui.stopping.standing import Standing
@@ -27,7 +27,7 @@ from crowdui.stopping.told import for_unsure_items
 from crowdui.study.gold import LabelSource
 from crowdui.study.items import ItemSource
 from crowdui.study.predictions import ModelSource
-from crowdui.study.settings import STOP_AT, Settings
+from crowdui.study.settings import Settings
 from crowdui.study.sources import DesignSource, as_study
 from crowdui.study.study import Study
 
@@ -107,7 +107,7 @@ def next_batch(
     usual = study if study and items is None else Settings(answers_per_item=max(_CAP, workers))
     if min_answers is None and inputs.models and usual.min_answers == 1 and not (study and study.models):
         min_answers = 0
-    rule, step = _rule(usual, stop_at, min_answers, max_per_item), whole(step, "The step", 1, MAX_WORKERS)
+    rule, step = _rule(Rule.of(usual), stop_at, min_answers, max_per_item), whole(step, "The step", 1, MAX_WORKERS)
     budget = usual.max_answers if budget is None else whole(budget, "The budget, in answers,", 1, 10**12)
     if study and inputs.models:
         study, _ = for_unsure_items(study, inputs.models, rule, budget)
@@ -126,11 +126,11 @@ def next_batch(
     return _choose(work, assessment, rule, step, allowance, study)
 
 
-def _rule(usual: Settings, stop_at: float | None, least: int | None, cap: int | None) -> Rule:
-    cap = whole(usual.answers_per_item if cap is None else cap, "The most answers for an item", 1, MAX_WORKERS)
+def _rule(usual: Rule, stop_at: float | None, least: int | None, cap: int | None) -> Rule:
+    cap = whole(usual.cap if cap is None else cap, "The most answers for an item", 1, MAX_WORKERS)
     return Rule(
-        stop_at=chance((usual.stop_at or STOP_AT) if stop_at is None else stop_at, "The certainty to stop at"),
-        least=whole(usual.min_answers if least is None else least, "The fewest answers for an item", 0, cap),
+        stop_at=chance(usual.stop_at if stop_at is None else stop_at, "The certainty to stop at"),
+        least=whole(usual.least if least is None else least, "The fewest answers for an item", 0, cap),
         cap=cap,
     )
 

@@ -91,7 +91,7 @@ def test_each_item_stops_as_soon_as_it_is_settled(host, db):
     fill(host(asked), lambda _: rng.choice(ids))
     given = read_store(db).answers.groupby("task")["label"].agg(list)
     for answers in given:
-        settled = [rule.state("", tuple(enumerate(answers[: n + 1]))) == "settled" for n in range(len(answers))]
+        settled = [rule.judge("", tuple(enumerate(answers[: n + 1])))[0] == "settled" for n in range(len(answers))]
         assert not any(settled[:-1])
         assert settled[-1] or len(answers) == 7
     assert len(given) == 12

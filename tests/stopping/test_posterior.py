@@ -69,7 +69,7 @@ def test_a_long_split_ranks_below_a_short_one_and_is_then_given_up(plain):
     assert next_batch(answers, plain).given_up == 0  # independent answers settle every item in the end
     assert next_batch(answers, plain, dependence=0.2, min_answers=17).given_up == 0
     live = LiveRule(plain, Settings(answers_per_item=20, stop_at=0.93, dependence=0.2))
-    assert live.state("t", tuple((f"w{at}", "ab"[at % 2]) for at in range(16))) == "given up"
+    assert live.judge("t", tuple((f"w{at}", "ab"[at % 2]) for at in range(16)))[0] == "given up"
 
 
 def test_money_buys_the_first_items_of_an_export(cli, crowd):
@@ -108,9 +108,11 @@ def test_a_live_fit_judges_its_items_as_a_batch_does(plain, crowd):
 
 def test_a_live_answer_counts_by_its_workers_record(plain, crowd):
     live = LiveRule(plain, Settings(answers_per_item=20, stop_at=0.9), crowd[0])
-    states = {kind: live.state("new", tuple((f"{kind}{at}", "a") for at in range(2))) for kind in ("expert", "guess")}
+    states = {
+        kind: live.judge("new", tuple((f"{kind}{at}", "a") for at in range(2)))[0] for kind in ("expert", "guess")
+    }
     assert states == {"expert": "settled", "guess": "open"}
-    assert live.state("new", (("newcomer", "a"),)) == "open"
+    assert live.judge("new", (("newcomer", "a"),))[0] == "open"
 
 
 @pytest.mark.parametrize(("copied", "fits"), [(0, True), (0.25, False)])

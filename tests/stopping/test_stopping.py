@@ -30,7 +30,7 @@ def frame(**given):
 
 def is_settled(design, answers, **rule):
     live = LiveRule(design, Settings(answers_per_item=20, **rule))
-    return live.state("t", tuple((f"w{at}", answer) for at, answer in enumerate(answers))) == "settled"
+    return live.judge("t", tuple((f"w{at}", answer) for at, answer in enumerate(answers)))[0] == "settled"
 
 
 def texts(count):
