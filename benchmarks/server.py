@@ -27,6 +27,9 @@ from crowdui.store.snapshot import read_store
 TARGET_PER_SECOND = 300
 SITTING, GOLD = 20, 4
 MODES = {"no stopping": "", "stopping": "stop_at = 0.999", "models": 'stop_at = 0.999\nmodels = "scores.csv"'}
+PAIRS = "Markdown pairs"  # only at the smallest size, since each item holds 3 KB
+PAIR_KEYS = 'fields = { text = "markdown", other = "markdown" }\npair = { carpet = "text", granite = "other" }'
+REPLY = "Use **`sorted`**, which returns a *new* list and leaves the rows as they were.\n\n- It is stable.\n\n" * 16
 HIDDEN = re.compile(r'type="hidden" name="(\w+)" value="([^"]*)"')
 
 
@@ -67,18 +70,21 @@ async def crowd(port, workers, design):
 def write_study(folder, items, design, mode):
     design.save(folder / "design.json")
     tasks = [f"item-{n}" for n in range(items)]
-    pd.DataFrame({"task": tasks, "text": tasks}).to_csv(folder / "items.csv", index=False)
+    shown = {name: [REPLY + task for task in tasks] for name in ("text", "other")} if mode == PAIRS else {"text": tasks}
+    pd.DataFrame({"task": tasks, **shown}).to_csv(folder / "items.csv", index=False)
     pd.DataFrame({"task": tasks[:20], "label": design.labels * 10}).to_csv(folder / "gold.csv", index=False)
     chances = np.random.default_rng(0).beta(0.5, 2, items)
     pd.DataFrame({"task": tasks, "p_granite": chances}).to_csv(folder / "scores.csv", index=False)
     files = 'design = "design.json"\nitems = "items.csv"\ngold = "gold.csv"\n'
-    (folder / "study.toml").write_text(files + MODES[mode], "utf-8")
+    (folder / "study.toml").write_text(files + (PAIR_KEYS if mode == PAIRS else MODES[mode]), "utf-8")
 
 
 def measure(items, workers, mode):
     # A thousand items need about all that these workers can do, so they compete for the last places.
     cap = math.ceil(workers * (SITTING - GOLD) / 1000)
     design = crowdui.optimize({"carpet": 0.8, "granite": 0.2}, noise=0.5, workers=cap, thresholds=[0.8])
+    if mode == PAIRS:
+        design = crowdui.optimize(design.labels, noise=0.5, workers=cap, pair=design.labels, family="plain")
     with tempfile.TemporaryDirectory(dir=".") as name:  # not the system's folder, which may be in memory
         folder = Path(name)
         write_study(folder, items, design, mode)
@@ -112,3 +118,4 @@ if __name__ == "__main__":
     for count in arguments.items:
         for mode in MODES:
             measure(count, arguments.workers, mode)
+    measure(min(arguments.items), arguments.workers, PAIRS)

@@ -78,9 +78,8 @@ def in_browser(page, widget, target, key):
     devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
     for press in range(PRESSES):
         page.keyboard.press(key)
-        page.wait_for_timeout(500)  # a person's pace, and no polling while the watch runs
-        while page.evaluate("laps.length") <= press:
-            page.wait_for_timeout(500)
+        page.wait_for_timeout(700)  # longer than a new item takes no keys, with no polling while the watch runs
+        page.wait_for_function(f"laps.length > {press}", polling=500)
     metrics = {one["name"]: one["value"] for one in devtools.send("Performance.getMetrics")["metrics"]}
     devtools.detach()
     assert not widget.locator(".cui-error").count()

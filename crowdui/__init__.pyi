@@ -1,5 +1,6 @@
 from .aggregation.aggregate import aggregate as aggregate
 from .aggregation.audit.findings import Audit as Audit
+from .aggregation.pairs.wins import Wins as Wins
 from .aggregation.result import Result as Result
 from .aggregation.scores import Scores as Scores
 from .answers.collected import read_answers as read_answers
@@ -10,6 +11,7 @@ from .bundles.build import Bundle as Bundle
 from .bundles.build import build as build
 from .design.design import Design as Design
 from .design.optimize import optimize as optimize
+from .design.tags import optimize_tags as optimize_tags
 from .fitting.fit import fit as fit
 from .fitting.result import Fit as Fit
 from .payment.pay import Payout as Payout
@@ -21,8 +23,12 @@ from .pilot.report import Report as Report
 from .pilot.report import report as report
 from .planning.plan import plan as plan
 from .planning.result import Plan as Plan
-from .server.serve import Server as Server
+from .recruiting.prolific import Prolific as Prolific
+from .server.backup import backup as backup
 from .server.serve import serve as serve
+from .server.server import Server as Server
+from .server.workers import block as block
+from .server.workers import erase as erase
 from .simulation.simulate import simulate as simulate
 from .stopping.batch import Batch as Batch
 from .stopping.next_batch import next_batch as next_batch
@@ -31,8 +37,10 @@ from .widgets.annotator.view import Annotator as Annotator
 from .widgets.annotator.view import annotate as annotate
 from .widgets.designer.view import Designer as Designer
 from .widgets.designer.view import designer as designer
+from .widgets.live import Live as Live
+from .widgets.live import live as live
 from .widgets.notebook import write_notebook as write_notebook
+from .widgets.results.results import results as results
 from .widgets.results.view import Results as Results
-from .widgets.results.view import results as results
 
 __version__: str

@@ -22,7 +22,7 @@ READERS = {"crowdui": ("python", ["py"]), "templates": ("jinja2.ext:babel_extrac
 def template_text() -> str:
     catalogue, keywords = Catalog(), {"say": None, "say_count": (1, 2)}
     for folder, (method, endings) in READERS.items():
-        methods = [(f"**.{ending}", method) for ending in endings]
+        methods = [("cli/**", "ignore"), *((f"**.{ending}", method) for ending in endings)]  # its `say` only prints
         for file, _, message, _, _ in extract_from_dir(ROOT / folder, methods, {"**": {"silent": "false"}}, keywords):
             catalogue.add(message, locations=[(f"{folder}/{Path(file).as_posix()}", None)])
     for message in catalogue:

@@ -69,8 +69,10 @@ def commands_page():
     sections = [f"# Command reference\n\n{NOTICE}"]
     root = click.Context(main, info_name="crowdui", terminal_width=110, **main.context_settings)
     for name in COMMANDS:
-        command = main.get_command(root, name)
-        sections.append(f"## {name}\n\n```console\n{command.get_help(click.Context(command, root, name))}\n```")
+        context = click.Context(command := main.get_command(root, name), root, name)
+        sections.append(f"## {name}\n\n```console\n{context.get_help()}\n```")
+        for step, inner in getattr(command, "commands", {}).items():
+            sections.append(f"### {name} {step}\n\n```console\n{click.Context(inner, context, step).get_help()}\n```")
     return sections
 
 

@@ -4,7 +4,17 @@
   const submit = root.querySelector("[type=submit]");
   const status = root.querySelector("[role=status]");
   const query = new URLSearchParams(location.search);
+  // A user's own question.js may be older than these three.
+  const {
+    draft = crowdui.value,
+    words = (card) => card.querySelector(":checked")?.closest("label").querySelector("b")?.textContent,
+    dropEmpty = (card) => card.querySelectorAll('.cui-content [src=""], .cui-text:empty').forEach((empty) => empty.remove()),
+  } = crowdui;
+  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const cards = fillCards();
+{% if page.pair %}
+  swapSides();
+{% endif %}
   const form = findForm();
   const open = () => cards.filter((card) => crowdui.value(card) === null);
   const change = root.querySelector(".cui-last button");
@@ -16,25 +26,39 @@
   // The template has a place for every kind of content in every slot. Drop those that this row left empty.
   function fillCards() {
     const controls = root.querySelector(".cui-controls").cloneNode(true);
-    for (const empty of root.querySelectorAll('.cui-content [src=""], .cui-text:empty')) empty.remove();
     for (const card of root.querySelectorAll(".cui-card")) {
       card.tabIndex = -1;
+      dropEmpty(card);
       if (card.querySelector(".cui-content")?.children.length === 0) card.remove();
       else if (!card.querySelector(".cui-controls")) {
         const copy = controls.cloneNode(true);
-        for (const radio of copy.querySelectorAll("[name]")) radio.name = card.dataset.name;
+        for (const input of copy.querySelectorAll("[name]")) input.name = input.name.replace(/^answer_1/, card.dataset.name);
         card.append(copy);
       }
     }
     return [...root.querySelectorAll(".cui-card")];
   }
 
+{% if page.pair %}
+  // Some pairs arrive swapped, in secret. Each assignment swaps again, the same way on every reload, and says how.
+  function swapSides() {
+    const letters = cards.map((card, at) => {
+      let hash = 0;
+      for (const char of [at, query.get("assignmentId"), query.get("workerId"), "sides"].join()) {
+        hash = Math.imul(hash ^ (hash >>> 15) ^ char.codePointAt(0), 0x9e3779b1);
+      }
+      if (hash < 0) crowdui.swap(card);
+      return hash < 0 ? "y" : "n";
+    });
+    root.append(make("input", { type: "hidden", name: "crowdui_swaps", value: letters.join("") }));
+  }
+
+{% endif %}
   // Turkle and the requester site supply the form. As an HTMLQuestion, the page must make its own.
   function findForm() {
     let found = root.closest("form");
     const site = query.get("turkSubmitTo") ?? "";
     if (!/^https?:\/\//.test(site)) return found;
-    const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
     if (!found) {
       root.before((found = make("form", { id: "mturk_form" })));
       found.append(root);
@@ -88,10 +112,8 @@
 
   function showLast(card) {
     last = card;
-    const chosen = card.querySelector(":checked")?.closest("label");
-    if (!change || !chosen) return;
-    const chances = [...card.querySelectorAll(".cui-chance")].map((row) => row.lastElementChild.textContent + " " + row.firstElementChild.textContent);
-    const answer = chosen.matches(".cui-confirm") ? chances.join({{ say(", ") | tojson }}) : (chosen.querySelector("b") ?? chosen).textContent;
+    const answer = words(card);
+    if (!change || !answer) return;
     const values = { "{number}": cards.indexOf(card) + 1, "{answer}": "\u2068" + answer + "\u2069" };
     change.previousElementSibling.textContent = {{ say("Item {number}: you answered “{answer}”.") | tojson }}.replace(/{\w+}/g, (name) => values[name]);
     change.parentElement.hidden = false;
@@ -122,7 +144,7 @@
 
   root.addEventListener("crowdui:answer", ({ target, detail }) => {
     target.classList.remove("cui-missing");
-    store.write(cards.map(crowdui.value));
+    store.write(cards.map((card) => draft(card)));
     showLast(target);
     count();
     const next = open().find((card) => cards.indexOf(card) > cards.indexOf(target)) ?? open()[0];
@@ -138,7 +160,7 @@
   document.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && event.target === submit && event.repeat) event.preventDefault();
     else if (crowdui.press(current ?? last ?? cards[0], event)) return;
-    else if (event.key === "Backspace" && !event.target.matches("textarea, input:not([type=radio], [type=submit])")) change?.click();
+    else if (event.key === "Backspace" && !event.target.matches("textarea, input:not([type=radio], [type=checkbox], [type=submit])")) change?.click();
   });
   change?.addEventListener("click", () => last && goTo(last));
   submit.addEventListener("click", (event) => {

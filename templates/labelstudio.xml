@@ -1,6 +1,31 @@
-{# Label Studio's labelling config. `kinds` lists the items' content, and `guide` is the instructions as HTML. #}
-{% set labels = page.shown.labels %}
-{% set target = "item_" ~ kinds[-1] %}
+{# Label Studio's labelling config. `places` lists the items' fields, and `guide` is the instructions as HTML. #}
+{% set names = page.has_named_fields and places | map(attribute="key") | list or places | map(attribute="kind") | list %}
+{% set target = "item_" ~ names[0] %}
+{% macro question(one, suffix) %}
+{% set labels = one.shown.labels %}
+  <Header value="{{ ((one.heading ~ ': ' if one.name else '') ~ one.shown.question) | literal(labels) }}"/>
+  {% if one.layout == "slider" %}
+  <Header size="5" value="{{ say("Make them add up to 100. If the item did not load, skip it.") | literal(labels) }}"/>
+  {% for label in labels %}
+  <View className="cui-chance">
+    <Number name="p_{{ loop.index }}{{ suffix }}" toName="{{ target }}" min="0" max="100" required="true"/>
+    <Header size="5" value="% {{ label | literal(labels) }}"/>
+  </View>
+  {% endfor %}
+  {% else %}
+  {% if one.layout == "search" %}
+  <Filter name="find{{ suffix }}" toName="choice{{ suffix }}" minlength="1" placeholder="{{ say("Type to find a label") }}"/>
+  {% endif %}
+  <View className="cui-{{ one.layout }}">
+  <Choices name="choice{{ suffix }}" toName="{{ target }}" choice="single-radio" required="true" showInline="{{ (one.layout == 'scale') | lower }}">
+    {% for option in one.options %}
+    <Choice alias="{{ option.id }}" value="{{ ([option.text, option.definition, option.rule] | select | join(': ') ~ (' (' ~ option.pay ~ ')' if option.pay else '')) | literal(labels) }}"/>
+    {% endfor %}
+    <Choice alias="{{ BROKEN }}" value="{{ say("Did not load") | literal(labels) }}"/>
+  </Choices>
+  </View>
+  {% endif %}
+{% endmacro %}
 <View>
   <Style>
     .cui-guide { margin-bottom: 16px; padding: 10px 16px; border: 1px solid #8884; border-radius: 10px; font-size: 14px; }
@@ -13,36 +38,43 @@
     .cui-item * { unicode-bidi: plaintext; }
     .cui-item span { unicode-bidi: normal; white-space: pre-wrap; }
     .cui-chance { display: flex; align-items: baseline; gap: 12px; }
+    .cui-search { max-height: 320px; overflow: auto; }
+    .cui-markup .lsf-richtext__container { font-size: 16px; }
+    .cui-markup pre { white-space: pre-wrap; }
+    .cui-markup pre, .cui-markup pre *, .cui-markup code, .cui-markup code * { font-family: monospace !important; }
+    .cui-markup ul, .cui-guide ul { list-style: disc; padding-inline-start: 24px; }
+    .cui-markup ol, .cui-guide ol { list-style: decimal; padding-inline-start: 24px; }
+    .cui-markup .cui-heading, .cui-guide h3, .cui-guide h4, .cui-guide dt { font-weight: 700; }
   </Style>
   <View className="cui-guide">
     <HyperText name="guide" inline="true" selectionEnabled="false" value="{{ guide | trim | e | replace('\n', '&#10;' | safe) }}"/>
   </View>
   <View className="cui-item">
-    {% for kind in kinds | reverse %}
-    {% if kind == "text" %}
-    <Text name="item_text" value="$text"/>
-    {% elif kind == "image" %}
-    <Image name="item_image" value="$image_url" maxWidth="480px"/>
+    {% for place in places %}
+    {% set name, value = "item_" ~ names[loop.index0], ("$" ~ place.key) | safe %}
+    {% if place.caption %}
+    <Header size="5" value="{{ place.caption | literal(()) }}"/>
+    {% endif %}
+    {% if place.kind in ("markdown", "code") %}
+    <View className="cui-markup"><HyperText name="{{ name }}" inline="true" value="{{ value }}"/></View>
+    {% elif place.kind == "image" %}
+    <Image name="{{ name }}" value="{{ value }}" maxWidth="480px"/>
     {% else %}
-    <{{ kind | capitalize }} name="item_{{ kind }}" value="${{ kind }}_url"/>
+    <{{ place.kind | capitalize }} name="{{ name }}" value="{{ value }}"/>
     {% endif %}
     {% endfor %}
   </View>
-  <Header value="{{ page.shown.question | literal(labels) }}"/>
-  {% if page.layout == "slider" %}
-  <Header size="5" value="{{ say("Make them add up to 100. If the item did not load, skip it.") | literal(labels) }}"/>
-  {% for label in labels %}
-  <View className="cui-chance">
-    <Number name="p_{{ loop.index }}" toName="{{ target }}" min="0" max="100" required="true"/>
-    <Header size="5" value="% {{ label | literal(labels) }}"/>
-  </View>
+  {% for one in page.questions if not one.tag %}
+{{ question(one, page.fields.suffixes[one.name]) }}
   {% endfor %}
-  {% else %}
-  <Choices name="choice" toName="{{ target }}" choice="single-radio" required="true" showInline="{{ (page.layout == 'scale') | lower }}">
-    {% for option in page.options %}
-    <Choice alias="{{ option.id }}" value="{{ (option.text ~ (': ' ~ option.rule if option.rule else '') ~ (' (' ~ option.pay ~ ')' if option.pay else '')) | literal(labels) }}"/>
+  {% if page.tags %}
+  <Header value="{{ say("Tick all that apply.") }}"/>
+  <Choices name="choice_tags" toName="{{ target }}" choice="multiple" required="true">
+    {% for one in page.tags %}
+    <Choice alias="{{ page.fields.suffixes[one.name] }}" value="{{ (one.tag.title ~ ': ' ~ [one.tag.meaning, one.tag.rule] | select | join(' ')) | literal(()) }}"/>
     {% endfor %}
-    <Choice alias="{{ BROKEN }}" value="{{ say("Did not load") | literal(labels) }}"/>
+    <Choice alias="{{ NO_TAGS }}" value="{{ say("None of these") }}"/>
+    <Choice alias="{{ BROKEN }}" value="{{ say("Did not load") }}"/>
   </Choices>
   {% endif %}
 </View>

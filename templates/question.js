@@ -2,6 +2,7 @@
 //
 // crowdui.attach(card) wires a card. It then fires a bubbling "crowdui:answer" event with {name, value, final, byKey}:
 // `final` is false while the worker is still moving a slider, or typing a number.
+// With several questions, `value` is JSON, and null until all are answered. crowdui.draft(card) has those so far.
 // crowdui.press(card, event) applies a keydown to a card, and says whether it did.
 // crowdui.focus(card) turns to a card, which takes no key until there has been time to look at it.
 globalThis.crowdui = (() => {
@@ -15,7 +16,7 @@ globalThis.crowdui = (() => {
   const isRightToLeft = (element) => getComputedStyle(element).direction === "rtl";
 
   function tip(card, text) {
-    const line = card.querySelector(".cui-tip");
+    const line = (card.closest(".cui-card") ?? card).querySelector(".cui-tip");
     if (line) line.textContent = text;
   }
 
@@ -30,8 +31,8 @@ globalThis.crowdui = (() => {
 
 {% include "question/media.js" %}
 
-{% if page is defined and page.layout != "slider" %}
-  // A HIT's size is limited, and this one has no sliders.
+{# A HIT's size is limited, so it gets only the parts that it needs. #}
+{% if page is defined and "slider" not in page.layouts %}
   const [watchSliders, showChances] = [() => {}, () => {}];
 {% else %}
 {% include "question/sliders.js" %}
@@ -48,20 +49,57 @@ globalThis.crowdui = (() => {
     for (const radio of radios(card)) radio.checked = radio.value === earlier;
   }
 
+  // The answer as the worker would say it.
+  function words(card) {
+    const chosen = checked(card)?.closest("label");
+    if (!chosen?.matches(".cui-confirm")) return (chosen?.querySelector("b") ?? chosen)?.textContent ?? "";
+    const chances = all(card, ".cui-chance").map((row) => row.lastElementChild.textContent + " " + row.firstElementChild.textContent);
+    return chances.join({{ say(", ") | tojson }});
+  }
+
+  // A HIT's template has a place for every field. This drops those that its row left empty.
+  function dropEmpty(card) {
+    for (const empty of all(card, '.cui-content [src=""], .cui-text:empty')) (empty.closest(".cui-part") ?? empty).remove();
+    for (const empty of all(card, ".cui-sides:not(:has(*))")) empty.remove();
+  }
+
   function attach(card) {
     const controls = card.querySelector(".cui-controls");
     controls?.appendChild(make("p", { className: "cui-tip" })).setAttribute("aria-live", "polite");
     card.addEventListener("click", (event) => {
       if (event.target.type !== "radio") return;
-      if (event.target.closest(".cui-broken") || hasLoaded(card)) answer(card, event.target, true, false);
+      if (event.target.closest(".cui-broken") || hasLoaded(card)) answer(event.target.closest(".cui-question") ?? card, event.target, true, false);
       else event.preventDefault();
     });
     watchSight(card);
-    watchSliders(card);
+    const questions = all(card, ".cui-question");
+    for (const question of questions.length ? questions : [card]) {
+      watchSliders(question);
+      showChances(question);
+    }
     watchNavigation(card);
     for (const media of all(card, "img, audio, video")) watchMedia(card, media);
-    showChances(card);
   }
 
-  return { attach, press, value, restore, showChances, focus, isReady, inSight };
+  let api = { attach, press, value, draft: value, words, restore, showChances, focus, isReady, inSight, dropEmpty };
+{% if page is not defined or page.pair %}
+
+  // Exchange the content of a pair's sides, under the same captions.
+  api.swap = (card) => {
+    const [one, other] = all(card, ".cui-sides > .cui-part");
+    const [first, second] = [one.lastElementChild, other.lastElementChild];
+    one.append(second);
+    other.append(first);
+  };
+{% endif %}
+{% if page is not defined or "search" in page.layouts %}
+
+{% include "question/search.js" %}
+{% endif %}
+{% if page is not defined or page.several %}
+
+{% include "question/several.js" %}
+{% endif %}
+
+  return api;
 })();

@@ -11,6 +11,10 @@ from crowdui.cli import main
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 
+# No test may reach Prolific. Those that use the stand-in set its address, and a token of their own.
+os.environ.pop("PROLIFIC_TOKEN", None)
+os.environ["PROLIFIC_URL"] = "not an address"
+
 
 def pytest_collection_modifyitems(items):
     for item in items:

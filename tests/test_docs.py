@@ -7,12 +7,12 @@ from pathlib import Path
 import click
 import pandas as pd
 import pytest
+from page_studies import BREEDS, write_image
 from server_client import Worker
 
 import crowdui
 from crowdui.cli import COMMANDS, main
-from crowdui.design.explain import explain
-from crowdui.study.sources import as_design
+from crowdui.pages.page import Page
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -21,7 +21,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::crowdui.CrowdUIWarning")
 
 
 def examples(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+    text = page if isinstance(page, str) else page.read_text("utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
 def commands(example):
@@ -35,19 +36,26 @@ def anchors(page):
 
 def parsed(name, *arguments):
     root = click.Context(main, **main.context_settings)  # click keeps the help flags of the first context it meets
-    return main.get_command(root, name).make_context(name, list(arguments), root).params
+    command = main.get_command(root, name)
+    if isinstance(command, click.Group):
+        command, arguments = command.commands[arguments[0]], arguments[1:]
+    return command.make_context(name, list(arguments), root).params
 
 
 def answer_one_sitting(source, items, gold, db, colleague):
     with crowdui.serve(source, items, gold=gold, db=db, port=0, colleagues=[colleague]) as server:
-        worker = Worker(server.colleague_urls[colleague]).practise()
-        worker.send(answer=explain(as_design(source)).check.answer)
+        page, worker = Page.of(server.study, "main"), Worker(server.colleague_urls[colleague])
+        form = page.form({question.name: question.design.choices[0].id for question in page.questions})
+        while worker.step.startswith(("consent", "instructions", "practice", "feedback")):
+            offered = dict(re.findall(r'name="(answer\w*)" value="([^"]+)"', worker.page))
+            assert worker.send(agree="yes", **{**form, **offered}).status == 200
+        worker.send(answer=page.explanation.check.answer)
         while worker.step == "item":
-            worker.send(answer=worker.choices[0])
+            assert worker.send(**form).status == 200
 
 
 def follow(page, cli, monkeypatch):
-    """Run a page's shell examples in order, as its reader would, and answer the items that it serves."""
+    """Run the shell examples of a page or a part of one in order, as its reader would, and answer what is served."""
     for line in "".join(examples(page, "sh")).splitlines():
         program, name, *rest = shlex.split(line, comments=True)
         assert program in ("cd", "crowdui"), line
@@ -83,6 +91,43 @@ def test_the_readme_from_design_to_report(cli, monkeypatch):
     assert Path("hit/template.html").exists()
 
 
+KINDS_OF_TASK = {  # each example's gold, and the columns of its labels
+    "Fields, guidelines and definitions": ({"label": ["bug", "request"]}, {"p_bug"}),
+    "Pairs": ({"label": ["A", "tie", "B"]}, {"p_tie"}),
+    "Many labels": ({"label": BREEDS[:20]}, {"label", "confidence"}),
+    "Several questions": ({"better": ["A", "B"], "clear": list("12345")}, {"question", "label"}),
+    "Tags": ({"tags": ["dog|grass", "none", "snow", "grass"]}, {"tags", "p_snow"}),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS_OF_TASK)
+def test_each_kind_of_task_goes_from_its_example_to_labels_and_bonuses(kind, cli, monkeypatch):
+    intro, *sections = (ROOT / "docs" / "tasks.md").read_text("utf-8").split("\n## ")
+    section, (gold, columns) = next(one for one in sections if one.startswith(kind)), KINDS_OF_TASK[kind]
+    tasks = [f"{n}.png" for n in range(60)]
+    for folder in ("dogs", "photos"):
+        for task in tasks:
+            write_image(Path(folder, task))
+    texts = dict.fromkeys(["summary", "details", "log", "prompt", "answer_a", "answer_b"], "Some **words**")
+    items = pd.DataFrame({"id": tasks, **texts, "screenshot": "dogs/0.png", "model_a": "alpha", "model_b": "beta"})
+    for name in ("reports.csv", "pairs.csv"):
+        items.to_csv(name, index=False)
+    known = {name: labels * 20 for name, labels in gold.items()}
+    pd.DataFrame({"id": tasks[:20], **{name: known[name][:20] for name in known}}).to_csv("gold.csv", index=False)
+    Path("breeds.txt").write_text("\n".join(BREEDS), "utf-8")
+    Path("guide.md").write_text("![A crash](dogs/0.png)", "utf-8")
+    Path("study.toml").write_text(*examples(section, "toml"), "utf-8")
+
+    follow(section, cli, monkeypatch)
+    labels = pd.read_csv("labels.csv")
+    assert columns <= set(labels) and labels["task"].nunique() >= 20
+    assert crowdui.pay("study.db").bonuses["worker"].tolist() == ["me"]
+    assert kind != "Pairs" or set(pd.read_csv("wins.csv")["system"]) == {"alpha", "beta"}
+    for arguments in commands(*examples(intro, "text")):
+        cli(*arguments)
+    assert set(pd.read_csv("labels.csv")["task"]) == set(tasks)
+
+
 @pytest.mark.parametrize("name", ["design", "planning", "aggregation", "pilot"])
 def test_the_examples_that_need_no_files_run(cli, name):
     page = ROOT / "docs" / f"{name}.md"
@@ -103,7 +148,8 @@ def test_every_command_shown_parses_and_every_link_leads_somewhere(page):
     for example in (*examples(page, "sh"), *examples(page, "text")):
         for arguments in commands(example):
             parsed(*arguments)
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+    prose = re.sub(r"`[^`\n]+`", "", page.read_text("utf-8"))
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         linked = page.parent / target if target else page
         assert linked.exists(), target
         assert not anchor or anchor in anchors(linked), f"{target}#{anchor}"

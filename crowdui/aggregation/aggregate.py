@@ -2,35 +2,32 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from crowdui.aggregation.agreement import agreement
-from crowdui.aggregation.audit.labelled import HeldOut
-from crowdui.aggregation.encode import Arm, Encoded, as_order, encode_inputs
-from crowdui.aggregation.items import item_columns
+from crowdui.aggregation.encode import Encoded, as_order, encode_inputs
+from crowdui.aggregation.items import ItemColumns, item_columns
+from crowdui.aggregation.labelling import label_tasks
 from crowdui.aggregation.methods import registry
-from crowdui.aggregation.methods.auto import pick
-from crowdui.aggregation.model_table import model_table
-from crowdui.aggregation.posterior import Estimate, choose, pooled, reachable_goals, tied
-from crowdui.aggregation.result import BASES, Result
-from crowdui.aggregation.votes import NONE, Votes
-from crowdui.aggregation.workers import worker_table
+from crowdui.aggregation.pairs.from_answers import as_two, pair_among, wins_of
+from crowdui.aggregation.result import Result
+from crowdui.aggregation.several import Several
+from crowdui.answers.about import about, costs_by_question, orders_for, said_once
 from crowdui.answers.collected import Collected, collect
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.read import Sources
-from crowdui.base.arrays import Floats, Ints
-from crowdui.base.errors import CrowdUIError, warn
-from crowdui.base.text import counted
-from crowdui.design.mistake_costs import Costs, Matrix, cost_matrix
-from crowdui.design.recall import costs_for
+from crowdui.base.errors import CrowdUIError
+from crowdui.base.labels import label_matcher
+from crowdui.base.text import listing
+from crowdui.design.mistake_costs import Costs
 from crowdui.study.gold import LabelSource
 from crowdui.study.items import ItemSource
 from crowdui.study.predictions import ModelSource
 from crowdui.study.sources import DesignSource
+from crowdui.study.workers import WorkerSource
+
+__all__ = ["aggregate", "encode_parts", "label_inputs", "label_parts", "label_tasks", "with_items", "with_wins"]
 
 
 def aggregate(
@@ -44,6 +41,10 @@ def aggregate(
     order: Sequence[Any] | str | None = None,
     costs: Costs | None = None,
     arm: str | None = None,
+    question: str | Sequence[str] | None = None,
+    exclude: WorkerSource | None = None,
+    pair: Sequence[Any] | str | None = None,
+    systems: Sequence[str] | str | None = None,
     task_column: str | None = None,
     worker_column: str | None = None,
     label_column: str | None = None,
@@ -64,6 +65,11 @@ def aggregate(
         order: Ordered labels, from lowest to highest.
         costs: What mistakes cost, such as `{"defect": 10}`, in place of the design's costs.
         arm: Use only this arm's answers. By default the arms are pooled.
+        question: As in `read_answers`. Of several, `order` and `costs` are for those that have their labels.
+        exclude: Workers whose answers are not used: a list of ids, or a file. So are those that a study blocks.
+        pair: For win rates, the two labels that say which side wins, such as `("A", "B")`. A study knows its own.
+        systems: The two columns of the items or the answers that name who made those sides. Names such as
+            `model_a` and `model_b` are recognised.
         task_column, worker_column, label_column, rows, encoding: How to read the files, as in `read_answers`.
 
     Returns:
@@ -74,128 +80,113 @@ def aggregate(
     ['cat']
     """
     method, levels = registry.method_name(method), as_order(order)
-    options = ReadOptions(task_column, worker_column, label_column, rows, encoding)
-    inputs = collect(answers, design, gold, options, labels=levels, models=models)
-    result = label_tasks(encode_inputs(inputs, order=levels, arm=arm), method=method, costs=costs)
-    result = with_items(result, items, inputs)
-    if isinstance(answers, pd.DataFrame):
-        _restore_numbers(answers, result.labels, result.workers)
+    options = ReadOptions(task_column, worker_column, label_column, rows, encoding, question)
+    inputs = collect(answers, design, gold, options, labels=levels, models=models, exclude=exclude)
+    result = label_inputs(
+        inputs, method=method, order=levels, costs=costs, arm=arm, items=items, pair=pair, systems=systems
+    )
+    frames = [source for source in inputs.sources if isinstance(source, pd.DataFrame)]
+    if frames and len(frames) == len(inputs.sources):
+        for one in (result, *result.questions.values()):
+            _restore_numbers(frames, one.labels, one.workers)
     return result
 
 
-def label_tasks(encoded: Encoded, *, method: str = "auto", costs: Costs | None = None) -> Result:
-    """`aggregate`, for answers that are already encoded."""
-    people = encoded.answered()
-    if encoded.arms[0].votes.models and method in registry.COUNTING:
-        warn(f"The method {method} only counts people's answers, so the models are not used.")
-        encoded = people
-    arms, first, everyone = encoded.arms, encoded.arms[0], encoded.everyone
-    picks = [pick(one.votes) if method == "auto" else (method, "It was asked for.") for one in people.arms]
-    names = [name for name, _ in picks]
-    matrix = _costs(arms, names) if costs is None else cost_matrix(first.labels, costs)
-    found = _estimate(first, names[0], first) if len(arms) == 1 else _pooled(people.arms, names, everyone)
-    reason = _reason(arms, picks)
-    if costs is None and method not in registry.COUNTING and (goals := reachable_goals(first.votes, found)):
-        matrix = costs_for(found.posterior[first.votes.gold == NONE], goals)
-        reason += " The costs of mistakes are set so that these labels are expected to reach the design's recall."
-    given, posterior = choose(first.votes, found, matrix)
-    if ties := int(tied(first.votes, found, matrix).sum()):
-        rule = "the higher level" if found.median and matrix is None else "the commoner label, or else the first"
-        warn(f"Tied: {ties:,} of {counted(len(given), 'task')}. A tie goes to {rule}. More answers would settle it.")
-    gold_numbers, known, levels = first.votes.gold, first.votes.gold != NONE, first.votes.order
-    return Result(
-        labels=_label_table(encoded, given, posterior),
-        workers=_worker_table(encoded, posterior),
-        method="+".join(dict.fromkeys(names)) if len(everyone.task) else "models",
-        reason=reason,
-        agreement=agreement([one.votes for one in arms]),
-        gold={task: first.labels[at] for task, at in zip(encoded.tasks[known], gold_numbers[known], strict=True)},
-        order=None if levels is None else tuple(first.labels[at] for at in levels),
-        costs=matrix,
-        converged=found.converged,
-        models=model_table(everyone, first.labels, found) if everyone.models else None,
-        _held_out=HeldOut(encoded, partial(label_tasks, method=method, costs=costs)) if known.any() else None,
+def label_inputs(
+    inputs: Collected, *, order: Sequence[str] | None = None, arm: str | None = None, **options: Any
+) -> Result:
+    """`aggregate`, for inputs that are already gathered. `options` are those of `label_parts`."""
+    if options.get("pair") or inputs.pair:
+        inputs.keep_answers()
+    return label_parts(inputs, encode_parts(inputs, order=order, arm=arm), arm=arm, **options)
+
+
+@said_once()
+def encode_parts(
+    inputs: Collected, *, order: Sequence[str] | None = None, arm: str | None = None
+) -> dict[str, Encoded]:
+    """Each question that has answers, by the names of `inputs.parts`."""
+    parts = inputs.answered(arm)
+    encoded = {}
+    for name, own in orders_for(parts, order, arm).items():
+        with about(name if inputs.questions else ""):
+            encoded[name] = encode_inputs(parts[name], order=own, arm=arm)
+    return encoded
+
+
+@said_once()
+def label_parts(
+    inputs: Collected,
+    encoded: Mapping[str, Encoded],
+    *,
+    method: str = "auto",
+    costs: Costs | None = None,
+    arm: str | None = None,
+    items: ItemSource | None = None,
+    pair: Sequence[Any] | str | None = None,
+    systems: Sequence[str] | str | None = None,
+) -> Result:
+    """The result for what `encode_parts` gave."""
+    labels, sides, makers = (
+        {n: one.arms[0].labels for n, one in encoded.items()},
+        as_two(pair, "pair"),
+        as_two(systems, "systems"),
     )
+    if (sides or makers) and not any(pair_among(own, inputs, sides) for own in labels.values()):
+        every = listing(dict.fromkeys(label for own in labels.values() for label in own), most=12)
+        raise CrowdUIError(
+            f"Give `pair` the two labels of one question that say which side wins. The labels are {every}."
+        )
+    first, *others = (one.tasks for one in encoded.values())
+    columns, parts = item_columns(items, inputs, first.append(others).unique() if others else first), {}
+    for name, own in costs_by_question(labels, costs).items():
+        with about(name if inputs.questions else ""):
+            compared = pair_among(labels[name], inputs, sides)
+            result = label_tasks(encoded[name], method=method, costs=own, pair=compared.labels if compared else None)
+            result = _beside(result, columns, inputs.parts[name])
+            parts[name] = with_wins(result, inputs.parts[name], arm=arm, pair=sides, systems=makers)
+    return Several.of(parts, columns) if inputs.questions else parts[inputs.question]
 
 
 def with_items(result: Result, items: ItemSource | None, inputs: Collected) -> Result:
     """The result with the items' columns beside its labels. A study's items serve only an audit's sheet."""
-    columns = item_columns(items, inputs, pd.Index(result.labels["task"]))
-    own = [] if columns.table is None else [columns.table.set_axis(result.labels.index)]
-    return replace(result, labels=pd.concat([result.labels, *own], axis=1), _items=columns)
+    return _beside(result, item_columns(items, inputs, pd.Index(result.labels["task"])), inputs)
 
 
-def _estimate(arm: Arm, method: str, first: Arm) -> Estimate:
-    """One arm's estimate, with its labels in the first arm's order."""
-    found = registry.estimate(arm.votes, method)
-    for message in registry.cautions(arm.votes, method, found):
-        warn(f"Arm {arm.name}: {message}" if arm.name else message)
-    places = slice(None) if arm is first else _places(arm, first)
-    return replace(found, posterior=found.posterior[:, places], prior=found.prior[places])
+def with_wins(
+    result: Result,
+    inputs: Collected,
+    *,
+    arm: str | None = None,
+    pair: tuple[str, str] | None = None,
+    systems: tuple[str, str] | None = None,
+) -> Result:
+    """One question's result with its win rates, if it compares a pair."""
+    labels = result.order or result.label_names
+    if not inputs.sources or not (found := pair_among(labels, inputs, pair)):
+        return result
+    if pair and systems and label_matcher(found.labels)(pair[0]) != found.labels[0]:
+        systems = systems[1], systems[0]
+    answers, ordered = inputs.read(arm=arm), result.order is not None
+    wins = wins_of(inputs, answers, found, labels, ordered=ordered, items=result._items, systems=systems)
+    return replace(result, wins=wins)
 
 
-def _pooled(arms: Sequence[Arm], methods: Sequence[str], everyone: Votes) -> Estimate:
-    """The arms' evidence added up, and then any models' predictions, once."""
-    each = [_estimate(arm, method, arms[0]) for arm, method in zip(arms, methods, strict=True)]
-    found = pooled(each, np.array([arm.votes.per_task for arm in arms]), counting=methods[0] in registry.COUNTING)
-    return registry.beside_models(everyone, methods[0], found, fixed=True)
+def _beside(result: Result, items: ItemColumns, inputs: Collected) -> Result:
+    own = [] if items.table is None else [items.table.loc[result.labels["task"]].set_axis(result.labels.index)]
+    labels = pd.concat([result.labels, *own], axis=1)
+    return replace(
+        result, labels=labels, question=inputs.question, _items=items, _left_out=inputs.left_out, _tags=inputs.tags
+    )
 
 
-def _places(arm: Arm, first: Arm) -> list[int]:
-    """Where each of the first arm's labels is in this one."""
-    return [arm.labels.index(label) for label in first.labels]
-
-
-def _costs(arms: Sequence[Arm], names: Sequence[str]) -> Matrix | None:
-    """The designs' own costs, on which the arms must agree."""
-    found: set[Matrix | None] = set()
-    for arm, name in zip(arms, names, strict=True):
-        costs, places = registry.default_costs(arm.votes.design, name), _places(arm, arms[0])
-        if arm.votes.design and arm.votes.design.recall and arm is not arms[0]:
-            continue  # each question needs other costs for one recall
-        found.add(None if costs is None else tuple(tuple(costs[i][j] for j in places) for i in places))
-    if len(found - {None}) > 1:
-        raise CrowdUIError("The arms' designs have different costs. Give the `costs` to use, or one `arm`.")
-    return next(iter(found - {None}), None)
-
-
-def _reason(arms: Sequence[Arm], picks: Sequence[tuple[str, str]]) -> str:
-    if len(arms) == 1:
-        return picks[0][1] if len(arms[0].votes.task) else "There are no answers, so the labels are the models'."
-    each = (f"Arm {arm.name}, {name}: {why}" for arm, (name, why) in zip(arms, picks, strict=True))
-    return " ".join([f"Each of the {len(arms)} arms is read by its own design, and the results are pooled.", *each])
-
-
-def _label_table(encoded: Encoded, given: Ints, posterior: Floats) -> pd.DataFrame:
-    labels = encoded.arms[0].labels
-    columns: Mapping[str, Any] = {
-        "task": encoded.tasks,
-        "label": pd.Index(labels).take(given),
-        "confidence": posterior[np.arange(len(given)), given],
-        **{f"p_{label}": chances for label, chances in zip(labels, posterior.T, strict=True)},
-    }
-    if not (votes := encoded.everyone).models:
-        return pd.DataFrame(columns)
-    basis = np.where(votes.gold == NONE, (votes.per_task > 0) + 2 * votes.predicted, len(BASES) - 1)
-    return pd.DataFrame({**columns, "answers": votes.per_task, "basis": pd.Index(BASES).take(basis)})
-
-
-def _worker_table(encoded: Encoded, posterior: Floats) -> pd.DataFrame:
-    arms = encoded.arms
-    if len(arms) == 1:
-        return worker_table(arms[0], posterior, encoded.workers)
-    tables = [worker_table(arm, posterior[:, _places(arms[0], arm)], encoded.workers) for arm in arms]
-    return pd.concat(tables, ignore_index=True)
-
-
-def _restore_numbers(answers: pd.DataFrame, *tables: pd.DataFrame) -> None:
+def _restore_numbers(answers: Sequence[pd.DataFrame], *tables: pd.DataFrame) -> None:
     """Ids and labels that came as numbers or booleans go back as such, so that they compare with the user's own."""
-    for name, column in answers.items():
-        if name not in ("task", "worker", "label"):
-            continue
-        dtype = column.cat.categories.dtype if isinstance(column.dtype, pd.CategoricalDtype) else column.dtype
-        for table in (table for table in tables if name in table):
-            if dtype.kind == "b" and table[name].isin(["True", "False"]).all():
+    for name in ("task", "worker", "label"):
+        types = [dtype for frame in answers for header, dtype in frame.dtypes.items() if header == name]
+        kinds = {(one.categories.dtype if isinstance(one, pd.CategoricalDtype) else one).kind for one in types}
+        for table in (table for table in tables if kinds and name in table):
+            if kinds == {"b"} and table[name].isin(["True", "False"]).all():
                 table[name] = table[name] == "True"
-            elif dtype.kind in "iuf" and table[name].str.fullmatch(r"-?(0|[1-9]\d{0,17})(\.\d+)?").all():
+            elif kinds <= set("iuf") and table[name].str.fullmatch(r"-?(0|[1-9]\d{0,17})(\.\d+)?").all():
                 table[name] = pd.to_numeric(table[name])

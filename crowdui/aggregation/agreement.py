@@ -27,8 +27,9 @@ def agreement(arms: Sequence[Votes]) -> Agreement:
 
 
 def _within(votes: Votes) -> tuple[float, float, float]:
-    shares = votes.counts * ((votes.per_task > 1) / np.maximum(votes.per_task - 1, 1))[:, None]
-    coincidences = shares.T @ votes.counts - np.diag(shares.sum(axis=0))
+    weights = (votes.per_task > 1) / np.maximum(votes.per_task - 1, 1)
+    counts = votes.compact_counts
+    coincidences = np.asarray((counts.T * weights) @ counts - np.diag(weights @ counts))
     totals, size = coincidences.sum(axis=0), coincidences.sum()
     if size == 0:
         return 0, math.nan, math.nan

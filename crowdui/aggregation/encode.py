@@ -21,10 +21,10 @@ from crowdui.base.labels import fold, label_matcher
 from crowdui.base.text import listing
 from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
+from crowdui.design.names import MAX_LABELS
 from crowdui.study.predictions import Predictions
 from crowdui.tables.cells import Cells, cell_number, cell_text, distinct, tally
 
-MAX_LABELS = 1_000
 MAX_CELLS = 100_000_000  # tasks × labels
 
 

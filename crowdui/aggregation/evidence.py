@@ -16,6 +16,11 @@ def map_evidence(votes: Votes) -> Floats:
         return np.zeros((votes.n_tasks, votes.n_labels))
     if votes.design is None:
         return sum_by(votes.task, stated_evidence(votes), votes.n_tasks)
+    if votes.many_labels:
+        evidence = np.empty((votes.n_tasks, votes.n_labels))
+        for rows in chunks(*evidence.shape):
+            evidence[rows] = votes.design.joint_evidence(votes.tally[rows].toarray())
+        return evidence
     if not votes.from_slider:
         return votes.design.joint_evidence(votes.counts)
     assert votes.beliefs is not None

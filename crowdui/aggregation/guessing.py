@@ -25,7 +25,7 @@ def guess_weight(votes: Votes) -> float:
 
     They do when they show no clear signal, and are numerous enough to have shown a fair crowd's, or their design's.
     """
-    shares = votes.counts.sum(axis=0) / max(len(votes.task), 1)
+    shares = votes.compact_counts.sum(axis=0) / max(len(votes.task), 1)
     if len(votes.task) < LEAST_ANSWERS or shares.max() >= ONE_SIDED:
         return 0.0
     kappa, error = _kappa(votes, shares)
@@ -61,8 +61,9 @@ def _kappa(votes: Votes, shares: Floats) -> tuple[float, float]:
     pairs = votes.per_task @ others
     if not pairs:
         return 0.0, np.inf
-    alike = np.vdot(votes.counts, votes.counts) - len(votes.task)
-    excess = (alike - 2 * others @ (votes.counts @ shares)) / pairs + by_chance
+    counts = votes.compact_counts
+    alike = (counts * counts).sum() - len(votes.task)
+    excess = (alike - 2 * others @ (counts @ shares)) / pairs + by_chance
     return float(excess / (1 - by_chance)), float(np.sqrt(2 * _pair_variance(shares) / pairs) / (1 - by_chance))
 
 
@@ -74,7 +75,8 @@ def _pair_variance(shares: Floats) -> float:
 def _best_worker(votes: Votes, shares: Floats) -> float:
     """The highest z-score of one worker's agreement, allowing for their number: a few experts can hide in a mean."""
     others, own = votes.per_task[votes.task] - 1.0, shares[votes.choice]
-    alike, common = votes.counts[votes.task, votes.choice] - 1, (votes.counts @ shares)[votes.task] - own
+    counts = votes.compact_counts
+    alike, common = counts[votes.task, votes.choice] - 1, (counts @ shares)[votes.task] - own
     excess = alike - common - others * (own - shares @ shares)
     total, squares, pairs = (np.bincount(votes.worker, values) for values in (excess, excess**2, others))
     best = (total / np.sqrt(np.maximum(squares, pairs * _pair_variance(shares)) + 1e-9)).max()

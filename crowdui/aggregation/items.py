@@ -10,16 +10,29 @@ import numpy as np
 import pandas as pd
 
 from crowdui.answers.collected import Collected
+from crowdui.answers.options import ReadOptions
 from crowdui.answers.read import Source
 from crowdui.base.arrays import Ints
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import as_path, is_database, is_path
 from crowdui.base.labels import fold
 from crowdui.base.text import counted, listing
+from crowdui.study.checks import QUESTION
 from crowdui.study.items import Items, ItemSource, read_items, without_repeats
 from crowdui.tables.arrow import as_pandas, is_frame, parquet_frame
 from crowdui.tables.cells import Cells, as_cells, blank, mapped
-from crowdui.tables.columns import CONTENT_NAMES, ITEM_NAMES, column_key, find, name_of, require, row_of
+from crowdui.tables.columns import (
+    CONTENT_NAMES,
+    ITEM_NAMES,
+    WORKER_NAMES,
+    also_named,
+    column_key,
+    find,
+    has,
+    name_of,
+    require,
+    row_of,
+)
 from crowdui.tables.read import read_table
 from crowdui.tables.text import read_unpacked
 
@@ -56,6 +69,7 @@ class ItemColumns:
     sources: Sequence[Source] = ()  # of the answers, which may have a column to group by
     task_column: str | None = None
     encoding: str | None = None
+    unlabelled: Sequence[str] = ()  # the tasks of `items` that got no label
 
     def content(self, tasks: "pd.Index[str]") -> pd.DataFrame:
         """What an auditor needs to see of these tasks."""
@@ -106,7 +120,9 @@ class ItemColumns:
 def item_columns(items: ItemSource | None, inputs: Collected, tasks: "pd.Index[str]") -> ItemColumns:
     """Read the items of these tasks, and note where else to look."""
     options = inputs.options
-    table = None if items is None else _read(items, tasks, options.task_column, options.encoding)
+    table, unlabelled = (None, ()) if items is None else _read(items, tasks, options)
+    if table is not None and inputs.questions:
+        table = table.rename(columns={QUESTION: OWN_PREFIX + QUESTION})
     return ItemColumns(
         joined=() if table is None else tuple(table.columns),
         table=table,
@@ -114,6 +130,7 @@ def item_columns(items: ItemSource | None, inputs: Collected, tasks: "pd.Index[s
         sources=[one for one in inputs.sources if _may_have_more(one)],
         task_column=options.task_column,
         encoding=options.encoding,
+        unlabelled=unlabelled,
     )
 
 
@@ -133,8 +150,9 @@ def _may_have_more(source: Source) -> bool:
     return source.shape[1] > 3 if isinstance(source, pd.DataFrame) else not is_database(source)
 
 
-def _read(source: ItemSource, tasks: "pd.Index[str]", task_column: str | None, encoding: str | None) -> pd.DataFrame:
-    """The items' other columns, with a row for each task. Those of a frame or a Parquet file keep their types."""
+def _read(source: ItemSource, tasks: "pd.Index[str]", options: ReadOptions) -> tuple[pd.DataFrame, list[str]]:
+    """The items' other columns for each task, and the other items' ids. Frames and Parquet files keep their types."""
+    task_column, encoding = options.task_column, options.encoding
     if isinstance(source, Items) or (is_path(source) and as_path(source).is_dir()):
         items = read_items(source, encoding)
         source = pd.DataFrame({"task": items.tasks, **items.content})
@@ -145,7 +163,7 @@ def _read(source: ItemSource, tasks: "pd.Index[str]", task_column: str | None, e
     key = require(table, *names, *CONTENT_NAMES)
     for at in np.flatnonzero(blank(table[key])):
         raise CrowdUIError(f"{row_of(table, at)}: the task is empty. Give every item an id.")
-    table = without_repeats(table, key)
+    table = without_repeats(_without_answers(table, key, options), key)
     rows = pd.Index(table[key]).get_indexer(tasks)
     _check_match(table, key, tasks, rows)
     columns = _typed(source, table).drop(columns=key).reset_index(drop=True)
@@ -154,7 +172,17 @@ def _read(source: ItemSource, tasks: "pd.Index[str]", task_column: str | None, e
         columns = columns.assign(**{name: whole[name].convert_dtypes() for name in whole.columns})
     columns = columns.reindex(pd.Index(rows)).set_axis(tasks)
     columns.attrs = {}
-    return columns.rename(columns={name: _free(name, list(table.columns)) for name in columns.columns})
+    columns = columns.rename(columns={name: _free(name, list(table.columns)) for name in columns.columns})
+    return columns, table[key][~table[key].isin(tasks)].tolist()
+
+
+def _without_answers(table: pd.DataFrame, key: str, options: ReadOptions) -> pd.DataFrame:
+    """Of a table with a row for each answer, what describes the items: the columns that never differ within one."""
+    worker = also_named(table, options.worker_column) or has(table, *WORKER_NAMES)
+    if not worker or not table[key].duplicated().any():
+        return table
+    own = [name for name in table.columns if table[name].groupby(table[key]).nunique().max() == 1]
+    return table if worker in own else table[own].drop_duplicates(key)
 
 
 def _typed(source: Any, table: pd.DataFrame) -> pd.DataFrame:

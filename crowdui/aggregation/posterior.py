@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crowdui.aggregation.votes import NONE, Votes
-from crowdui.base.arrays import Floats, Ints, Mask, chunks, log, softmax
+from crowdui.base.arrays import CHUNK_CELLS, Floats, Ints, Mask, chunks, log, softmax
 from crowdui.design.mistake_costs import Matrix, decide
 
 ENOUGH_TO_AIM = 20  # tasks expected to have a label whose recall is a goal
@@ -50,7 +50,12 @@ def log_joint(evidence: Floats, prior: Floats) -> Floats:
 
 
 def posterior_of(evidence: Floats, prior: Floats) -> Floats:
-    return softmax(log_joint(evidence, prior))
+    if evidence.ndim != 2 or np.ndim(prior) != 1 or evidence.size <= CHUNK_CELLS:
+        return softmax(log_joint(evidence, prior))
+    posterior = np.empty_like(evidence)
+    for rows in chunks(*evidence.shape):
+        posterior[rows] = softmax(log_joint(evidence[rows], prior))
+    return posterior
 
 
 def log_likelihood(votes: Votes, logs: Floats) -> float:

@@ -4,6 +4,7 @@ The remedy divides the evidence of a task with n answers by 1 + dependence · (n
 little of the prior, for the items on which a whole crowd is wrong. Gold, where there is some, sets both amounts.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -50,16 +51,33 @@ def gold_weights(votes: Votes, known: Ints, prior: Floats) -> Floats:
 
 
 def _fit(votes: Votes, logs: Floats, prior: Floats, usual: Tempering, doubts: Floats) -> Tempering:
-    """The posterior mean on a grid, so that a handful of gold tasks moves it only a little."""
     known = votes.known[:: len(votes.known) * votes.n_labels // MOST_GOLD_CELLS + 1]
+
+    def right(dependence: float) -> Floats:
+        posterior = replace(usual, dependence=dependence, doubt=0).apply(logs[known], votes.per_task[known], prior)
+        return posterior[np.arange(len(known)), votes.gold[known]]
+
+    return fit_tempering(votes, known, right, prior, usual, doubts)
+
+
+def fit_tempering(
+    votes: Votes,
+    known: Ints,
+    right: Callable[[float], Floats],
+    prior: Floats,
+    usual: Tempering,
+    doubts: Floats = DOUBTS,
+) -> Tempering:
+    """The posterior mean on a grid, so that a handful of gold tasks moves it only a little.
+
+    `right` gives each `known` task's chance of its gold label, for a dependence.
+    """
     if len(known) == 0:
         return usual
     truth, weights = votes.gold[known], gold_weights(votes, known, prior)
     fit = np.empty((len(DEPENDENCES), len(doubts)))
     for row, dependence in enumerate(DEPENDENCES):
-        trial = replace(usual, dependence=dependence, doubt=0)
-        right = trial.apply(logs[known], votes.per_task[known], prior)[np.arange(len(known)), truth]
-        fit[row] = log(np.outer(1 - doubts, right) + np.outer(doubts, prior[truth])) @ weights
+        fit[row] = log(np.outer(1 - doubts, right(dependence)) + np.outer(doubts, prior[truth])) @ weights
     fit += _nearness(DEPENDENCES, usual.dependence)[:, None] + _nearness(doubts, usual.doubt)
     chance = softmax(fit.ravel()).reshape(fit.shape)
     return replace(usual, dependence=float(chance.sum(axis=1) @ DEPENDENCES), doubt=float(chance.sum(axis=0) @ doubts))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,10 @@ from crowdui.aggregation.claims import Claims
 from crowdui.base.arrays import Floats, Ints, Mask
 from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
+from crowdui.design.names import MANY_LABELS
 
 NONE = -1  # in place of a label's number: no gold, or a choice that votes for nothing
+BATCH_CELLS = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,35 @@ class Votes:
         cells = self.task.astype(np.int64) * self.n_choices + self.choice
         return np.bincount(cells, minlength=self.n_tasks * self.n_choices).reshape(-1, self.n_choices).astype(float)
 
+    @cached_property
+    def tally(self) -> csr_array:
+        """The same, for when nearly all are 0."""
+        return csr_array((np.ones(len(self.task)), (self.task, self.choice)), shape=(self.n_tasks, self.n_choices))
+
+    @property
+    def compact_counts(self) -> Floats | csr_array:
+        """Whichever of the two is quicker to multiply."""
+        return self.tally if self.many_labels else self.counts
+
+    @cached_property
+    def many_labels(self) -> bool:
+        """Whether this is the plain question, about more labels than a worker's confusion matrix can be learned for."""
+        plain = self.design is None or self.design.family == "plain"
+        same = np.array_equal(self.votes_for, np.arange(self.n_labels))
+        return self.n_labels > MANY_LABELS and plain and same and self.order is None
+
+    def in_batches(self) -> list["Votes"]:
+        """Runs of workers, numbered afresh, each few enough to hold a number for every pair and label."""
+        before = self.pairs.worker.searchsorted(np.arange(self.n_workers))
+        starts = np.flatnonzero(np.diff(before * self.n_labels // BATCH_CELLS, prepend=-1)).tolist()
+        if len(starts) < 2:
+            return [self]
+        runs = (
+            (start, end, self.take((start <= self.worker) & (self.worker < end)))
+            for start, end in pairwise([*starts, self.n_workers])
+        )
+        return [replace(part, worker=part.worker - start, n_workers=end - start) for start, end, part in runs]
+
     @property
     def ballots(self) -> Floats:
         """[choice, label]: 1 where the choice votes for the label."""
@@ -143,7 +175,7 @@ class Votes:
         gold = np.flatnonzero(self.gold != NONE)
         if len(gold):
             posterior = posterior.copy()
-            posterior[gold] = np.eye(self.n_labels)[self.gold[gold]]
+            posterior[gold] = self.gold[gold, None] == np.arange(self.n_labels)
         return posterior
 
 

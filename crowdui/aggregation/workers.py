@@ -21,28 +21,29 @@ def worker_table(arm: Arm, posterior: Floats, names: "pd.Index[str]") -> pd.Data
     """A row for each worker who answered, judged by the final posterior on the tasks that can be checked."""
     votes = arm.votes
     checked = votes.where_checkable(posterior)
-    answers = np.bincount(votes.worker, minlength=votes.n_workers)
-    seen = np.asarray(votes.pairs.by_task.T @ checked)
-    crowd = crowd_matrix(votes, checked)
-    on_gold = votes.take(votes.gold[votes.task] != NONE)
-    gold_answers = np.bincount(on_gold.worker, minlength=votes.n_workers)
-    gold_seen = np.asarray(on_gold.pairs.by_task.T @ posterior) if len(on_gold.task) else np.empty((0, votes.n_labels))
-    shares = votes.per_task @ posterior / max(len(votes.task), 1)
+    crowd, shares = crowd_matrix(votes, checked), votes.per_task @ posterior / max(len(votes.task), 1)
     choices = list(kind_of(votes.design).votes if votes.design else arm.labels)
-    reasons = spammer_reasons(votes, choices, crowd, seen, shares) if len(names) else np.array([], str)
-    table = {
-        "worker": names,
-        "answers": answers,
-        "accuracy": _accuracy(votes, seen),
-        **_lean(arm, seen, crowd),
-        "spammer": reasons != "",
-        "gold_answers": gold_answers,
-        "gold_accuracy": _accuracy(on_gold, gold_seen),
-        **({"arm": arm.name} if arm.name else {}),
-        "spammer_reason": reasons,
-        **_recalls(arm, seen, posterior.sum(axis=0)),
-    }
-    return pd.DataFrame(table)[answers > 0]
+    reasons = spammer_reasons(votes, choices, crowd, posterior, shares) if len(names) else np.array([], str)
+    leans, commonest = _Leans(arm, crowd), np.sort(np.argsort(-posterior.sum(axis=0), kind="stable")[:MOST_RECALLS])
+    parts = []
+    for batch in votes.in_batches():
+        seen, on_gold = np.asarray(batch.pairs.by_task.T @ checked), batch.take(batch.gold[batch.task] != NONE)
+        gold_seen = on_gold.pairs.by_task.T @ posterior if len(on_gold.task) else np.empty((0, votes.n_labels))
+        columns = {
+            "answers": np.bincount(batch.worker, minlength=batch.n_workers),
+            "accuracy": _accuracy(batch, seen),
+            **leans.of(batch, seen),
+            "gold_answers": np.bincount(on_gold.worker, minlength=batch.n_workers),
+            "gold_accuracy": _accuracy(on_gold, gold_seen),
+            **({"arm": arm.name} if arm.name else {}),
+            **{f"recall_{arm.labels[label]}": _recall(batch, seen, label) for label in commonest},
+        }
+        parts.append(pd.DataFrame(columns))
+    table = pd.concat(parts, ignore_index=True)
+    table.insert(len(table.columns) - len(commonest), "spammer_reason", reasons)
+    table.insert(4, "spammer", reasons != "")
+    table.insert(0, "worker", names)
+    return table[table["answers"] > 0]
 
 
 def _accuracy(votes: Votes, seen: Floats) -> Floats:
@@ -53,31 +54,31 @@ def _accuracy(votes: Votes, seen: Floats) -> Floats:
     return ratio(right, cast)
 
 
-def _lean(arm: Arm, seen: Floats, crowd: Floats) -> dict[str, Any]:
+class _Leans:
     """What each worker gives more often than the crowd would on the same tasks: a label, or higher or lower ratings."""
-    votes, pairs = arm.votes, arm.votes.pairs
-    ways = directions(votes)
-    names = list(arm.labels)
-    if votes.order is not None:
-        ways, names = np.column_stack([ways, -ways]), ["higher", "lower"]
-    truths = sum_by(pairs.worker, seen, votes.n_workers)
-    given = sum_by(pairs.worker, seen.sum(axis=1, keepdims=True) * ways[pairs.choice], votes.n_workers)
-    usual = crowd.T @ ways
-    answers = np.maximum(truths.sum(axis=1), 1)
-    excess, variance = given - truths @ usual, truths @ (crowd.T @ ways**2 - usual**2)
-    most, rows = excess.argmax(axis=1), np.arange(votes.n_workers)
-    size = np.maximum(excess[rows, most], 0)
-    clear = (size >= LEAST_LEAN * answers) & (size**2 > LEAN_ERRORS**2 * (variance[rows, most] + 0.5))
-    return {"lean": np.where(clear, np.array(names, object)[most], ""), "lean_by": size / answers}
+
+    def __init__(self, arm: Arm, crowd: Floats) -> None:
+        ways, names = directions(arm.votes), list(arm.labels)
+        if arm.votes.order is not None:
+            ways, names = np.column_stack([ways, -ways]), ["higher", "lower"]
+        self._ways, self._names, self._usual = ways, np.array(names, object), crowd.T @ ways
+        self._variance = crowd.T @ ways**2 - self._usual**2
+
+    def of(self, votes: Votes, seen: Floats) -> dict[str, Any]:
+        pairs = votes.pairs
+        truths = sum_by(pairs.worker, seen, votes.n_workers)
+        given = sum_by(pairs.worker, seen.sum(axis=1, keepdims=True) * self._ways[pairs.choice], votes.n_workers)
+        answers, excess = np.maximum(truths.sum(axis=1), 1), given - truths @ self._usual
+        most = excess.argmax(axis=1)
+        size, variance = excess.max(axis=1, initial=0), np.einsum("ij,ij->i", truths, self._variance.T[most])
+        clear = (size >= LEAST_LEAN * answers) & (size**2 > LEAN_ERRORS**2 * (variance + 0.5))
+        return {"lean": np.where(clear, self._names[most], ""), "lean_by": size / answers}
 
 
-def _recalls(arm: Arm, seen: Floats, shares: Floats) -> dict[str, Floats]:
-    """For each of the commonest labels, the expected share of each worker's votes on its tasks that name it."""
-    votes, columns = arm.votes, {}
+def _recall(votes: Votes, seen: Floats, label: int) -> Floats:
+    """The expected share of each worker's votes on a label's tasks that name it."""
     worker, named = votes.pairs.worker, votes.votes_for[votes.pairs.choice]
-    for label in np.sort(np.argsort(-shares, kind="stable")[:MOST_RECALLS]):
-        right, cast = (
-            np.bincount(worker, seen[:, label] * rows, votes.n_workers) for rows in (named == label, named != NONE)
-        )
-        columns[f"recall_{arm.labels[label]}"] = ratio(right, np.where(cast >= LEAST_TASKS, cast, 0))
-    return columns
+    right, cast = (
+        np.bincount(worker, seen[:, label] * rows, votes.n_workers) for rows in (named == label, named != NONE)
+    )
+    return ratio(right, np.where(cast >= LEAST_TASKS, cast, 0))

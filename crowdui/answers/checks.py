@@ -1,7 +1,7 @@
 """Check one file's answers against the design: each label must be a choice, and each fingerprint must match."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 import pandas as pd
@@ -15,9 +15,11 @@ from crowdui.base.text import listing
 from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
 from crowdui.design.kinds.slider import is_percents
+from crowdui.study.checks import QUESTION
 from crowdui.tables.cells import Cells, blank, mapped, otherwise, passing, tally
 from crowdui.tables.columns import column, row_of
 
+ROUND = "@"  # "main@<fingerprint>" is the arm of a later database that gave its name to another design
 _FINGERPRINT = re.compile("d[0-9a-f]{11}")
 
 
@@ -26,12 +28,12 @@ def choice_matcher(design: Design) -> Callable[[str], str | None]:
     return label_matcher(kind_of(design).votes, aliases={choice.text: choice.id for choice in design.choices})
 
 
-def choice_test(arms: Mapping[str, Design]) -> Callable[[str], bool] | None:
-    """Whether a text could be an answer in any arm. None when there is no design."""
-    if not arms:
+def choice_test(designs: Collection[Design]) -> Callable[[str], bool] | None:
+    """Whether a text could be an answer to any of these. None when there is no design."""
+    if not designs:
         return None
-    matchers = [choice_matcher(design) for design in arms.values()]
-    slider = any(kind_of(design).stated for design in arms.values())
+    matchers = list(map(choice_matcher, designs))
+    slider = any(kind_of(design).stated for design in designs)
     return lambda text: (slider and is_percents(text)) or any(match(text) is not None for match in matchers)
 
 
@@ -40,6 +42,14 @@ def with_fingerprints(answers: pd.DataFrame) -> pd.DataFrame:
     if "design" in answers and passing(design := answers["design"].str.lower(), _FINGERPRINT.fullmatch).any():
         return answers.assign(design=design)
     return answers.drop(columns="design", errors="ignore")
+
+
+def with_rounds(answers: pd.DataFrame, arms: Collection[str]) -> pd.DataFrame:
+    """The answers of a later round under the name that its arm has among `arms`."""
+    if "arm" not in answers or not any(ROUND in name for name in arms):
+        return answers
+    longer = answers["arm"] + ROUND + column(answers, "design")
+    return answers.assign(arm=longer.where(longer.isin(list(arms)), answers["arm"]))
 
 
 def check_answers(answers: pd.DataFrame, arms: Mapping[str, Design]) -> pd.DataFrame:
@@ -61,6 +71,8 @@ def split_arms(answers: pd.DataFrame, arms: Mapping[str, Design]) -> dict[str, M
         remedy = "Give the design that workers saw"
         if len(tally(prints)) > len(known):
             remedy = "The file has several designs: give the study or each design, or pick one `arm`"
+        if QUESTION in answers:
+            remedy = "Give the study, or pick the `question` that this design is for"
         raise CrowdUIError(
             f"{row_of(answers, at)}: this answer was given under another design (fingerprint {prints.iloc[at]}, "
             f"not {' or '.join(known)}). {remedy}."

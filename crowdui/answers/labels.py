@@ -1,6 +1,7 @@
 """Make each cell of a file's labels one answer, or none."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -18,6 +19,7 @@ from crowdui.tables.markers import missing_markers
 
 MAX_LABEL = 1_000  # characters
 MISSING_VALUE = "marked as missing"
+_SEVERAL = "is several answers in one"
 _JOINERS = ",;#\n"  # between ticks: in surveys, Microsoft Forms, doccano and Figure Eight. `|` is MTurk's
 
 
@@ -37,12 +39,16 @@ def single_labels(answers: pd.DataFrame, options: ReadOptions, *, has_markers: b
     faults = {text: fault for text in doubtful if (fault := _fault(text, known, ticks))}
     if faults and (wrong := answers["label"].isin(faults).to_numpy() & blank(column(answers, "left_out"))).any():
         text = answers["label"].iloc[at := int(wrong.argmax())]
+        tags = " To read each tick as a question, give `question='all'`." * (faults[text] == _SEVERAL)
         raise CrowdUIError(
             f"{row_of(answers, at)}: {listing([text])} {faults[text]}. "
-            "Mend the row, or choose another question with `label_column`."
+            f"Mend the row, or choose another question with `label_column`.{'' if options.several else tags}"
         )
     if partly := [text for text in doubtful if text not in faults and any(map(_is_word, known & _parts(text)))]:
-        warn(f"{name_of(answers)}: took {listing(partly, most=3)} for one label. If that is several ticks, mend it.")
+        warn(
+            f"{name_of(answers)}: took {listing(partly, most=3)} for one label. If that is several ticks, put | "
+            "between them and give `question='all'`."
+        )
     return answers
 
 
@@ -62,8 +68,17 @@ def _fault(text: str, known: set[str], numbered_ticks: bool) -> str | None:
     parts = _parts(text)
     ticked = parts and parts <= known and (numbered_ticks or not re.fullmatch(r"-?\d+,\d+", text))
     if ticked or re.search(r"\S\|\S", text) or cell_list(text):
-        return "is several answers in one, and crowdui takes one for each item"
+        return _SEVERAL
     return None
+
+
+def tick_joiner(texts: list[str], tags: Sequence[str]) -> str | None:
+    """The marks between ticks, if any of a field's texts is several of them. `tags` are known to be ticks."""
+    known = set(map(fold, (*tags, *(text for text in texts if len(text) <= MAX_LABEL))))
+    numbered = _numbered_ticks(texts, known)
+    several = [text for text in texts if _fault(text, known, numbered) == _SEVERAL]
+    joined = (text for text in several if not cell_list(text) and "|" not in text)
+    return "|" + "".join({mark for text in joined for mark in _JOINERS if mark in text}) if several else None
 
 
 def _parts(text: str) -> set[str]:

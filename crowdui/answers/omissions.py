@@ -12,6 +12,7 @@ from crowdui.answers.rows import REJECTED, reasons
 from crowdui.base.arrays import Ints, Mask
 from crowdui.base.errors import warn
 from crowdui.design.kinds.base import BROKEN
+from crowdui.study.checks import QUESTION
 from crowdui.tables.cells import blank, otherwise, tally
 from crowdui.tables.columns import column, name_of
 
@@ -75,7 +76,7 @@ class Repeats(NamedTuple):
 
 
 def find_repeats(answers: pd.DataFrame) -> Repeats:
-    """The rows that repeat a worker's answer to an item.
+    """The rows that repeat a worker's answer to a question about an item.
 
     A page that crowdui built can show a worker the same gold item in another HIT. Among copies of one answer, the
     one that still has its design and its assignment is kept.
@@ -83,6 +84,9 @@ def find_repeats(answers: pd.DataFrame) -> Repeats:
     size = max(len(answers), 1)
     pair = answers["task"].factorize()[0] * size + answers["worker"].factorize()[0]
     tasks, workers = int(pair.max(initial=0)) // size + 1, int((pair % size).max(initial=0)) + 1
+    if QUESTION in answers:
+        codes, questions = answers[QUESTION].factorize()
+        pair = pair * len(questions) + codes
     ranked = np.sort(pair)  # sorting takes far less memory than hashing
     rows = np.isin(pair, ranked[1:][ranked[1:] == ranked[:-1]])
     design, arm, assignment = (column(answers[rows], name) for name in ("design", "arm", "assignment"))

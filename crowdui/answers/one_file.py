@@ -1,7 +1,8 @@
 """Read one file or frame of answers: pick its reader, and check what that gives."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 
@@ -26,9 +27,10 @@ from crowdui.answers.exports import (
 from crowdui.answers.labels import check_ending, single_labels
 from crowdui.answers.omissions import Omissions
 from crowdui.answers.options import ReadOptions
+from crowdui.answers.page_columns import check_flags
 from crowdui.answers.plain import shapes
 from crowdui.answers.plain.ids import ROW_NUMBERS
-from crowdui.answers.rows import READ_AS
+from crowdui.answers.rows import READ_AS, for_each_question
 from crowdui.answers.task_check import check_tasks
 from crowdui.base.files import StrPath, as_path, is_database, is_path
 from crowdui.store.snapshot import read_store
@@ -71,7 +73,36 @@ def file_names(sources: Sequence[StrPath | Frame]) -> list[str | None]:
     return [names[path] if path else None for path in paths]
 
 
-def read_one(source: StrPath | Frame, options: ReadOptions, omissions: Omissions) -> pd.DataFrame:
+@dataclass(frozen=True, eq=False)
+class Unchecked:
+    """What a file's reader gave, and the table that it was given."""
+
+    answers: pd.DataFrame
+    table: pd.DataFrame
+    options: ReadOptions
+    read_as: str | None = None  # None if the file has no rows
+    has_markers: bool = False
+    guessed_tasks: bool = False
+
+    def checked(self, omissions: Omissions) -> pd.DataFrame:
+        """One answer in each row, less what the file shows to be none."""
+        if self.read_as is None:
+            return self.answers
+        try:
+            one_each = partial(single_labels, options=self.options, has_markers=self.has_markers)
+            answers = for_each_question(self.answers, lambda _, part: one_each(part))
+        except RecursionError:
+            raise too_deep(name_of(self.table)) from None
+        if self.guessed_tasks:
+            check_tasks(answers, self.table)
+        check_ending(answers, self.table.attrs.get(UNFINISHED))
+        answers = read_numbers(omissions.sift(answers))
+        check_flags(answers)
+        answers.attrs[READ_AS] = self.read_as
+        return answers
+
+
+def read_one(source: StrPath | Frame, options: ReadOptions) -> Unchecked:
     was_read = isinstance(source, pd.DataFrame) and READ_AS in source.attrs
     if stored := is_database(source):
         table, options = read_table(read_store(source).answers, name=str(source)), ReadOptions()
@@ -84,28 +115,27 @@ def read_one(source: StrPath | Frame, options: ReadOptions, omissions: Omissions
         ]
         table = read_table(source, expect=expect, name="the frame", encoding=options.encoding)
     if not len(table):
-        return with_columns(table, {name: column(table, "") for name in ALWAYS})
+        return Unchecked(with_columns(table, {name: column(table, "") for name in ALWAYS}), table, options)
     if is_frame(source):
         index = source.index if isinstance(source, pd.DataFrame) else pd.RangeIndex(table.index[-1])
         options = replace(options, row_names=index)
     export = table.drop(columns=list(ROW_NUMBERS), errors="ignore")
     reader = _reader(export, options)
-    # A marker such as NA is a missing value in a plain table, but on a platform it is a choice that someone made.
-    has_markers = reader in (shapes, *_SURVEYS) and not was_read
     if reader in _SURVEYS:
         options = replace(options, labels=(*options.labels, *NOT_APPLICABLE))
     try:
         answers = reader.read(with_joined(table if reader is shapes else export, options.task_column), options)
-        read_as = "a study's database" if stored else answers.attrs[READ_AS]
-        answers = single_labels(checks.with_fingerprints(answers), options, has_markers=has_markers)
     except RecursionError:
         raise too_deep(name_of(table)) from None
-    if not (options.task_column or options.rows or reader in _SURVEYS):
-        check_tasks(answers, table)
-    check_ending(answers, table.attrs.get(UNFINISHED))
-    answers = read_numbers(omissions.sift(answers))
-    answers.attrs[READ_AS] = read_as
-    return answers
+    return Unchecked(
+        checks.with_fingerprints(answers),
+        table,
+        options,
+        read_as="a study's database" if stored else answers.attrs[READ_AS],
+        # A marker such as NA is a missing value in a plain table, but on a platform it is a choice that someone made.
+        has_markers=reader in (shapes, *_SURVEYS) and not was_read,
+        guessed_tasks=not (options.task_column or options.rows or reader in _SURVEYS),
+    )
 
 
 def _reader(table: pd.DataFrame, options: ReadOptions) -> ModuleType:

@@ -3,26 +3,39 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
-from crowdui.answers.evidence import content_of, is_aside
+from crowdui.answers.evidence import Counts, content_of, is_aside, is_prose
 from crowdui.answers.options import ReadOptions
+from crowdui.answers.rows import by_row
 from crowdui.base.errors import CrowdUIError, warn
+from crowdui.base.labels import label_matcher
 from crowdui.base.text import listing
+from crowdui.study.checks import QUESTION
 from crowdui.tables.cells import Cells, tally
 from crowdui.tables.columns import name_of, named
 
 
 def choose_question(source: str, questions: Mapping[str, Sequence[Cells]], options: ReadOptions) -> str:
     """The one question that a file's answers are to, out of fields that may also hold comments."""
+    return choose_questions(source, questions, replace(options, question=None, asked=()))[0]
+
+
+def choose_questions(source: str, questions: Mapping[str, Sequence[Cells]], options: ReadOptions) -> list[str]:
+    """The same, but there may be several if the options allow it."""
     counts = {name: sum((Counter(tally(cells)) for cells in columns), Counter()) for name, columns in questions.items()}
     answered = [name for name in questions if counts[name]]
     simple = [name for name in answered if content_of(counts[name]) not in ("times", "JSON")]
     candidates = [name for name in simple if not is_aside(name, counts[name])]
     if not candidates:  # a field such as comment_is_rude, whose answers repeat as no comments do
         candidates = [name for name in simple if 2 * len(counts[name]) <= counts[name].total()]
-    if options.is_choice:
+    if options.several and (wanted := wanted_fields(counts, options)):
+        others = [name for name in candidates if name not in wanted]
+        say_ignored(source, others if options.asked else [])
+        return wanted if options.asked else [name for name in answered if name in wanted or name in others]
+    if options.is_choice and (options.asked or not options.picks):
         fitting = [name for name in answered if any(map(options.is_choice, counts[name]))]
         candidates = [name for name in fitting if name in candidates] or fitting or candidates
     if not candidates:
@@ -32,10 +45,28 @@ def choose_question(source: str, questions: Mapping[str, Sequence[Cells]], optio
             else "No field holds an answer"
         )
         raise CrowdUIError(f"{source} holds no answers to a multiple-choice question. {found}.")
-    if len(candidates) > 1:
+    if len(candidates) > 1 and not options.several:
         raise several_questions(source, candidates)
-    say_ignored(source, [name for name in answered if name != candidates[0]])
-    return candidates[0]
+    say_ignored(source, [name for name in answered if name not in candidates])
+    return candidates
+
+
+def wanted_fields(counts: Mapping[str, Counts], options: ReadOptions) -> list[str]:
+    """The fields that the user has named, or that a study names, or that tick its tags."""
+    is_tag = label_matcher(options.tags)
+    return [
+        name
+        for name, used in counts.items()
+        if options.names(name)
+        or (not is_prose(used) and any(is_tag(part) for text in used for part in re.split(r"""[][|,;"']""", text)))
+    ]
+
+
+def as_questions(parts: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """The answers to each of a file's fields as one table."""
+    whole = by_row([part.assign(**{QUESTION: name}) for name, part in parts.items()])
+    whole.attrs = dict(next(iter(parts.values())).attrs)  # which name the file
+    return whole
 
 
 def named_columns(table: pd.DataFrame, candidates: Sequence[str], option: str) -> list[str]:
@@ -56,7 +87,7 @@ def families(names: Iterable[str]) -> dict[str, list[str]]:
 def several_questions(source: str, candidates: Sequence[str]) -> CrowdUIError:
     return CrowdUIError(
         f"{source} holds several questions: {listing(candidates, most=20)}. "
-        f"Choose one, as in `label_column={candidates[0]!r}`."
+        f"Choose one, as in `label_column={candidates[0]!r}`, or read them all with `question='all'`."
     )
 
 

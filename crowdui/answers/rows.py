@@ -1,10 +1,11 @@
 """The table that every reader returns: a row for each answer, with the columns `task`, `worker` and `label`.
 
 A reader may add `assignment`, `arm`, `design`, `seconds`, `probability`, `confidence`, `p_<label>`, a slider's
-`labels` (a JSON list), and `left_out`, the reason why a row does not count.
+`labels` (a JSON list), `left_out` (the reason why a row does not count), and the columns of `study/checks.py`. All are
+text.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -13,12 +14,15 @@ from crowdui.answers.options import ReadOptions
 from crowdui.base.arrays import Mask
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.text import listing
-from crowdui.tables.cells import Cells, blank, cells_of, mapped, otherwise
+from crowdui.study.checks import QUESTION
+from crowdui.tables.cells import Cells, blank, cells_of, distinct, mapped, otherwise
 from crowdui.tables.columns import name_of, with_columns
 
 REJECTED = "rejected"
 READ_AS = "crowdui_read_as"  # in a frame's attrs: the shape and the columns that its answers came from
 FILE_WORKER = "the file's name"
+FIELD = "\0field"  # a column: the field of ticks that a tag's answer came from
+NONE_IF_BLANK = "\0submitted"  # a column, not empty where a blank field of ticks means that nothing was ticked
 _SUMMARY = r"(grand )?totals?:?|sum|mean|average|majority( vote)?"
 
 
@@ -51,6 +55,17 @@ def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
 def by_row(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """Answers taken from several parts of one file, in the file's order."""
     return stacked(parts).sort_index(kind="stable")
+
+
+def for_each_question(answers: pd.DataFrame, change: Callable[[str, pd.DataFrame], pd.DataFrame]) -> pd.DataFrame:
+    """The answers after a change that keeps their rows, and that must see one question at a time."""
+    if QUESTION not in answers or not len(answers):
+        return change("", answers)
+    codes, names = distinct(answers[QUESTION])
+    parts = [change(name, answers[codes == at]) for at, name in enumerate(names)]
+    whole = stacked(parts).iloc[np.argsort(np.argsort(codes, kind="stable"))]
+    whole.attrs = answers.attrs
+    return whole
 
 
 def melt(table: pd.DataFrame, names: Sequence[str], across: str, each_row: Mapping[str, Cells]) -> pd.DataFrame:

@@ -15,6 +15,10 @@ class CrowdUIError(ValueError):
     def __init__(self, message: str) -> None:
         super().__init__(_shortened(message))
 
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback."""
+        return [f"CrowdUIError: {self}"]
+
 
 class CrowdUIWarning(UserWarning):
     """Something the user should know about a result that was still produced."""

@@ -6,7 +6,7 @@ import secrets
 import sqlite3
 from collections.abc import Iterable, Mapping
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, TypeGuard
 
 from crowdui.base.errors import CrowdUIError
@@ -66,11 +66,16 @@ def is_database(source: object) -> TypeGuard[StrPath]:
         return False
     # Closing a file that we opened by hand would drop this process's SQLite locks on it, so SQLite has to look.
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&immutable=1", uri=True)) as db:
+        with closing(sqlite3.connect(f"{database_uri(path.resolve())}?mode=ro&immutable=1", uri=True)) as db:
             db.execute("PRAGMA schema_version")
     except sqlite3.Error as error:
         return error.sqlite_errorcode == sqlite3.SQLITE_CORRUPT
     return path.stat().st_size >= len(b"SQLite format 3\0")
+
+
+def database_uri(path: PurePath) -> str:
+    """An absolute path as SQLite's URI. SQLite refuses a host, so a Windows share's goes into the path."""
+    return re.sub("^file://(?!/)", "file:////", path.as_uri())
 
 
 def write_file(path: StrPath, content: str | bytes) -> Path:

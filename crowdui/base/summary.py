@@ -9,6 +9,7 @@ from tabulate import tabulate
 
 Rows = list[tuple[str, ...]]  # a table, with its header first
 Block = str | Rows  # a text of several lines keeps its own line breaks
+NO_MATHS = "tex2jax_ignore mathjax_ignore"  # classes that keep MathJax from reading two dollar amounts as a formula
 
 
 class Summarised:
@@ -28,21 +29,43 @@ class Summarised:
 def as_text(blocks: Iterable[Block]) -> str:
     def text(block: Block) -> str:
         if not isinstance(block, str):
-            return textwrap.indent(_table(block, "plain"), "  ")
+            return textwrap.indent(_text_table(block), "  ")
         return block if "\n" in block else textwrap.fill(block, 100, break_on_hyphens=False)
 
     return "\n\n".join(map(text, blocks))
 
 
 def as_html(blocks: Iterable[Block]) -> str:
+    """It sets no colour, so it follows the notebook's theme."""
     paragraph = '<p style="white-space:pre-wrap">{}</p>'
-    parts = (paragraph.format(escape(one)) if isinstance(one, str) else _table(one, "html") for one in blocks)
-    body = "".join(parts).replace("<table>", '<table style="margin-left:0">')
-    body = re.sub(r'<(t[dh])(?: style="([^"]*)")?>', r'<\1 style="padding:0.3em 0.7em;\2">', body)
-    # The classes keep MathJax from reading two dollar amounts as a formula.
-    return f'<div class="tex2jax_ignore mathjax_ignore" style="max-width:60em">{body}</div>'
+    parts = (paragraph.format(_coded(_html_text(one))) if isinstance(one, str) else _html_table(one) for one in blocks)
+    return f'<div class="{NO_MATHS}" style="max-width:60em">{"".join(parts)}</div>'
 
 
-def _table(rows: Rows, style: str) -> str:
+def _html_text(text: str) -> str:
+    """No formula spans two elements, so a dollar in its own is safe even where a viewer drops the classes."""
+    return escape(text).replace("$", "<span>$</span>")
+
+
+def _coded(html: str) -> str:
+    return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", html)
+
+
+def _html_table(rows: Rows) -> str:
+    """Each cell states its alignment, since notebooks align every cell to the right."""
+
+    def row(cells: tuple[str, ...], tag: str) -> str:
+        style = "padding:0.3em 0.7em;white-space:pre-wrap;text-align:"
+        html = (
+            f'<{tag} style="{style}{"right" if at else "left"}">{_html_text(one)}</{tag}>'
+            for at, one in enumerate(cells)
+        )
+        return f"<tr>{''.join(html)}</tr>"
+
+    body = "".join(row(cells, "td") for cells in rows[1:])
+    return f'<table style="margin-left:0"><thead>{row(rows[0], "th")}</thead><tbody>{body}</tbody></table>'
+
+
+def _text_table(rows: Rows) -> str:
     align = ("left", *["right"] * (len(rows[0]) - 1))
-    return tabulate(rows[1:], rows[0], style, disable_numparse=True, colalign=align, preserve_whitespace=True)
+    return tabulate(rows[1:], rows[0], "plain", disable_numparse=True, colalign=align, preserve_whitespace=True)

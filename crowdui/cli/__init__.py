@@ -15,8 +15,8 @@ from crowdui.base.errors import CrowdUIError, CrowdUIWarning, warn
 from crowdui.cli.messages import Notes, allow_any_letter, with_flags
 
 COMMANDS = (
-    *("demo", "design", "plan", "init", "build", "serve", "simulate"),
-    *("ingest", "aggregate", "audit", "shares", "next", "pay", "fit", "pilot", "report", "notebook"),
+    *("demo", "design", "plan", "init", "build", "serve", "block", "erase", "backup", "simulate"),
+    *("ingest", "aggregate", "audit", "shares", "next", "pay", "prolific", "fit", "pilot", "report", "notebook"),
 )
 
 
@@ -35,15 +35,17 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, rest = super().resolve_command(ctx, args)
-        ctx.obj = command
-        if command and not ctx.resilient_parsing:
-            _check_repeats(command, click.Context(command, ctx, name), rest)
+        ctx.obj, given = command, rest
+        if isinstance(command, click.Group) and rest and rest[0] in command.commands:
+            ctx.obj, given = command.commands[rest[0]], rest[1:]
+        if ctx.obj and not ctx.resilient_parsing:
+            _check_repeats(ctx.obj, click.Context(ctx.obj, ctx, name), given)
         return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         with warnings.catch_warnings():
             warnings.simplefilter("always", CrowdUIWarning)
-            warnings.showwarning = lambda text, *_, **__: click.echo(f"Warning: {with_flags(text, ctx.obj)}", err=True)
+            warnings.showwarning = lambda text, *_, **__: click.echo(f"Warning: {with_flags(text, ctx)}", err=True)
             log, notes = logging.getLogger("crowdui"), Notes()
             level = log.level
             log.setLevel(logging.INFO)
@@ -51,7 +53,7 @@ class _Commands(click.Group):
             try:
                 return super().invoke(ctx)
             except CrowdUIError as error:
-                raise click.ClickException(with_flags(error, ctx.obj)) from error
+                raise click.ClickException(with_flags(error, ctx)) from error
             finally:
                 log.removeHandler(notes)
                 log.setLevel(level)

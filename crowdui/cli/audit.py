@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+import crowdui
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import as_path, protect_inputs, write_file
 from crowdui.base.text import counted
@@ -36,11 +37,23 @@ def command(
         raise CrowdUIError(f"{out} exists, and may hold an auditor's work. Remove it, or name another `out`.")
     result = labelled(**options)
     sheet = result.pick_audit(size, by=by, audit=audit, seed=seed)
-    if "label" not in sheet:
+    if not result.questions and "label" not in sheet:
         sheet.insert(2, "label", None)
-    write_file(out, table_bytes(sheet.astype({"label": "string"}), out))
+    wanted = _to_fill(result)
+    write_file(out, table_bytes(sheet.astype(dict.fromkeys(wanted, "string")), out))
+    labels = "; ".join(f"{name}: {text}" if result.questions else text for name, text in wanted.items())
+    bare = set(sheet.columns) <= {"task", "weight", *wanted}
+    content = "It has only their ids. To show their content, remove it and add --items.\n" if bare else ""
     click.echo(
-        f"Wrote {out}, with {counted(int(sheet['label'].isna().sum()), 'task')} to check. Fill in the true labels "
-        f"({', '.join(result.posterior.columns[:20])}) from the top, skip none, and keep the weights.\n"
+        f"Wrote {out}, with {counted(int(sheet[list(wanted)].isna().any(axis=1).sum()), 'task')} to check. Fill in the "
+        f"true labels ({labels}) from the top, skip none, and keep the weights.\n{content}"
         f"Then run `crowdui shares` on the same answers, with --audit {out}."
     )
+
+
+def _to_fill(result: "crowdui.Result") -> dict[str, str]:
+    """The sheet's empty columns, with what each takes."""
+    tags = result._tags if result.questions else ()
+    parts = result.questions or {"label": result}
+    own = {name: ", ".join(part.label_names[:20]) for name, part in parts.items() if name not in tags}
+    return own | ({"tags": f"those that apply, as in {'|'.join(tags[:20])}, or none"} if tags else {})

@@ -1,5 +1,6 @@
 """`crowdui build`."""
 
+import shlex
 from typing import Any
 
 import click
@@ -30,4 +31,7 @@ def command(source: str, items: str | None, **options: Any) -> None:
 
     Give a study file, or a design and ITEMS (a table or a folder of media) for a study with every default.
     """
-    say(crowdui.build(source, items, **options).summary())
+    summary = crowdui.build(source, items, **options).summary()
+    if items is None:
+        summary = summary.replace("`crowdui.pay`", f"`crowdui pay --study {shlex.quote(source)}`")
+    say(summary)

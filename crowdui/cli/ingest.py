@@ -9,7 +9,7 @@ import crowdui
 from crowdui.base.errors import warn
 from crowdui.base.files import protect_inputs, write_file
 from crowdui.base.text import listing
-from crowdui.cli.inputs import answer_options
+from crowdui.cli.inputs import answer_options, question_option
 
 
 @click.command("ingest", short_help="Turn any platform's export into one table of answers.")
@@ -17,6 +17,7 @@ from crowdui.cli.inputs import answer_options
 @click.option(
     "--out", metavar="FILE", help="Where to write the answers: .csv, .tsv, .jsonl or .parquet.  [default: stdout]"
 )
+@question_option
 @answer_options
 def command(files: tuple[str, ...], inputs: list[Path], out: str | None, **options: Any) -> None:
     """Read FILES into one table that starts task,worker,label, and say what was read and what was left out.

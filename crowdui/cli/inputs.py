@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from crowdui.base.files import as_path, paths_in
-from crowdui.design.names import check_arm_name
+from crowdui.design.names import check_name
 
 Command = Callable[..., Any]
 
@@ -34,6 +34,27 @@ _OPTIONS = (
 )
 
 
+def _names(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> list[str] | None:
+    return list(given) or None
+
+
+question_option = click.option(
+    "--question",
+    multiple=True,
+    metavar="NAME|all",
+    callback=_names,
+    help="Read only this one of several questions. 'all' takes each field and each tick of an export for one.",
+)
+
+
+def question_options(command: Command) -> Command:
+    """Add the options for the questions to read and the workers to leave out. They go above `answer_options`."""
+    exclude = click.option(
+        "--exclude", multiple=True, metavar="ID,...|FILE", help="Leave out these workers' answers. They are still paid."
+    )
+    return question_option(exclude(command))
+
+
 def item_options(command: Command) -> Command:
     """Add the options for reading a study's items and gold."""
     task = click.option("--task-column", metavar="NAME", help="The column of the items and the gold with their ids.")
@@ -46,6 +67,7 @@ def answer_options(command: Command) -> Command:
 
     @wraps(command)
     def gathered(design: Sequence[str], study: str | None, **given: Any) -> Any:
+        from crowdui.answers.exclusion import names_a_file, read_excluded
         from crowdui.study.sources import files_in, resolved
         from crowdui.study.study import Study
 
@@ -58,6 +80,9 @@ def answer_options(command: Command) -> Command:
             *files_in(source),
             *paths_in([given.get(name) for name in ("files", "gold", "models", "truth", "items", "audit")]),
         ]
+        if "exclude" in given:
+            inputs += paths_in([one for one in given["exclude"] if names_a_file(one)])
+            given["exclude"] = {worker for one in given["exclude"] for worker in read_excluded(one, given["encoding"])}
         return command(design=source, inputs=inputs, **given)
 
     result: Command = gathered
@@ -75,7 +100,7 @@ def parse_arms(given: Sequence[str]) -> dict[str, str] | str | None:
         name, _, file = text.partition("=")
         if not file or as_path(text).exists():
             name, file = re.sub(r"[^\w-]+", "-", Path(text).stem).strip("-") or "main", text
-        check_arm_name(name)
+        check_name(name)
         if name.casefold() in map(str.casefold, arms):
             raise click.UsageError(f"Two arms are named {name!r}. Name each, as in a={file}.")
         arms[name] = file

@@ -9,7 +9,7 @@ import crowdui
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import as_path, is_database
 from crowdui.base.text import split_list
-from crowdui.cli.inputs import Command, models_option
+from crowdui.cli.inputs import Command, models_option, question_options
 from crowdui.cli.options import parse_costs
 
 _OPTIONS = (
@@ -20,6 +20,7 @@ _OPTIONS = (
     click.option("--costs", metavar="LABEL=COST,...", help="The cost of missing a label, or of TRUE:GIVEN=COST."),
     click.option("--arm", metavar="NAME", help="Use only this arm's answers."),
     models_option,
+    question_options,
 )
 
 
@@ -48,4 +49,5 @@ def _holds_labels(file: str, encoding: str | None) -> bool:
 
     if not as_path(file).is_file() or is_database(file):
         return False
-    return list(read_table(file, encoding=encoding).columns[:3]) == ["task", "label", "confidence"]
+    first = list(read_table(file, encoding=encoding).columns[:4])
+    return [name for name in first if name != "question"][:3] == ["task", "label", "confidence"]

@@ -1,4 +1,4 @@
-"""Print the library's messages. They name Python's arguments, in backticks, which here become flags."""
+"""Print the library's messages. They name Python's arguments and functions, which here become flags and commands."""
 
 import codecs
 import io
@@ -8,6 +8,15 @@ import sys
 
 import click
 
+DATABASE = "crowdui.database"  # a key of `Context.meta`: what follows the name of a step on Prolific
+_COMMANDS = {  # those that are not called what their function is
+    "optimize": "design",
+    "next_batch": "next",
+    "match_bonuses": "pilot",
+    "read_answers": "ingest",
+    "pick_audit": "audit",
+    "write_notebook": "notebook",
+}
 _PLAIN = str.maketrans({"−": "-", "–": "-", "×": "x", "±": "+/-", "≤": "<=", "“": '"', "”": '"', "’": "'", "…": "..."})
 
 
@@ -32,16 +41,25 @@ def _spelt_out(error: UnicodeError) -> tuple[str, int]:
     return text.encode("ascii", "backslashreplace").decode(), error.end
 
 
-def with_flags(message: object, command: click.Command) -> str:
-    flags = {one.name: one.opts[0] for one in command.params if isinstance(one, click.Option)}
+def with_flags(message: object, ctx: click.Context) -> str:
+    """`ctx` is the root context, whose `obj` is the command that was given."""
+    flags = {one.name: one.opts[0] for one in ctx.obj.params if isinstance(one, click.Option)}
     flags |= {"Study": flags["study"]} if "study" in flags else {}
 
     def flag(found: re.Match[str]) -> str:
         value = "" if found[2] in (None, "True") else " " + re.sub(r"^'([\w-]+)'$", r"\1", found[2])
         return flags[found[1]] + value if found[1] in flags else found[0]
 
-    return re.sub(r"`(\w+)(?:=([^`]+))?`", flag, str(message))
+    text = re.sub(r"`(\w+)(?:=([^`]+))?`", flag, str(message))
+    db = ctx.meta.get(DATABASE, "")
+    text = re.sub(r"`Prolific\.(\w+)`", lambda found: f"`crowdui prolific {found[1].replace('_', '-')}{db}`", text)
+    return re.sub(r"`(?:crowdui\.)?(\w+)`", lambda found: _as_command(found[1], found[0]), text)
+
+
+def _as_command(function: str, written: str) -> str:
+    is_function = written.startswith("`crowdui.") and function.islower()
+    return f"`crowdui {_COMMANDS.get(function, function)}`" if is_function or function == "pick_audit" else written
 
 
 def say(message: str, *, err: bool = False) -> None:
-    click.echo(with_flags(message, click.get_current_context().command), err=err)
+    click.echo(with_flags(message, click.get_current_context().find_root()), err=err)

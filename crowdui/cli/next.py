@@ -8,14 +8,14 @@ import click
 import crowdui
 from crowdui.base.files import protect_inputs, write_file
 from crowdui.base.text import split_list
-from crowdui.cli.inputs import answer_options, models_option
+from crowdui.cli.inputs import answer_options, models_option, question_options
 from crowdui.cli.messages import say
 from crowdui.cli.options import parse_costs
 
 
 @click.command(short_help="Pick the items that need more answers, and stop on the rest.")
 @click.argument("files", nargs=-1)
-@click.option("--items", metavar="FILE", help="With --design: every item, as a table or a folder of media.")
+@click.option("--items", metavar="FILE", help="Every item, as a table or a folder of media. The list shows them.")
 @click.option("--gold", metavar="FILE", help="Known labels (task,label). These items need no more answers.")
 @click.option("--spend", metavar="AMOUNT", help="The most that this batch may cost, in dollars, pounds or euros.")
 @click.option("--price", metavar="AMOUNT", help="Of one answer, in the same unit, like 0.05.  [default: the study's]")
@@ -32,6 +32,7 @@ from crowdui.cli.options import parse_costs
     "--out", metavar="DIR|FILE.csv", help="A folder for `crowdui build`, or the list alone.  [default: stdout]"
 )
 @models_option
+@question_options
 @answer_options
 def command(
     files: tuple[str, ...], inputs: list[Path], order: str | None, costs: str | None, out: str | None, **options: Any

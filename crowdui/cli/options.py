@@ -24,13 +24,18 @@ def parse_recall(texts: Sequence[str]) -> dict[Any, Any] | None:
     return _by_name(",".join(texts), "--recall must look like defect=0.9") or None
 
 
+def parse_tags(text: str) -> dict[Any, Any]:
+    return _by_name(text, "--tags must give each tag's share of the items, like dog=0.4,snow=0.03")
+
+
 def _by_name(text: str, shape: str) -> dict[Any, Any]:
     values: dict[Any, Any] = {}
     for part in split_list(text):
         name, equals, value = part.rpartition("=")
         if not equals:
             raise CrowdUIError(f"{shape}, but got {part!r}.")
-        values[name.strip()] = value
+        if values.setdefault(name.strip(), value) != value:
+            raise CrowdUIError(f"{shape}, but got {name.strip()!r} twice.")
     return values
 
 
@@ -43,6 +48,9 @@ def design_options(function: F) -> F:
     """The options that describe the items, the workers and the search. `design_arguments` parses them."""
     options = [
         click.option("--labels", metavar="A,B,...", help="The labels."),
+        click.option(
+            "--labels-file", metavar="FILE", help="In their place: a .txt file of labels, or a table of label,share."
+        ),
         click.option("--prior", metavar="P,Q,...", help="Each label's share of the items.  [default: equal]"),
         click.option(
             "--worker-accuracy",
@@ -57,7 +65,10 @@ def design_options(function: F) -> F:
         click.option(
             "--noise", metavar="E|LOW-HIGH", help="For the paper's model: the chance that one sample tells nothing."
         ),
-        click.option("--samples", metavar="N|LOW-HIGH", default="1-5", show_default=True, help="Samples of an item."),
+        click.option(
+            "--samples", metavar="N|LOW-HIGH", help="Samples of an item.  [default: 1-5, or fewer with many labels]"
+        ),
+        click.option("--pair", metavar="A,B", help="The labels of two sides to compare. The design treats them alike."),
         click.option("--choices", type=int, help="The most choices to offer.  [default: one for each label]"),
         click.option(
             "--family", type=click.Choice(FAMILIES), default="best", show_default=True, help="What to search."
@@ -73,14 +84,26 @@ def design_options(function: F) -> F:
 
 def design_arguments(options: dict[str, Any]) -> dict[str, Any]:
     """Take the values of `design_options` out of `options`, as keyword arguments of `optimize`."""
+    pair = options.pop("pair")
     return {
-        "prior": parse_prior(options.pop("labels"), options.pop("prior")),
+        "prior": _prior(options.pop("labels"), options.pop("prior"), options.pop("labels_file"), pair),
+        "pair": None if pair is None else split_list(pair),
         "noise": _range(options.pop("noise")),
         "worker_accuracy": _range(options.pop("worker_accuracy")),
         "costs": parse_costs(options.pop("costs")),
         "recall": parse_recall(options.pop("recall")),
         **{name: options.pop(name) for name in ("samples", "hard_items", "choices", "family", "max_bonus")},
     }
+
+
+def _prior(labels: str | None, shares: str | None, file: str | None, pair: str | None) -> Any:
+    if file is None:
+        return parse_prior(pair if labels is None else labels, shares)
+    if labels or shares:
+        raise CrowdUIError("--labels-file gives the labels and their shares. Drop --labels and --prior.")
+    from crowdui.tables.label_list import read_label_list  # pandas is slow to import
+
+    return read_label_list(file)
 
 
 def finish_design(design: Any, summary: str, out: str | None) -> None:

@@ -24,10 +24,11 @@ from crowdui.platforms import BONUS_LISTS
 @click.option("--out", metavar="FILE", help="Where to write the list. Without it, only a preview is shown.")
 @click.option("--mark-paid", is_flag=True, help="Record that you have paid the list that was written.")
 @click.option("--discard", is_flag=True, help="Drop a list that you have not paid, and make a new one.")
+@click.option("--distinct", metavar="WORKER", multiple=True, help="A worker whose id only looks respelt. Repeatable.")
 @click.option("--ledger", metavar="FILE", help="The record of payments. By default, bonuses.ledger by the study.")
 @click.option("--scored-gold", type=int, metavar="N", help="With --design: score a draw of N gold answers, not all.")
 @click.option("--seed", type=int, help="With --design: the seed of that draw.  [default: 0]")
-@click.option("--currency", metavar="CODE", help="With --design: USD, GBP or EUR.  [default: USD]")
+@click.option("--currency", metavar="CODE", help="With --design: USD, GBP or EUR.  [default: the design's, or USD]")
 @answer_options
 def command(files: tuple[str, ...], inputs: list[Path], **options: Any) -> None:
     """Score the answers in FILES against gold, by the design's own rule, and write the bonuses still due.

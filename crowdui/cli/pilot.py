@@ -32,9 +32,11 @@ def command(
 ) -> None:
     """Write each DESIGN again with its bonus scaled, so that workers expect the same pay in every arm.
 
-    One design alone gets the plain question beside it.
+    One design alone gets the plain question beside it. Given a study.toml, this also writes pilot.toml: the same
+    study, with the matched arms.
     """
     from crowdui.design.design_file import to_json
+    from crowdui.pilot.dry_run import USUAL_ITEMS, pilot_file_text
     from crowdui.study.sources import files_in, resolved
     from crowdui.tables.write import csv_text
 
@@ -47,17 +49,24 @@ def command(
     files: dict[Path, str | bytes] = {paths[name]: to_json(design) for name, design in arms.items()}
     answers, truth = out / "simulated-answers.csv", out / "simulated-truth.csv"
     if simulate:
-        files |= dict(zip((answers, truth), map(csv_text, crowdui.simulate_pilot(arms, **crowd)), strict=True))
+        simulated = crowdui.simulate_pilot(arms.study or arms, **{"items": USUAL_ITEMS, **crowd})
+        files |= dict(zip((answers, truth), map(csv_text, simulated), strict=True))
+    study = out / "pilot.toml"
+    if isinstance(given, crowdui.Study) and given.path and not study.exists():  # an earlier one may be edited
+        files[study] = pilot_file_text(given.path, paths, out)
     protect_inputs(files, files_in(given))
     write_files(files)
 
     click.echo(f"{arms.summary()}\n\nWrote {', '.join(map(str, files))}.")
-    click.echo(
-        "\nTo run the pilot, end your study.toml (from `crowdui init`) with this, in place of its `design` line:"
-    )
-    click.echo("[arms]")
-    for name, path in paths.items():
-        click.echo(f'"{name}" = {json.dumps(path.as_posix(), ensure_ascii=False)}')
+    if study in files:
+        serve = shlex.join(map(str, ("crowdui", "serve", study, "--db", out / "pilot.db")))
+        click.echo(f"\nTo run the pilot:\n{serve}")
+    else:
+        if study.exists():
+            click.echo(f"{study} was there already, and is unchanged. Delete it to have it written again.")
+        click.echo("\nTo run the pilot, end your study.toml with this, in place of its `design` line:\n[arms]")
+        for name, path in paths.items():
+            click.echo(f'"{name}" = {json.dumps(path.as_posix(), ensure_ascii=False)}')
     if simulate:
         each = [word for path in paths.values() for word in ("--design", path)]
         words = ("crowdui", "report", answers, *each, "--truth", truth)

@@ -11,6 +11,7 @@ from crowdui.base.errors import CrowdUIWarning
 from crowdui.base.files import protect_inputs
 from crowdui.base.money import CURRENCIES
 from crowdui.cli.inputs import models_option
+from crowdui.cli.messages import say
 from crowdui.cli.options import design_arguments, design_options, finish_design, parse_recall
 from crowdui.platforms import FEES
 
@@ -18,7 +19,7 @@ from crowdui.platforms import FEES
 @click.command(short_help="Turn a budget or an accuracy target into a question, workers and costs.")
 @click.argument("file", metavar="[DESIGN]", required=False, type=click.Path())
 @click.option("--design", metavar="FILE", help="Another way to give DESIGN.")
-@click.option("--items", type=int, help="How many items need a label.  [default: those in --models]")
+@click.option("--items", type=int, help="How many items need a label.  [default: the study's, or those in --models]")
 @models_option
 @click.option("--gold", metavar="FILE", help="With --models: known labels (task,label) to check them on.")
 @click.option("--budget", metavar="AMOUNT", help="The most to spend, in dollars, pounds or euros.")
@@ -28,11 +29,11 @@ from crowdui.platforms import FEES
 )
 @click.option("--keep-question", is_flag=True, help="Try no other question. --choices and --family imply it.")
 @design_options
-@click.option("--base-pay", metavar="CENTS", help="For a sitting at the plain question.  [default: the minimum wage]")
-@click.option("--items-per-worker", type=int, default=20, show_default=True, help="In a sitting or HIT, gold included.")
+@click.option("--base-pay", metavar="CENTS", help="For a sitting at the plain question.  [default: $12 an hour]")
+@click.option("--items-per-worker", type=int, help="In a sitting or HIT, gold included.  [default: a study's, or 20]")
 @click.option("--gold-share", metavar="SHARE", help="The share of gold.  [default: the least that makes looking pay]")
-@click.option("--seconds", metavar="S", default="9", show_default=True, help="For one item at the plain question.")
-@click.option("--reading-seconds", metavar="S", default="60", show_default=True, help="For the instructions.")
+@click.option("--seconds", metavar="S", help="For one item at the plain question.  [default: a study's, or 9]")
+@click.option("--reading-seconds", metavar="S", help="For the instructions.  [default: a study's, or 60]")
 @click.option(
     "--extra-time",
     metavar="SHARE",
@@ -46,13 +47,17 @@ from crowdui.platforms import FEES
 @click.option("--academic", is_flag=True, help="Use the platform's academic fee.")
 @click.option("--fee", metavar="SHARE", help="The fee on all pay, like 0.2 or 20%.  [default: the platform's]")
 @click.option("--min-wage", metavar="AMOUNT", help="The least base pay for an hour.  [default: the platform's]")
-@click.option("--currency", type=click.Choice(CURRENCIES, case_sensitive=False), default="USD", help="Of all amounts.")
+@click.option(
+    "--currency",
+    type=click.Choice(CURRENCIES, case_sensitive=False),
+    help="[default: the design's]",
+)
 @click.option("--out", metavar="FILE", help="Where to save the chosen design.")
 @click.pass_context
 def command(context: click.Context, /, file: str | None, design: str | None, out: str | None, **options: Any) -> None:
     """Find the most accurate study that a budget buys, or the cheapest that reaches an accuracy.
 
-    Describe the items and the workers with a DESIGN file, or with the options of `crowdui design`.
+    Describe the items and the workers with a DESIGN file or a study.toml, or with the options of `crowdui design`.
 
     \b
     crowdui plan --labels ok,defect --prior 0.9,0.1 --worker-accuracy 0.75 --items 2000 --budget 1500
@@ -62,18 +67,23 @@ def command(context: click.Context, /, file: str | None, design: str | None, out
 
     if file and design:
         raise click.UsageError("Give the design once.")
-    protect_inputs([out], [*files_in(source := resolved(file or design)), options["models"], options["gold"]])
+    protect_inputs(
+        [out], [*files_in(source := resolved(file or design)), *map(options.get, ("models", "gold", "labels_file"))]
+    )
     given = {name for name in options if context.get_parameter_source(name) is not ParameterSource.DEFAULT}
     options["keep_question"] |= bool(given & {"choices", "family"})
     recall = parse_recall(options["recall"])
     result = crowdui.plan(_source(source, options, given - {"recall"}), recall=recall, **options)
-    finish_design(result.design, result.summary(), out)
+    if result.questions and not out:
+        say(result.summary())
+    else:
+        finish_design(result.design, result.summary(), out)
 
 
 def _source(path: Any, options: dict[str, Any], given: set[str]) -> Any:
     """The design's file, or the design that the options describe. Those options are taken out either way."""
     if path:
-        options.update(labels="", prior=None)
+        options.update(labels="", prior=None, labels_file=None)
     arguments = design_arguments(options)
     del arguments["recall"]  # a goal of the plan
     if path and (clash := given - options.keys()):

@@ -21,6 +21,9 @@ from crowdui.cli.inputs import item_options
 )
 @click.option("--completion-code", metavar="CODE", help="Shown after the last answer. By default, a random one.")
 @click.option("--completion-url", metavar="URL", help="Where to send a worker who has finished.")
+@click.option(
+    "--after", metavar="FILE", multiple=True, help="An earlier round's database, whose workers are remembered."
+)
 @item_options
 def command(study: str, items: str | None, gold: str | None, colleagues: tuple[str, ...], **options: Any) -> None:
     """Host the task, and keep its answers in a database, until Ctrl+C. Run it again to carry on.
@@ -33,6 +36,7 @@ def command(study: str, items: str | None, gold: str | None, colleagues: tuple[s
       crowdui serve design.json items.csv --gold gold.csv --colleague ann
     """
     import gc
+    import shlex
     import signal
     from contextlib import suppress
     from dataclasses import replace
@@ -41,11 +45,14 @@ def command(study: str, items: str | None, gold: str | None, colleagues: tuple[s
 
     endings = {name: value for name in ("completion_code", "completion_url") if (value := options.pop(name))}
     reading = {name: options.pop(name) for name in ("encoding", "task_column", "label_column")}
-    loaded, db = replace(as_study(study, items, gold, **reading), **endings), options["db"]
+    loaded, db = replace(as_study(study, items, gold, **reading), **endings), shlex.quote(options["db"])
+    options["after"] = options["after"] or None
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), crowdui.serve(loaded, colleagues=",".join(colleagues) or (), **options) as server:
         gc.freeze()  # or every full collection would walk the whole list of items, while workers wait
         click.echo(server.summary())
-        click.echo("To try it yourself, add --colleague me, and use a spare --db. Ctrl+C stops.", err=True)
+        hint = "" if colleagues else "To try it yourself, add --colleague me, and use a spare --db. "
+        click.echo(f"{hint}Ctrl+C stops.", err=True)
         server.wait()
-    click.echo(f"Stopped. Next: `crowdui aggregate {db}` for the labels, `crowdui pay {db}` for the bonuses.", err=True)
+    labels = f"crowdui aggregate {db}" + (f" --study {shlex.quote(study)}" if loaded.models else "")
+    click.echo(f"Stopped. Next: `{labels}` for the labels, `crowdui pay {db}` for the bonuses.", err=True)

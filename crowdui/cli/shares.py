@@ -27,6 +27,8 @@ def command(
     Without it they are uncorrected, and have no interval.
     """
     from crowdui.aggregation.audit.findings import share_rows
+    from crowdui.aggregation.several import with_questions
+    from crowdui.answers.about import about
     from crowdui.base.numbers import chance
     from crowdui.base.summary import as_text
     from crowdui.tables.write import table_bytes
@@ -36,11 +38,18 @@ def command(
     wanted = None if margin is None else chance(margin, "The `margin`")
     protect_inputs([out], inputs)
     result = labelled(**options)
-    found = None if audit is None else result.check_audit(audit, by=by)
-    shares = found.shares if found else result.shares(by=by)
-    lines = [found.summary() if found else as_text([share_rows(shares)])]
-    if found and wanted:
-        lines.append(f"For ±{100 * wanted:g} points, audit about {found.size_for(wanted):,} tasks in all.")
+    if audit is None:
+        lines = [as_text([share_rows(shares := result.shares(by=by))])]
+    else:
+        lines, tables = [], {}
+        for name, part in result.parts.items():
+            with about(name if result.questions else ""):
+                found = part.check_audit(audit, by=by)
+            lines += [f"Question: {name}", found.summary()] if result.questions else [found.summary()]
+            if wanted:
+                lines.append(f"For ±{100 * wanted:g} points, audit about {found.size_for(wanted):,} tasks in all.")
+            tables[name] = found.shares
+        shares = with_questions(tables, 0) if result.questions else tables[result.question]
     if out:
         write_file(out, table_bytes(shares, out))
         lines.append(f"Wrote {out}.")

@@ -8,10 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from crowdui.aggregation.aggregate import aggregate
 from crowdui.aggregation.encode import encode
+from crowdui.aggregation.labelling import label_tasks
 from crowdui.aggregation.methods.registry import predict
-from crowdui.aggregation.result import DECIMALS
 from crowdui.base.errors import CrowdUIError, CrowdUIWarning
 from crowdui.base.files import as_path, read_bytes, write_files
 from crowdui.base.plots import COLOURS, GREY, error_against_workers, png
@@ -50,7 +49,7 @@ def run_demo(folder: Path) -> str:
         warnings.simplefilter("ignore", CrowdUIWarning)
         build(folder / "study.toml", out=folder / "task", platform="mturk")
     answers, _ = simulate(design, items=truth)
-    labels = aggregate(answers, design, method="map").labels
+    result = label_tasks(encode(answers, {"": design}), method="map")
 
     plain = plain_design(design)
     rivals = {
@@ -67,7 +66,7 @@ def run_demo(folder: Path) -> str:
     figure = error_against_workers(predicted, simulated, title=title, colours=(GREY, COLOURS[1], COLOURS[0]))
     results: dict[str, str | bytes] = {
         "answers.csv": csv_text(answers),
-        "labels.csv": csv_text(labels, decimals=DECIMALS),
+        "labels.csv": result._bytes_of(result.labels, None),
         "error.png": png(figure),
     }
     write_files({folder / name: content for name, content in results.items()})

@@ -10,14 +10,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from crowdui.base.arrays import Floats, Ints, log, softmax
+from crowdui.base.errors import CrowdUIError
 from crowdui.design.hard_items import over_looks
-from crowdui.design.histograms import count_histograms, histograms
+from crowdui.design.histograms import count_histograms, histograms, weighted_rows
 from crowdui.design.mistake_costs import Matrix, decide
+from crowdui.design.names import MAX_TABLE_LABELS
 from crowdui.design.recall import costs_for
 from crowdui.design.worker_model import WorkerModel, reachable
 
 EXACT_ENTRIES = 6_000_000  # histograms × (choices + labels) up to which the sum is exact
 DRAWS = 100_000
+SIMULATED_ENTRIES = 2_000_000  # items × labels, with hundreds of labels
 
 Decision = Callable[[Floats], Ints]  # from histograms to labels
 
@@ -29,7 +32,7 @@ class Performance:
     error: float
     stderr: float
     cost: float  # expected, for each item; with no costs, or with a recall to reach, it is the error
-    recall: tuple[float, ...]
+    recall: tuple[float, ...]  # NaN, like the precision, with hundreds of labels
     precision: tuple[float, ...]  # NaN for a label that is never given
     costs: Matrix | None = None  # those that the labels were chosen by
 
@@ -46,6 +49,7 @@ class Setting:
     workers: int
     costs: Matrix | None = None
     recall: tuple[float, ...] = ()
+    mirror: tuple[int, ...] = ()  # of a pair: the label that each becomes when the sides are swapped
 
     @property
     def loss(self) -> Floats:
@@ -76,11 +80,15 @@ class Setting:
             return decision(every)
 
         totals = np.eye(1, self.workers + 1, self.workers)[0]
+        if len(self.prior) > MAX_TABLE_LABELS:
+            return self._simulated(likelihood, looks, decision, draws)
         return self._of_totals(reached, looks, totals, decision and decide_used, draws)
 
     def ceiling(self, model: WorkerModel) -> Performance:
         """The performance given every sample of every worker, which full-distribution reports reveal."""
         labels = len(self.prior)
+        if labels > MAX_TABLE_LABELS:
+            raise CrowdUIError(f"No ceiling is forecast for more than {MAX_TABLE_LABELS} labels.")
         if labels == 2 and not model.hard_items:  # only the difference of the two counts matters
             reach, most = reachable(self.prior, model), model.most_samples
             steps = np.zeros((2 * most + 1, 2))
@@ -128,6 +136,19 @@ class Setting:
             given += [decision(counts)] if decision else []
         return self.of_joint(np.concatenate(joints), np.concatenate(given) if given else None, sizes)
 
+    def _simulated(
+        self, likelihood: Floats, looks: Floats | None, decision: Decision | None, draws: int
+    ) -> Performance:
+        """Hundreds of labels: draw items from the prior. They are too few for any one label's recall."""
+        rng, labels = np.random.default_rng(0), len(self.prior)
+        looks, size = np.eye(labels) if looks is None else looks, SIMULATED_ENTRIES * draws // DRAWS // labels + 2
+        look = rng.choice(len(looks), size, p=looks @ self.prior / sum(self.prior))
+        counts = rng.multinomial(self.workers, (likelihood / likelihood.sum(axis=0)).T[look]).astype(float)
+        posterior = softmax(log(self.prior) + over_looks(weighted_rows(counts, log(likelihood)), looks))
+        given = decision(counts) if decision else decide(posterior, self.prior)
+        wrong, unknown = 1 - posterior[np.arange(size), given], (math.nan,) * labels
+        return Performance(float(wrong.mean()), math.sqrt(wrong.var() / size), float(wrong.mean()), unknown, unknown)
+
     def of_joint(self, joint: Floats, given: Ints | None = None, strata: Ints | None = None) -> Performance:
         """From p(answers, label). By default the labels are MAP's. `strata` are the sizes of a sample's parts."""
         labels, costs = len(self.prior), self.costs
@@ -135,6 +156,8 @@ class Setting:
             costs = costs_for(joint, self.recall) if self.recall else costs
             given = decide(joint, self.prior, costs)
         confusion = np.array([np.bincount(given, column, labels) for column in joint.T])  # [true, given]
+        if self.mirror:  # a tie goes to either side alike
+            confusion = (confusion + confusion[np.ix_(self.mirror, self.mirror)]) / 2
         with np.errstate(invalid="ignore"):
             recall, precision = (confusion.diagonal() / confusion.sum(axis=axis) for axis in (1, 0))
         error = float((confusion * (1 - np.eye(labels))).sum())

@@ -34,8 +34,8 @@ class WrongGuess:
 
 @lru_cache(maxsize=16)
 def upgrades(design: BaseDesign) -> tuple[Upgrade, ...]:
-    """A slider has none: it is the ceiling. Nor has a rating, whose choices are its scale."""
-    if not kind_of(design).searched:
+    """A slider has none: it is the ceiling. Nor has a rating, whose choices are its scale. Many labels are slow."""
+    if not kind_of(design).searched or design.many_labels:
         return ()
     size, most = _sizes(design)
     more = sorted({n for n in (size + 1, 2 * len(design.labels)) if size < n <= most})
@@ -54,7 +54,7 @@ def wrong_guesses(design: BaseDesign) -> tuple[WrongGuess, ...]:
     for model in models_of(design, 3) if design.noise_range else ():
         known = replace(design, model=model, noise_range=None)
         rivals = [known]
-        if kind_of(design).searched:
+        if kind_of(design).searched and not design.many_labels:
             rivals.append(search(known, "best", _sizes(design)[0], effort=QUICK))
         best = min((forecast_of(rival).performance for rival in rivals), key=lambda result: result.cost)
         guesses.append(WrongGuess(model.noise, performance(design, model=model), forecast_of(known).performance, best))

@@ -14,8 +14,10 @@ from crowdui.base.arrays import Floats, Mask, chunks, log
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.numbers import exact
 from crowdui.design import partition
-from crowdui.design.hard_items import over_looks
+from crowdui.design.hard_items import mixed_over, over_looks
+from crowdui.design.histograms import weighted_rows
 from crowdui.design.mistake_costs import Matrix
+from crowdui.design.names import MANY_LABELS
 from crowdui.design.partition import BonusTable
 from crowdui.design.worker_model import WorkerModel, reachable
 
@@ -52,6 +54,20 @@ class BaseDesign:
     noise_range: tuple[float, float] | None = None
     notes: tuple[str, ...] = field(default=(), compare=False)  # what the search had to say
     recall: tuple[float, ...] = ()  # the least for each label, if that is a goal. Then `costs` are set to reach it
+    currency: str | None = None  # that it was designed in, which a study takes unless it names its own
+    pair: tuple[str, ...] = ()  # the labels of two sides, if it is worded as a comparison of them
+    tag: str = ""  # if it is worded as the question whether this tag applies
+
+    @property
+    def many_labels(self) -> bool:
+        """Whether there are too many labels to list in a sentence or across a table."""
+        return len(self.labels) > MANY_LABELS
+
+    @cached_property
+    def flat_bonus(self) -> int | None:
+        """The cents for naming the true label, if that is the same for every label and all else earns nothing."""
+        cents = self.table[0][0] if self.rule == "table" and self.family in ("plain", "rating") else 0
+        return cents if cents and self.table == partition.flat(len(self.labels), cents) else None
 
     @property
     def factors(self) -> tuple[tuple[Fraction, ...], ...] | None:
@@ -76,6 +92,9 @@ class BaseDesign:
 
     def respond(self, beliefs: Floats) -> Floats:
         """[belief, choice]: the chance that an honest worker with each belief gives each answer."""
+        if self.flat_bonus and self.many_labels:  # the same, without the table
+            beliefs = np.atleast_2d(beliefs)
+            return self._settle(beliefs >= beliefs.max(axis=1, keepdims=True) - partition.CLOSE)
         return self._settle(partition.nearly_best(self._paying_table(), np.atleast_2d(beliefs)))
 
     def responses(self, model: WorkerModel | None = None) -> Floats:
@@ -84,7 +103,7 @@ class BaseDesign:
 
     def likelihood(self, model: WorkerModel | None = None) -> Floats:
         """p(choice | label) as [choice, label], for the design's workers or for others told the same prior."""
-        return self.look_likelihood(model) @ (model or self.model).looks(len(self.labels))
+        return mixed_over(self.look_likelihood(model), (model or self.model).looks(len(self.labels)))
 
     def look_likelihood(self, model: WorkerModel | None = None) -> Floats:
         """p(choice | look) as [choice, look]. Given its look, an item's answers are independent."""
@@ -95,10 +114,12 @@ class BaseDesign:
     def joint_evidence(self, counts: Floats) -> Floats:
         """[item, label]: the log likelihood of each item's counts of choices. With hard items, answers do not add."""
         if not self.model.hard_items:
-            return counts @ self._evidence
-        reached, looks = self._look_likelihood.any(axis=1), self.model.looks(len(self.labels))
-        by_look = log(self._look_likelihood[reached])
-        mixed = [over_looks(counts[rows, reached] @ by_look, looks) for rows in chunks(len(counts) or 1, len(looks))]
+            return weighted_rows(counts, self._evidence)
+        reached, (by_look, looks) = self._look_likelihood.any(axis=1), self._look_evidence
+        parts = (counts[rows, reached] for rows in chunks(len(counts) or 1, len(looks)))
+        mixed = [over_looks(weighted_rows(part, by_look), looks) for part in parts]
+        if reached.all():
+            return np.concatenate(mixed)
         return np.asarray(np.concatenate(mixed) + counts[:, ~reached] @ self._evidence[~reached])
 
     def evidence(self) -> Floats:
@@ -125,6 +146,11 @@ class BaseDesign:
     @cached_property
     def _look_likelihood(self) -> Floats:
         return self.look_likelihood(self.model)
+
+    @cached_property
+    def _look_evidence(self) -> tuple[Floats, Floats]:
+        """log p(choice | look) for the choices that are reached, and p(look | label)."""
+        return log(self._look_likelihood[self._look_likelihood.any(axis=1)]), self.model.looks(len(self.labels))
 
     @cached_property
     def _evidence(self) -> Floats:

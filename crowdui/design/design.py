@@ -11,6 +11,7 @@ from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import StrPath, write_file
 from crowdui.base.numbers import whole
 from crowdui.base.summary import as_html, as_text
+from crowdui.base.text import listing
 from crowdui.design import checks, design_file, partition, pay_rules
 from crowdui.design.base_design import Answer, BaseDesign
 from crowdui.design.forecast import Forecast, forecast_of
@@ -70,25 +71,27 @@ class Design(BaseDesign):
 
     def __repr__(self) -> str:
         answers = " | ".join(choice.text for choice in self.choices) or "a slider"
+        answers = f"{len(self.choices):,} choices" if self.many_labels and self.choices else answers
         return f"<Design {self.fingerprint}: {answers}>"
 
-    def summary(self, currency: str = "USD") -> str:
-        """The question, its pay and its predictions, as text."""
-        return as_text(blocks(self, currency))
+    def summary(self, currency: str | None = None) -> str:
+        """The question, its pay and its predictions, as text. Amounts are in the design's currency, or else dollars."""
+        return as_text(blocks(self, currency or self.currency or "USD"))
 
     def _repr_html_(self) -> str:
-        return as_html(blocks(self, "USD"))
+        return as_html(blocks(self, self.currency or "USD"))
 
     def reword(self, choices: Mapping[str, str] | Sequence[str] = (), *, question: str | None = None) -> "Design":
         """The same design in your words: a text for each choice in order, or {id: text} for some."""
         ids = [choice.id for choice in self.choices]
+        listed = listing(ids) if self.many_labels else ", ".join(ids) or "none"
         if not isinstance(choices, Mapping):
             if isinstance(choices, str) or len(choices) not in (0, len(ids)):
-                raise CrowdUIError(f"Give a text for each of the {len(ids)} choices, in order: {', '.join(ids)}.")
+                raise CrowdUIError(f"Give a text for each of the {len(ids)} choices, in order: {listed}.")
             choices = dict(zip(ids, choices, strict=False))
         for name in choices:
             if name not in ids:
-                raise CrowdUIError(f"There is no choice {name!r} to reword. The ids are: {', '.join(ids) or 'none'}.")
+                raise CrowdUIError(f"There is no choice {name!r} to reword. The ids are: {listed}.")
         reworded = tuple(replace(choice, text=choices.get(choice.id, choice.text)) for choice in self.choices)
         return replace(self, choices=reworded, question=self.question if question is None else question)
 

@@ -1,14 +1,17 @@
 """What a worker is told about the prior and the bonus. Every number comes from the rule that pays."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 
+from crowdui.base.labels import fold
 from crowdui.base.language import ENGLISH, Language
 from crowdui.design.base_design import BaseDesign
 from crowdui.design.choice_rules import choice_rule
 from crowdui.design.kinds import kind_of
 from crowdui.design.kinds.base import Check
+from crowdui.design.told_prior import commonest
 from crowdui.design.translation import asked_label, stated_rules, translated
-from crowdui.design.wording import rough_chance
+from crowdui.design.wording import FINEST, exact_chance, is_percent, rough_chance
 
 
 @dataclass(frozen=True)
@@ -19,18 +22,19 @@ class Explanation:
     instruction: str
     bonus: tuple[str, ...]
     example: str
-    pay: tuple[str, ...]  # a short line for each choice
+    pay: tuple[str, ...]  # a short line for each choice, or "" for each of many that all pay alike
     header: tuple[str, ...]  # of the bonus table
     rows: tuple[tuple[str, ...], ...]
     check: Check
 
 
-def explain(design: BaseDesign, currency: str = "USD", language: Language = ENGLISH) -> Explanation:
+def explain(design: BaseDesign, currency: str | None = None, language: Language = ENGLISH) -> Explanation:
+    currency = currency or design.currency or "USD"
     shown = translated(design, language)
     kind = kind_of(shown, language, asked_label(design))
     header, *rows = kind.bonus_table(currency)
     return Explanation(
-        prior=_prior(shown, language),
+        prior=_prior(design, language),
         instruction=_instruction(design.family, language),
         bonus=_bonus_lines(design, currency, language),
         example=kind.example(currency),
@@ -49,14 +53,36 @@ def rules(design: BaseDesign, language: Language = ENGLISH) -> tuple[str, ...]:
     return tuple(choice_rule(shown, row, language) for row in range(len(design.choices)))
 
 
+def tick_rule(design: BaseDesign, language: Language = ENGLISH) -> str:
+    """When to tick, for a question with one choice for yes and one for no: "tick if more than 10% likely"."""
+    yes = [fold(label) for label in design.labels].index("yes")
+    row = [choice.label for choice in design.choices].index(design.labels[yes])
+    ticked, blank = design.table[row], design.table[1 - row]
+    gain, loss = ticked[yes] - blank[yes], blank[1 - yes] - ticked[1 - yes]
+    if min(gain, loss) <= 0:  # a table of the user's own, in which one answer always pays best
+        return ""
+    cut, at_least = Fraction(loss, gain + loss), design.choices[row].rank > design.choices[1 - row].rank
+    chance = exact_chance(cut, language)
+    if at_least:
+        return language.say("tick if the chance is at least {chance}", chance=chance)
+    if is_percent(cut, FINEST):
+        return language.say("tick if more than {chance} likely", chance=chance)
+    return language.say("tick if the chance is more than {chance}", chance=chance)
+
+
 def _prior(design: BaseDesign, language: Language) -> str:
+    say = language.say
+    named = commonest(design) if design.family == "plain" else range(len(design.labels))
+    shares = [(language.own(design.labels[at]), rough_chance(design.prior[at], language)) for at in named]
+    if design.tag:
+        return say("“{tag}” applies to about {share} of the items.", tag=language.own(design.tag), share=shares[0][1])
+    if design.pair and len(design.labels) == 2:
+        return say("Each side is the better one about equally often.")
     if max(design.prior) - min(design.prior) < 1e-9:
-        return language.say("All labels are about equally common.")
-    shares = [
-        language.say("{share} are {label}", share=rough_chance(share, language), label=label)
-        for label, share in zip(design.labels, design.prior, strict=True)
-    ]
-    return language.say("Of all the items, about {shares}.", shares=language.all_of(shares))
+        return say("All labels are about equally common.")
+    parts = language.all_of([say("{share} are {label}", share=share, label=label) for label, share in shares])
+    told = say("Of all the items, about {shares}.", shares=parts)
+    return told if len(shares) == len(design.labels) else " ".join([told, say("No other label is more common.")])
 
 
 def _instruction(family: str, language: Language) -> str:

@@ -15,6 +15,7 @@ from crowdui.design.checks import MAX_WORKERS, as_workers
 from crowdui.design.hard_items import BEST_WORTH, WORST_SHARE
 from crowdui.design.heuristic import heuristic_evidence
 from crowdui.design.kinds import kind_of
+from crowdui.design.mirror import exchanged
 from crowdui.design.mistake_costs import decide
 from crowdui.design.worker_model import MAX_HARD_ITEMS, WorkerModel, reachable
 
@@ -47,7 +48,7 @@ def performance(
     elif method == "heuristic":
         decision = setting.trusting(heuristic_evidence(design)[1])
     elif method == "majority":
-        votes = np.array([[choice.label == label for label in design.labels] for choice in design.choices], float)
+        votes = np.equal.outer(np.array([choice.label for choice in design.choices]), design.labels).astype(float)
         decision = lambda counts: decide(counts @ votes, design.prior)  # noqa: E731
     else:
         raise CrowdUIError(f"Predictions are for the methods map, heuristic and majority, not {method!r}.")
@@ -56,7 +57,10 @@ def performance(
 
 
 def setting_of(design: BaseDesign, workers: int | None = None) -> Setting:
-    return Setting(design.prior, workers or design.workers, design.costs, design.recall)
+    mirror = []
+    with suppress(CrowdUIError):  # the plain question that a scale is compared with may have none
+        mirror = exchanged(design.labels, *design.pair, ordered=kind_of(design).ordered) if design.pair else []
+    return Setting(design.prior, workers or design.workers, design.costs, design.recall, tuple(mirror))
 
 
 def aimed(design: D) -> D:
@@ -87,7 +91,7 @@ class Forecast:
 
     @cached_property
     def plain(self) -> Performance:
-        return performance(self._plain)
+        return self.performance if self._plain == self.design else performance(self._plain)
 
     @cached_property
     def plain_majority(self) -> Performance:
@@ -125,11 +129,15 @@ class Forecast:
     @property
     def reaches_recall(self) -> bool:
         """One label's goal can always be reached, by giving that label more often. Several need not be."""
-        return all(found >= goal - 1e-9 for found, goal in zip(self.recall, self.design.recall, strict=False))
+        return all(self.recall[at] >= goal - 1e-9 for at, goal in enumerate(self.design.recall))
 
     @property
     def overturns_prior(self) -> bool:
         """Whether any answers can lead to another label than the one that the prior alone gives."""
+        design = self.design
+        if design.many_labels and design.family == "plain" and not design.costs:  # quicker: let all give one answer
+            unanimous = design.workers * np.eye(len(design.labels))[design.likelihood().any(axis=1)]
+            return bool(np.ptp(setting_of(design).deciding(design.joint_evidence)(unanimous)))
         return sum(recall > 0 for recall in self.recall) > 1
 
     @property
@@ -137,9 +145,11 @@ class Forecast:
         """What to tell the user when the answers buy nothing."""
         if self.overturns_prior:
             return None
-        design, label = self.design, self.design.labels[int(np.argmax(self.recall))]
+        design = self.design
+        label = design.labels[int(np.argmax(design.prior if np.isnan(self.recall).any() else self.recall))]
+        asked = f"the tag {design.tag!r}" if design.tag else "this question"
         return (
-            f"With this question and {design.workers} an item, workers cannot overturn the prior: every item would be "
+            f"With {asked} and {design.workers} an item, workers cannot overturn the prior: every item would be "
             f"labelled {label} whatever they answer, so they buy nothing. Use more workers or another question."
         )
 

@@ -9,6 +9,7 @@ of the paper's sums.
 import numpy as np
 
 from crowdui.base.arrays import Floats, log
+from crowdui.design.names import MAX_TABLE_LABELS
 
 # These were chosen on the public crowds of docs/benchmarks.md, whose error falls quickly and then levels off.
 UNCLEAR = {0.25: 0.6, 0.6: 0.4}  # each level of clarity, and its share of the unclear items
@@ -37,4 +38,12 @@ def over_looks(logs: Floats, looks: Floats | None) -> Floats:
     if looks is None or len(looks) == looks.shape[1]:
         return logs
     top = logs.max(axis=-1, keepdims=True)
-    return np.asarray(log(np.exp(logs - top) @ looks) + top)
+    return np.asarray(log(mixed_over(np.exp(logs - top), looks)) + top)
+
+
+def mixed_over(by_look: Floats, looks: Floats) -> Floats:
+    """`by_look @ looks`. With hundreds of labels it pays to use that each block of `looks` holds only two numbers."""
+    if (labels := looks.shape[1]) <= MAX_TABLE_LABELS:
+        return by_look @ looks
+    blocks, own, other = by_look.reshape(*by_look.shape[:-1], -1, labels), looks[::labels, 0], looks[::labels, 1]
+    return np.asarray((own - other) @ blocks + (blocks.sum(axis=-1) @ other)[..., None])

@@ -10,9 +10,14 @@ FAMILIES = (
 )
 TABLE_RULES = ("table", "multiplicative")
 SLIDER_RULES = ("quadratic", "log")
+TAG_LABELS = ("yes", "no")
+
+MANY_LABELS = 12  # with more, a search is slow and seldom beats the plain question, and a table is too wide to read
+MAX_TABLE_LABELS = 100  # with more there is only the plain question, whose table is one number
+MAX_LABELS = 1000
 
 
-def check_arm_name(name: str) -> None:
-    """An arm names a folder of a bundle, and stands in files and addresses."""
+def check_name(name: str, what: str = "arm") -> None:
+    """The name of an arm or a question can name a file, and stands in tables and addresses."""
     if not re.fullmatch(r"\w([\w -]*\w)?", name):
-        raise CrowdUIError(f"The arm name {name!r} cannot be used. Use letters, digits, spaces, _ and -.")
+        raise CrowdUIError(f"The {what} name {name!r} cannot be used. Use letters, digits, spaces, _ and -.")

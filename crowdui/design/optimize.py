@@ -1,31 +1,33 @@
 """From a prior to a design."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from statistics import fmean
 from typing import Any
 
 from crowdui.base.errors import CrowdUIError, warn
+from crowdui.base.money import check_currency
 from crowdui.base.numbers import chance, distribution
-from crowdui.design import custom_questions
-from crowdui.design.checks import as_bonus_limit, as_workers, check_labels
+from crowdui.design import custom_questions, pairs
+from crowdui.design.base_design import BaseDesign
+from crowdui.design.checks import as_bonus_limit, as_workers, check_labels, check_plain_enough
 from crowdui.design.design import Design
 from crowdui.design.forecast import aimed, plain_design
 from crowdui.design.hard_items import TYPICAL_ACCURACY, TYPICAL_SHARE, WORST_SHARE
 from crowdui.design.mistake_costs import Costs, cost_matrix
-from crowdui.design.names import FAMILIES
+from crowdui.design.names import FAMILIES, TAG_LABELS
 from crowdui.design.recall import recall_goals
-from crowdui.design.search.best import search
+from crowdui.design.search.best import is_searched, search
 from crowdui.design.summary import goals_in_words
-from crowdui.design.wording import question_text, rare_label, slider_question
-from crowdui.design.worker_model import Samples, WorkerModel
+from crowdui.design.wording import pair_question, question_text, rare_label, slider_question
+from crowdui.design.worker_model import Samples, WorkerModel, usual_samples
 
 
 def optimize(
     prior: Mapping[Any, float] | Sequence[str],
     *,
     noise: float | tuple[float, float] | None = None,
-    samples: Samples = "1-5",
+    samples: Samples | None = None,
     worker_accuracy: float | tuple[float, float] | None = None,
     hard_items: float | None = None,
     workers: int = 9,
@@ -43,6 +45,9 @@ def optimize(
     ordered: bool = False,
     question: str | None = None,
     wording: Mapping[str, str] | Sequence[str] | None = None,
+    pair: Sequence[Any] | None = None,
+    tag: str | None = None,
+    currency: str | None = None,
 ) -> Design:
     """Find the most accurate question and the bonus that makes honest answers pay best, or evaluate your own.
 
@@ -50,7 +55,8 @@ def optimize(
         prior: Each label's share of the items, or just the labels if they are equally common.
         noise: The chance that one sample of an item tells a worker nothing, or a (low, high) range of it. Given alone,
             it means the paper's exact model, in which all items are equally hard.
-        samples: How many samples workers take: 4, "1-5", or {n: share of workers}.
+        samples: How many samples workers take: 4, "1-5", or {n: share of workers}. By default "1-5", or fewer with
+            many labels.
         worker_accuracy: In place of `noise`, how often one worker is right on an even mix of labels. By default 0.7.
         hard_items: The share of the items that mislead most workers. By default, as in a typical real crowd.
         workers: Answers for each item.
@@ -68,6 +74,9 @@ def optimize(
         ordered: The labels are a scale, from lowest to highest.
         question: The question in your own words.
         wording: The choices in your own words, in order or by id.
+        pair: The labels of two sides that are compared, such as ("A", "B"). The design treats them alike.
+        tag: Word the question as whether this tag applies. The labels are yes and no.
+        currency: USD, GBP or EUR. A study pays in it unless it names its own.
 
     Returns:
         The question, its bonus and its predictions.
@@ -77,25 +86,37 @@ def optimize(
     'more than 80% carpet'
     """
     labels, shares = _read_prior(prior)
+    given = {"thresholds": thresholds, "confidence": confidence, "shadow": shadow, "table": table}
+    source = _check_request(family, rule, at_least, ordered, [name for name, v in given.items() if v is not None])
+    is_plain = not (source or is_searched(len(labels), family, choices))
+    check_plain_enough(len(labels), plain=is_plain and not (costs is not None or recall))
+    if samples is None:
+        samples = usual_samples(len(labels), by_accuracy=(is_plain or ordered) and noise is None)
     model, noise_range = _read_workers(len(labels), noise, worker_accuracy, samples, hard_items)
-    slider = Design(
+    sides = () if pair is None else pairs.read_sides(labels, pair)
+    told = pairs.evened(labels, shares, sides, ordered=ordered) if sides else shares
+    if tag is not None:
+        _check_tag(tag, labels, fits=not (sides or ordered) and family in ("best", "plain", "threshold"))
+    slider = BaseDesign(
         labels=labels,
-        prior=shares,
+        prior=told,
         model=model,
         workers=as_workers(workers),
         kind="slider",
         family="full",
-        question=slider_question(labels, rare_label(shares)),
+        question=pair_question("full", sides, len(labels)) if sides else slider_question(labels, rare_label(shares)),
         rule="quadratic",
         max_bonus=as_bonus_limit(max_bonus),
         costs=cost_matrix(labels, costs),
         noise_range=noise_range,
         recall=recall_goals(labels, recall, costs=costs),
+        currency=None if currency is None else check_currency(currency),
+        pair=sides,
+        tag=tag or "",
     )
-    given = {"thresholds": thresholds, "confidence": confidence, "shadow": shadow, "table": table}
-    source = _check_request(family, rule, at_least, ordered, [name for name, v in given.items() if v is not None])
     if source == "ordered":
-        design = replace(plain_design(slider), kind="rating", family="rating", question=question_text("rating"))
+        asked = pair_question("rating", sides, len(labels)) if sides else question_text("rating")
+        design = replace(plain_design(slider), kind="rating", family="rating", question=asked)
     elif source == "thresholds":
         design = custom_questions.from_thresholds(slider, thresholds, at_least=at_least)
     elif source == "confidence":
@@ -110,9 +131,18 @@ def optimize(
         design = search(slider, family, choices, rule or "table")
     if (source or family == "full") and choices not in (None, len(design.choices)):
         raise CrowdUIError(f"This question has {len(design.choices) or 'no'} choices. Drop `choices={choices}`.")
+    if sides:
+        pairs.check_even_handed(design)
+    if told != shares:
+        design = replace(design, notes=(*design.notes, "The sides are swapped at random, so their shares are evened."))
     if noise is None and worker_accuracy is None:
         guess = "The workers' accuracy is a default guess. Give `worker_accuracy`, or fit it from a pilot."
         design = replace(design, notes=(*design.notes, guess))
+    return _finished(Design(**{one.name: getattr(design, one.name) for one in fields(design)}), wording, question)
+
+
+def _finished(design: Design, wording: Mapping[str, str] | Sequence[str] | None, question: str | None) -> Design:
+    """In the user's words, with the costs that reach its recall, and with a warning if its answers buy nothing."""
     if wording is not None or question is not None:
         design = design.reword(wording or (), question=question)
     design = aimed(design)
@@ -126,19 +156,26 @@ def optimize(
     return design
 
 
+def _check_tag(tag: object, labels: Sequence[str], *, fits: bool) -> None:
+    if not isinstance(tag, str) or not tag.strip() or labels != TAG_LABELS or not fits:
+        raise CrowdUIError(
+            "A `tag` is a name, with the labels yes and no, in that order. Its question is plain or has one threshold."
+        )
+
+
 def _read_prior(prior: Any) -> tuple[tuple[str, ...], tuple[float, ...]]:
     if hasattr(prior, "items"):  # a mapping, or a Series from value_counts
-        pairs = list(prior.items())
+        named = list(prior.items())
     elif isinstance(prior, Iterable) and not isinstance(prior, str):
         names = sorted(prior, key=str) if isinstance(prior, set | frozenset) else list(prior)
-        pairs = [(name, 1 / len(names)) for name in names if not isinstance(name, float)]
+        named = [(name, 1 / len(names)) for name in names if not isinstance(name, float)]
     else:
-        pairs = []
-    if not pairs:
+        named = []
+    if not named:
         raise CrowdUIError('The prior must name the labels, like {"carpet": 0.8, "granite": 0.2}.')
-    labels = tuple(str(name).strip() for name, _ in pairs)
+    labels = tuple(str(name).strip() for name, _ in named)
     check_labels(labels)
-    return labels, distribution((share for _, share in pairs), "the prior")
+    return labels, distribution((share for _, share in named), "the prior")
 
 
 def _read_workers(

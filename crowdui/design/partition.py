@@ -5,6 +5,7 @@ Near-ties are settled in whole numbers, since floating point must not decide the
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -52,6 +53,12 @@ def simplest(table: Sequence[Sequence[int]]) -> BonusTable:
     pay = np.array(table, object)
     pay = pay - pay.min(axis=0)
     return tuple(map(tuple, (pay // max(1, np.gcd.reduce(pay, axis=None))).tolist()))
+
+
+@lru_cache(maxsize=4)
+def flat(labels: int, cents: int) -> BonusTable:
+    """The plain question's table: the same for every right answer, and nothing for a wrong one."""
+    return tuple((0,) * at + (cents,) + (0,) * (labels - at - 1) for at in range(labels))
 
 
 def top_pay(table: BonusTable) -> int:

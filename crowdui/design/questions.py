@@ -10,7 +10,8 @@ import numpy as np
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.numbers import exact
 from crowdui.design import partition, wording
-from crowdui.design.base_design import Choice, D
+from crowdui.design.base_design import BaseDesign, Choice, D
+from crowdui.design.names import TAG_LABELS
 from crowdui.design.partition import BonusTable
 from crowdui.design.wording import id_part, question_text
 
@@ -36,18 +37,40 @@ class Question:
                     f"the limit of {base.max_bonus}. Raise `max_bonus` to that, or use rounder numbers, like 0.8."
                 )
             table = partition.times(table, base.max_bonus // partition.top_pay(table))
+        worded = self._of_pair(base) if base.pair else self._of_tag(base.tag) if base.tag else self
         return replace(
             base,
             kind="choices",
             family=self.family,
-            question=self.text,
-            choices=self.choices,
+            question=worded.text,
+            choices=worded.choices,
             table=table,
             rule=rule,
             thresholds=tuple(map(float, self.thresholds)),
             shadow=tuple(map(float, self.shadow)),
             notes=(),
         )
+
+    def _of_pair(self, base: BaseDesign) -> "Question":
+        """Worded as a comparison. Bands that mirror each other are told alike from both sides, even at their edges."""
+        choices, cuts = self.choices, self.thresholds
+        if self.family == "threshold" and len(base.labels) == 2 and cuts == tuple(1 - cut for cut in reversed(cuts)):
+            levels = list(enumerate((cut for cut in cuts if 2 * cut >= 1), 1))
+            first, second = ([Choice(f"{one}-{id_part(at)}", "", one, n) for n, at in levels] for one in base.labels)
+            neither = [_extra_choice("unsure", "", base.labels)] * (len(cuts) % 2 == 0)
+            bands = zip([*reversed(first), *neither, *second], wording.two_sides(base.labels, cuts), strict=True)
+            choices = tuple(replace(choice, text=text) for choice, text in bands)
+        return replace(self, text=wording.pair_question(self.family, base.pair, len(base.labels)), choices=choices)
+
+    def _of_tag(self, tag: str) -> "Question":
+        """Worded as a tag. Its two answers are yes and no, wherever the cut between them lies."""
+        if len(self.choices) != 2:
+            return self
+        cut = self.thresholds[0] if self.thresholds else None
+        words = wording.tag_wording(tag, cut, at_least=self.choices[0].rank > self.choices[1].rank)
+        parts = zip(TAG_LABELS, words.choices, self.choices, strict=True)
+        choices = tuple(Choice(label, text, label, choice.rank) for label, text, choice in parts)
+        return replace(self, text=words.question, choices=choices)
 
 
 def _label_choices(labels: Sequence[str]) -> tuple[Choice, ...]:
@@ -63,8 +86,7 @@ def _extra_choice(name: str, text: str, labels: Sequence[str]) -> Choice:
 
 
 def plain(labels: Sequence[str]) -> Question:
-    table = partition.simplest(np.eye(len(labels), dtype=int).tolist())
-    return Question("plain", question_text("plain"), _label_choices(labels), table)
+    return Question("plain", question_text("plain"), _label_choices(labels), partition.flat(len(labels), 1))
 
 
 def thresholds(

@@ -13,24 +13,54 @@ from crowdui.design.explain import explain
 from crowdui.design.forecast import forecast_of
 from crowdui.design.kinds import kind_of
 from crowdui.design.recall import named_goals
+from crowdui.design.told_prior import commonest
 from crowdui.design.wording import rough_chance
 
 SCORED = 5  # the number of scored answers for which a multiplicative bonus is shown
+ROUGH_WITH_MANY_LABELS = (
+    "The prediction is rough: the model spreads mistakes evenly, while people confuse labels that look alike. With "
+    "this many labels no range for real crowds is given, nor a forecast for each label. Only a pilot shows what real "
+    "people do."
+)
 
 
 def blocks(design: BaseDesign, currency: str) -> list[Block]:
+    if _is_brief(design):
+        return _brief(design, currency)
     sections = (_question(design, currency), _accuracy(design), _pay(design, currency), _outlook(design, currency))
     return [*(block for section in sections for block in section), *(f"Note: {note}" for note in _notes(design))]
 
 
-def _percent(value: float) -> str:
+def _is_brief(design: BaseDesign) -> bool:
+    return design.many_labels and design.family == "plain" and not (design.costs or design.recall)
+
+
+def _brief(design: BaseDesign, currency: str) -> list[Block]:
+    """The plain question about many labels, with the one forecast that is quick and has something to go on."""
+    forecast, explained = forecast_of(design), explain(design, currency)
+    notes = [forecast.futility, *design.notes, ROUGH_WITH_MANY_LABELS]
+    return [
+        _job(design),
+        f"Ask (plain): {design.question}",
+        [explained.header, *explained.rows],
+        [("Predicted", "error"), ("This question, with MAP", *_figures(design, forecast.performance))],
+        _earnings(design, currency),
+        *(f"Note: {note}" for note in notes if note),
+    ]
+
+
+def _job(design: BaseDesign) -> str:
+    return f"Items: {mix_in_words(design)}. Workers: {design.workers} an item. {crowd_in_words(design)}"
+
+
+def percent_text(value: float) -> str:
     if math.isnan(value):
         return "never given"
     return "<0.01%" if 0 < value < 0.00005 else f"{value:.2%}"
 
 
 def _figures(design: BaseDesign, result: Performance) -> tuple[str, ...]:
-    error = _percent(result.error) + (f" ± {result.stderr:.2%}" if result.stderr else "")
+    error = percent_text(result.error) + (f" ± {result.stderr:.2%}" if result.stderr else "")
     return (error, f"{result.cost:.4g}") if design.judged_by_cost else (error,)
 
 
@@ -41,13 +71,13 @@ def _figure_names(design: BaseDesign) -> tuple[str, ...]:
 def _question(design: BaseDesign, currency: str) -> list[Block]:
     explained = explain(design, currency)
     table: Rows = [("Share of the bonus kept" if design.factors else "Bonus", *explained.header[1:]), *explained.rows]
-    if len(design.labels) > 5 and design.choices:
+    if len(design.labels) > 5 and any(explained.pay):
         table = [(table[0][0], ""), *zip((choice.text for choice in design.choices), explained.pay, strict=True)]
     if any(choice.id != choice.text for choice in design.choices):
         ids = ["id", *(choice.id for choice in design.choices)]
         table = [(*row, name) for row, name in zip(table, ids, strict=True)]
     return [
-        f"Items: {mix_in_words(design)}. Workers: {design.workers} an item. {crowd_in_words(design)}",
+        _job(design),
         f"Ask ({design.family}{'' if design.rule == 'table' else f', {design.rule} rule'}): {design.question}",
         table,
     ]
@@ -74,21 +104,25 @@ def _accuracy(design: BaseDesign) -> list[Block]:
         else:
             result.append("The plain question is predicted to be as good or better, and is simpler.")
     columns = (forecast.recall, forecast.precision, forecast.plain.recall, forecast.plain.precision)
-    by_label = [(label, *map(_percent, row)) for label, *row in zip(design.labels, *columns, strict=True)]
+    by_label = [(label, *map(percent_text, row)) for label, *row in zip(design.labels, *columns, strict=True)]
     return [*result, [("Predicted", "recall", "precision", "plain recall", "plain precision"), *by_label]]
 
 
-def _pay(design: BaseDesign, currency: str) -> list[Block]:
+def _earnings(design: BaseDesign, currency: str) -> str:
     forecast, scored = forecast_of(design), SCORED if design.factors else 1
     honest, guess = forecast.expected_total(scored), forecast.expected_total(scored, guessing=True)
     amounts = [format_money(cents, currency) for cents in (honest, guess, max(0, honest - guess))]
-    text = (
+    return (
         f"Expected bonus for {f'{scored} scored answers' if design.factors else 'a scored answer'}: {amounts[0]}. "
         f"Guessing earns {amounts[1]}, so looking earns {amounts[2]} more."
     )
+
+
+def _pay(design: BaseDesign, currency: str) -> list[Block]:
+    text = _earnings(design, currency)
     if design.choices:
         text += " Certified: the honest answer pays best at every belief that a worker can reach"
-        text += "." if forecast.ties else ", with no ties."
+        text += "." if forecast_of(design).ties else ", with no ties."
     return [text]
 
 
@@ -123,7 +157,7 @@ def _notes(design: BaseDesign) -> list[str]:
         )
         notes.append(
             f"Two choices pay the same for {rough_chance(forecast.ties.share)} of answers. {how}, but if they all go "
-            f"one way the error can be {_percent(forecast.ties.worst_error)}."
+            f"one way the error can be {percent_text(forecast.ties.worst_error)}."
         )
     if design.choices:
         unused = [f"“{c.text}”" for c, row in zip(design.choices, design.likelihood(), strict=True) if not row.any()]
@@ -174,9 +208,16 @@ def recall_in_words(design: BaseDesign) -> str:
 
 
 def mix_in_words(design: BaseDesign) -> str:
-    return in_words([f"{rough_chance(p)} {label}" for label, p in zip(design.labels, design.prior, strict=True)])
+    shares = [f"{rough_chance(design.prior[at])} {design.labels[at]}" for at in commonest(design)]
+    if not design.many_labels:
+        return in_words(shares)
+    if max(design.prior) - min(design.prior) < 1e-9:
+        return f"{len(design.labels):,} equally common labels"
+    return in_words([*shares, f"{len(design.labels) - len(shares):,} other labels"])
 
 
 def question_in_words(design: BaseDesign) -> str:
     choices = in_words([f"“{choice.text}”" for choice in design.choices], "or")
+    if design.many_labels and design.choices:
+        choices = f"{len(design.choices):,} choices"
     return f"“{design.question}” with {choices or 'a slider'}"

@@ -1,8 +1,17 @@
-"""The round shares that workers are told."""
+"""The shares that workers are told."""
 
 import numpy as np
 
 from crowdui.base.arrays import Floats, whole_shares
+from crowdui.design.base_design import BaseDesign
+
+NAMED = 5
+
+
+def commonest(design: BaseDesign) -> list[int]:
+    """The positions of the labels whose shares are named: all in their order, or of many only the commonest."""
+    order = range(len(design.labels))
+    return sorted(order, key=lambda at: -design.prior[at])[:NAMED] if design.many_labels else list(order)
 
 
 def round_prior(prior: Floats, bounds: Floats | None = None) -> Floats:

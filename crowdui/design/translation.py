@@ -1,6 +1,7 @@
 """A design in a worker's language. The wording that crowdui wrote is written again, and the requester's own stays."""
 
 from dataclasses import replace
+from fractions import Fraction
 
 from crowdui.base.language import ENGLISH, Language
 from crowdui.base.numbers import exact
@@ -24,7 +25,8 @@ def translated(design: D, language: Language) -> D:
         for one in design.choices
     )
     question = _text(design.question, questions, language)
-    return replace(design, labels=tuple(labels.values()), question=question, choices=choices)
+    pair = tuple(labels[side] for side in design.pair)
+    return replace(design, labels=tuple(labels.values()), question=question, choices=choices, pair=pair)
 
 
 def stated_rules(design: BaseDesign, language: Language) -> tuple[str, ...] | None:
@@ -40,7 +42,9 @@ def stated_rules(design: BaseDesign, language: Language) -> tuple[str, ...] | No
 
 def asked_label(design: BaseDesign) -> int:
     """The position of the label whose chance a threshold or a slider asks for."""
-    if wording.rare_label(design.prior) != 1 or design.family not in ("threshold", "full"):
+    if design.pair:
+        return design.labels.index(design.pair[0])
+    if design.tag or wording.rare_label(design.prior) != 1 or design.family not in ("threshold", "full"):
         return 0
     turned, older = _wordings(design, ENGLISH)
     return int(design.choices[0].text != older.choices[0] if design.choices else design.question == turned.question)
@@ -53,8 +57,20 @@ def _text(text: str, usual: dict[str, str], language: Language) -> str:
 
 def _wordings(design: BaseDesign, language: Language) -> list[Wording]:
     """Each wording that crowdui may have given the design, today's first. Older designs name no rare label."""
-    labels, rare = [language.own(label) for label in design.labels], wording.rare_label(design.prior)
-    levels = [exact(level) for level in design.thresholds]
+    labels, levels = [language.own(label) for label in design.labels], [exact(level) for level in design.thresholds]
+    if design.tag:
+        at_least = design.choices[0].rank > design.choices[1].rank
+        return [wording.tag_wording(language.own(design.tag), next(iter(levels), None), language, at_least=at_least)]
+    usual = _usual_wordings(design, labels, levels, language)
+    if not design.pair:
+        return usual
+    asked = wording.pair_question(design.family, list(map(language.own, design.pair)), len(labels), language)
+    sided = design.family == "threshold" and len(labels) == 2
+    return [Wording(asked, wording.two_sides(labels, levels, language) if sided else usual[0].choices)]
+
+
+def _usual_wordings(design: BaseDesign, labels: list[str], levels: list[Fraction], language: Language) -> list[Wording]:
+    rare = wording.rare_label(design.prior)
     if design.family == "full":
         return [Wording(wording.slider_question(labels, at, language)) for at in (rare, None)]
     if design.family == "threshold":

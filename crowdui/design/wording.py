@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from crowdui.base.language import ENGLISH, Language
+from crowdui.design.names import TAG_LABELS
 
 FINEST = 0.01  # the smallest step, in percent, of a chance that is written as a percentage
 RARE_UNDER = 0.2  # a label with a smaller share of the items is asked about by its own name
@@ -60,6 +61,41 @@ def question_text(family: str, language: Language = ENGLISH) -> str:
         "rating": language.say("How would you rate it?"),
         "shadow": language.say("Which one's chance is furthest above its mark?"),
     }.get(family, language.say("Which is your best bet?"))
+
+
+def pair_question(family: str, sides: Sequence[str], labels: int, language: Language = ENGLISH) -> str:
+    """The question of any family, when it compares two sides."""
+    if family in ("threshold", "skip", "confidence", "sure-or-not"):
+        return language.say("Which is better, and how sure are you?")
+    if family == "full" and labels == 2:
+        return language.say("What is the chance that {label} is better?", label=sides[0])
+    better = language.say("Which is better?")
+    if family in ("plain", "rating"):
+        return better
+    usual = language.say("How likely is each?") if family == "full" else question_text(family, language)
+    return f"{better} {usual}"
+
+
+def two_sides(labels: Sequence[str], cuts: Sequence[Fraction], language: Language = ENGLISH) -> tuple[str, ...]:
+    """The bands between rising `cuts` that mirror each other, each told from the side that it favours."""
+    levels = [cut for cut in cuts if 2 * cut >= 1]
+    first, second = (confidence_levels([label], levels, language).choices[:-1] for label in labels)
+    neither = language.say("less than {low} sure of either", low=exact_chance(levels[0], language))
+    return (*first, *[neither] * (2 * levels[0] > 1), *reversed(second))
+
+
+def tag_wording(tag: str, cut: Fraction | None, language: Language = ENGLISH, *, at_least: bool = False) -> Wording:
+    """Whether a tag applies: as a plain yes or no, or with a `cut` on its chance."""
+    asked, labels = language.say("Does “{tag}” apply?", tag=tag), [language.own(label) for label in TAG_LABELS]
+    if cut is None:
+        return Wording(asked, tuple(labels))
+    chance = exact_chance(cut, language)
+    ranges = _range(chance, "", at_least, language), _range("", chance, at_least, language)
+    texts = (
+        language.say("{label}: the chance is {range}", label=label, range=band)
+        for label, band in zip(labels, ranges, strict=True)
+    )
+    return Wording(asked, tuple(texts))
 
 
 def slider_question(labels: Sequence[str], rare: int | None, language: Language = ENGLISH) -> str:

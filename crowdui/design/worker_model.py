@@ -19,9 +19,11 @@ import numpy as np
 from crowdui.base.arrays import Floats, Ints, log, softmax
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.numbers import chance, distribution, exact, whole, within
-from crowdui.design.hard_items import TYPICAL_SHARE, clarities, looks_from
+from crowdui.design.hard_items import TYPICAL_SHARE, clarities, looks_from, mixed_over
 from crowdui.design.histograms import count_histograms, histograms
+from crowdui.design.names import MANY_LABELS
 
+USUAL_SAMPLES = "1-5"
 MAX_SAMPLES = 100
 NOISE_STEPS = 10_000  # a noise that is found from an accuracy has four decimals
 MAX_HARD_ITEMS = 0.45
@@ -125,8 +127,8 @@ class WorkerModel:
 
     def plain_accuracy(self, labels: int) -> float:
         """One worker's accuracy at the plain question, on an even mix of labels."""
-        draws, (_, right, wrong) = _draws(labels, self.samples), clarities(self.hard_items)
-        first = log(self.sample_likelihood(labels)[:, ::labels])  # at each level, for items that look like label 0
+        draws, (levels, right, wrong) = _draws(labels, self.samples), clarities(self.hard_items)
+        first = log(softmax(np.outer(levels * self.log_ratio(labels), np.arange(labels) == 0))).T  # looks like label 0
         named = draws.first_wins @ np.exp(draws.log_ways[:, None] + draws.samples @ first)
         return float(right @ named + wrong @ (1 - named) / (labels - 1))
 
@@ -149,7 +151,7 @@ class Reachable:
     def mass(self) -> Floats:
         """p(this belief | label)."""
         blocks = self.model.looks(len(self.prior)).reshape(-1, len(self.prior), len(self.prior))
-        return np.asarray(sum(mass @ block for mass, block in zip(self.by_level(), blocks, strict=True)))
+        return np.asarray(sum(mixed_over(mass, block) for mass, block in zip(self.by_level(), blocks, strict=True)))
 
     def by_level(self) -> Iterator[Floats]:
         """p(this belief | look), a level of clarity at a time, since with many labels all would not fit in memory."""
@@ -166,16 +168,26 @@ class Reachable:
 
 def check_size(labels: int, model: WorkerModel) -> None:
     """Refuse a model with too many beliefs to certify."""
-
-    def fits(most: int) -> bool:
-        return labels * sum(count_histograms(n, labels) for n, _ in model.samples if n <= most) <= MAX_BELIEF_ENTRIES
-
-    if not fits(model.most_samples):
-        most = max(n for n in range(1, MAX_SAMPLES) if labels * count_histograms(n, labels + 1) <= MAX_BELIEF_ENTRIES)
+    if labels * sum(count_histograms(n, labels) for n, _ in model.samples) > MAX_BELIEF_ENTRIES:
         raise CrowdUIError(
             f"With {labels} labels and up to {model.most_samples} samples, workers can hold too many beliefs to "
-            f"certify the bonus at each. Use `samples='1-{most}'`, with less noise if they are better than that."
+            f"certify the bonus at each. Use `samples='{samples_within(labels, MAX_BELIEF_ENTRIES)}'`, with less "
+            "noise if they are better than that."
         )
+
+
+def usual_samples(labels: int, *, by_accuracy: bool) -> str:
+    """The default. The plain question shows only how often a worker is right, and one sample can match any accuracy."""
+    if by_accuracy and labels > MANY_LABELS:
+        return "1"
+    usual = samples_within(labels, MAX_BELIEF_ENTRIES, 5)
+    return usual if usual == USUAL_SAMPLES else samples_within(labels, MAX_BELIEF_ENTRIES // 20, 5)
+
+
+def samples_within(labels: int, entries: int, most: int = MAX_SAMPLES) -> str:
+    """The widest range of samples, up to `most`, whose beliefs take no more than so many entries."""
+    fitting = [n for n in range(2, most + 1) if labels * count_histograms(n, labels + 1) <= entries]
+    return f"1-{fitting[-1]}" if fitting else "1"
 
 
 @lru_cache(maxsize=8)

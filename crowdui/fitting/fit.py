@@ -1,27 +1,29 @@
 """Learn the items and the crowd from a pilot, design the question to use next, and forecast its accuracy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from crowdui.aggregation.encode import Arm, as_order, encode_inputs
+from crowdui.aggregation.aggregate import encode_parts
+from crowdui.aggregation.encode import Arm, Encoded, as_order
 from crowdui.aggregation.methods.auto import pick
 from crowdui.aggregation.methods.registry import estimate
 from crowdui.aggregation.model_table import model_table
 from crowdui.aggregation.tempering import fit_dependence
 from crowdui.aggregation.votes import Votes
-from crowdui.answers.collected import collect
+from crowdui.answers.about import about, costs_by_question, said_once
+from crowdui.answers.collected import Collected, collect
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.read import Sources
 from crowdui.base.arrays import Floats
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.numbers import Interval
 from crowdui.base.text import listing
-from crowdui.design.checks import MAX_LABELS
 from crowdui.design.design import Design
 from crowdui.design.mistake_costs import Costs
+from crowdui.design.names import MAX_TABLE_LABELS
 from crowdui.design.optimize import optimize
 from crowdui.design.told_prior import round_prior
 from crowdui.fitting import misfit
@@ -31,10 +33,12 @@ from crowdui.fitting.matching import MANY, hard_items_for
 from crowdui.fitting.measure import Measured, measure
 from crowdui.fitting.profile import Profile, affordable_samples
 from crowdui.fitting.result import Fit
+from crowdui.fitting.several import SeveralFits
 from crowdui.fitting.tallies import Tallies, typical_items
 from crowdui.study.gold import LabelSource
 from crowdui.study.predictions import ModelSource
 from crowdui.study.sources import DesignSource
+from crowdui.study.workers import WorkerSource
 
 MIN_ITEMS = 10
 _SOME_GOLD = 20
@@ -55,6 +59,8 @@ def fit(
     max_bonus: int | None = None,
     costs: Costs | None = None,
     order: Sequence[Any] | str | None = None,
+    question: str | Sequence[str] | None = None,
+    exclude: WorkerSource | None = None,
     task_column: str | None = None,
     worker_column: str | None = None,
     label_column: str | None = None,
@@ -68,42 +74,51 @@ def fit(
         design: The pilot's design or study. With none, the answers are taken to be to the plain question.
         gold: Known labels, as in `aggregate`. Only they show how often the whole crowd is wrong.
         models: As in `aggregate`. The `accuracy` and the `floor` are then those of people and models together.
-        order: As in `aggregate`.
+        order, question, exclude: As in `aggregate`.
         arm: The arm to fit, if there are several.
         workers, choices, family, max_bonus, costs: For the next design, as in `optimize`. By default, the pilot's.
         task_column, worker_column, label_column, rows, encoding: How to read the files, as in `read_answers`.
 
     Returns:
         The next design, with its `accuracy`, the `floor` under its error and the other estimates as 95% intervals.
+        With several questions, `questions` has those of each.
 
     >>> answers, _ = crowdui.simulate("design.json", items=400, workers=5)
     >>> share = crowdui.fit(answers, "design.json").prior["granite"]
     >>> share.low < 0.2 < share.high
     True
     """
-    inputs = collect(
-        answers,
-        design,
-        gold,
-        ReadOptions(task_column, worker_column, label_column, rows, encoding),
-        labels=(levels := as_order(order)),
-        models=models,
-    )
-    encoded = encode_inputs(inputs, order=levels, arm=arm)
+    levels, options = as_order(order), ReadOptions(task_column, worker_column, label_column, rows, encoding, question)
+    inputs = collect(answers, design, gold, options, labels=levels, models=models, exclude=exclude)
+    encoded, fits = encode_parts(inputs, order=levels, arm=arm), {}
+    wishes = {"workers": workers, "choices": choices, "family": family, "max_bonus": max_bonus}
+    with said_once():
+        for name, own in costs_by_question({name: one.arms[0].labels for name, one in encoded.items()}, costs).items():
+            with about(name if inputs.questions else ""):
+                fits[name] = _fit(encoded[name], inputs.parts[name], wishes | {"costs": own})
+    left_out = (inputs.left_out,) if inputs.left_out else ()
+    if inputs.questions:
+        return SeveralFits(fits, left_out)
+    return replace(only := fits[inputs.question], notes=(*only.notes, *left_out))
+
+
+def _fit(encoded: Encoded, inputs: Collected, wishes: Mapping[str, Any]) -> Fit:
+    """Of one question."""
     if len(encoded.arms) > 1:
         names = listing(one.name for one in encoded.arms)
-        raise CrowdUIError(f"The answers are to several questions ({names}). Pick one with `arm`.")
+        raise CrowdUIError(f"The answers were given under several designs ({names}). Pick one with `arm`.")
     pilot = encoded.answered().arms[0]
     votes = pilot.votes
     _check_enough(pilot)
     asked = votes.design or _plain_question(pilot.labels)
+    if inputs.pair and inputs.pair.compares(asked) and not asked.pair:  # so that the next design can be swapped too
+        wishes = {**wishes, "pair": inputs.pair.labels}
     tallies = Tallies.of(votes, asked)
     profile = Profile.search(tallies, [asked] if votes.design else _maybe_told(asked, tallies))
     checks = misfit.check(profile)
     measured = measure(votes, _mix_by_likelihood(votes, profile, checks))
     curve = ErrorCurve.fit(measured)
 
-    wishes = {"workers": workers, "choices": choices, "family": family, "max_bonus": max_bonus, "costs": costs}
     wishes = {name: value for name, value in wishes.items() if value is not None}
     assumed_exact = votes.design is not None and not votes.design.model.hard_items
     if assumed_exact and checks.bears_out_model:
@@ -151,9 +166,14 @@ def _with_models(fitted: Fit, pilot: Arm) -> Fit:
 
 def _check_enough(pilot: Arm) -> None:
     votes = pilot.votes
-    if not 2 <= votes.n_labels <= MAX_LABELS:
+    if votes.design and votes.n_labels > MAX_TABLE_LABELS:
         raise CrowdUIError(
-            f"A fit takes from 2 to {MAX_LABELS} labels, and the answers have {listing(pilot.labels)}. "
+            f"No forecast can be fitted for more than {MAX_TABLE_LABELS} labels, and this design has {votes.n_labels}. "
+            "With `gold`, `crowdui.aggregate` gives each worker's accuracy, and an audit gives that of the labels."
+        )
+    if not 2 <= votes.n_labels <= MAX_TABLE_LABELS:
+        raise CrowdUIError(
+            f"A fit takes from 2 to {MAX_TABLE_LABELS} labels, and the answers have {listing(pilot.labels)}. "
             "Give the `design`, or check which column holds the answer."
         )
     if (checkable := int((votes.checkable & (votes.per_task > 0)).sum())) < MIN_ITEMS:

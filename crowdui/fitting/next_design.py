@@ -34,9 +34,9 @@ def next_design(
             options |= {"ordered": True} if pilot.ordered else {"family": "full", "rule": pilot.rule}
     shares = dict(zip(pilot.labels, prior.tolist(), strict=True))
     crowd: dict[str, Any] = {"noise": model.noise, "samples": model.samples, "hard_items": model.hard_items}
-    options |= wishes
+    options |= {"pair": pilot.pair or None, "tag": pilot.tag or None, "currency": pilot.currency, **wishes}
     design = optimize(shares, **crowd, **options)
-    if nearby and kind_of(design).searched and not design.recall:
+    if nearby and kind_of(design).searched and not design.recall and not design.pair:
         design = _most_robust(design, nearby, options.get("family", "best"), options.get("choices"))
     if design.family != pilot.family:
         return design

@@ -173,7 +173,7 @@ def _with_worker_samples(tallies: Tallies, curves: list[Curve], floor: float) ->
     """
     own, refitted = WorkerSamples(tallies), []
     merits = np.array([curve.fit - _DOUBT * (curve.samples != curves[0].samples) for curve in curves])
-    promising = merits >= np.sort(merits, axis=None)[-_MOST_REFITTED]
+    promising = merits >= np.sort(merits, axis=None)[-_MOST_REFITTED:][0]
     for curve, tried in progress(list(zip(curves, promising, strict=True)), "Fitting each worker"):
         shares, prior = np.array(curve.samples)[:, 1], curve.prior.copy()
         fit = curve.fit - _ALIKE * (len(shares) > 1)

@@ -1,7 +1,7 @@
 """What a fit found, and how it is shown."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -34,6 +34,9 @@ class Fit(Summarised):
 
     With models, `accuracy` and `floor` are with their help, `people_alone` is the accuracy without it, and `models` is
     as in a `Result`.
+
+    With several questions, `questions` has the fit of each, and only those have the rest. `designs` has the next design
+    of each, as `Study.create` takes its `questions`.
     """
 
     design: Design
@@ -50,6 +53,11 @@ class Fit(Summarised):
     notes: tuple[str, ...]
     people_alone: Interval | None = None
     models: pd.DataFrame | None = None
+    questions: Mapping[str, "Fit"] = field(default_factory=dict)
+
+    @property
+    def designs(self) -> dict[str, Design]:
+        return {name: part.design for name, part in self.questions.items()}
 
     def __repr__(self) -> str:
         accuracy = f"{self.accuracy.value:.1%} accurate with {self.design.workers} an item"
@@ -59,7 +67,7 @@ class Fit(Summarised):
         yield from self._forecast()
         if self.models is not None:
             yield from model_blocks(self.models)
-            yield "To ask people only where the models are unsure, give the design and the models to `crowdui plan`."
+            yield "To ask people only where the models are unsure, give the design and the models to `crowdui.plan`."
         yield self._estimates()
         yield " ".join(self.notes)
         if self.contradictions:

@@ -1,64 +1,39 @@
 """What a page says and offers, ready for the templates. The bundles, the server and the annotator all use it."""
 
-import base64
-import mimetypes
-import re
-import string
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby
-from pathlib import Path
 
-import numpy as np
+from markupsafe import Markup
 
-from crowdui.base.arrays import whole_shares
-from crowdui.base.files import read_bytes
-from crowdui.base.language import ENGLISH, Language
+from crowdui.base.language import Language
 from crowdui.design.base_design import Answer
-from crowdui.design.design import Design
-from crowdui.design.explain import Explanation, explain, rules
-from crowdui.design.kinds import kind_of
-from crowdui.design.kinds.base import Kind
-from crowdui.design.translation import asked_label, translated
+from crowdui.design.explain import Explanation, explain
+from crowdui.design.pay_rules import unanswered_terms
+from crowdui.pages.content import Address, Shown, data_address, every_field, shown
+from crowdui.pages.form import Answers, Form
+from crowdui.pages.markdown import guidelines_html
+from crowdui.pages.own_templates import outdated
+from crowdui.pages.question import QuestionPage
 from crowdui.study.items import Item
-from crowdui.study.settings import Settings
 from crowdui.study.study import Study
 
-_KEYS = "1234567890" + string.ascii_lowercase
-_NUMBER = re.compile(r"\+?([-−]?[0-9]+(?:[.,][0-9]+)?)(?![.,]?\w|\s?%)")
-_FEW = 6  # choices that fit in one column beside the item
+__all__ = ["Page", "data_address", "shown"]
 
 
-@dataclass(frozen=True)
-class Option:
-    """A choice as its button shows it."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Page(QuestionPage):
+    """The wording of one screen, whose `scored` answers earn a bonus `where`.
 
-    id: str
-    text: str
-    pay: str
-    key: str
-    rule: str = ""  # when to choose it, if its text does not say
+    With `several` questions, each is a page of its own, and `design` is only that of the one used in the check.
+    """
 
-    @property
-    def is_own_key(self) -> bool:
-        return self.key == _number(self.text)
-
-
-@dataclass(frozen=True)
-class Page:
-    """The wording of one design's page. `scored` answers earn a bonus `where`; with 0, no bonus is mentioned."""
-
-    design: Design
-    title: str = Settings.title
-    instructions: str = ""
-    consent: str = ""
-    currency: str = Settings.currency
-    scored: int = 0
     where: str = "on this page"
     at_most: bool = False  # the worker may be given fewer gold items than `scored`
-    language: Language = ENGLISH
-    points = ()  # released templates ask for it. With no bonus, no table is shown
+    several: tuple["Page", ...] = ()
+    guidelines: str = ""  # as HTML
+    kinds: Mapping[str, str] = field(default_factory=dict)  # of the items' fields
+    released_terms: bool = False  # the worker began before a check with no answer earned anything
 
     @classmethod
     def of(
@@ -69,30 +44,104 @@ class Page:
         where: str = "on this page",
         scored: int | None = None,
         language: Language | None = None,
+        address: Address = data_address,
+        released_terms: bool = False,
     ) -> "Page":
-        """The page of one arm. By default it promises the study's number of scored answers, in its first language."""
+        """The page of one arm. By default it promises the study's number of scored answers, in its first language.
+
+        `address` is for the guidelines' local pictures.
+        """
         scored, language = study.scored_per_worker if scored is None else scored, language or study.languages[0]
         words = study.title_in(language), language.own(study.instructions), language.own(study.consent)
-        return cls(study.arms[arm], *words, study.currency, scored, where, language=language)
+        guidelines = guidelines_html(study.guidelines, address) if study.guidelines else ""
+        can_search = outdated(study.templates, "a search") is None
+        pages = [
+            cls(
+                part.arms[arm],
+                *words,
+                study.currency,
+                scored if part.gold or not name else 0,
+                where=where,
+                language=language,
+                name=name,
+                definitions={language.own(label): language.own(text) for label, text in part.definitions.items()},
+                guidelines=guidelines,
+                kinds=study.items.kinds,
+                pair=study.pair,
+                can_search=can_search,
+                released_terms=released_terms,
+            )
+            for name, part in study.parts.items()
+        ]
+        if not study.questions:
+            return pages[0]
+        return replace(_explained(pages), scored=scored, name="", definitions={}, several=tuple(pages))
+
+    @property
+    def questions(self) -> tuple["Page", ...]:
+        return self.several or (self,)
+
+    @property
+    def tags(self) -> list["Page"]:
+        """The questions that are shown as ticks."""
+        return [question for question in self.several if question.tag]
+
+    @property
+    def layouts(self) -> set[str]:
+        return {question.layout for question in self.questions}
 
     @cached_property
-    def shown(self) -> Design:
-        """The design with its question, labels and choices in the page's language."""
-        return translated(self.design, self.language)
+    def has_named_fields(self) -> bool:
+        return bool(self.variables(1).places)
+
+    @property
+    def wide(self) -> bool:
+        """Whether the controls go under the item, and not beside it."""
+        if self.pair or (self.has_named_fields and len(self.kinds) > 2):
+            return True
+        return any(question.dense for question in self.questions) or (not self.several and self.layout == "scale")
+
+    def only(self, name: str) -> "Page":
+        """The screen with just one of its questions."""
+        question = next(question for question in self.questions if question.name == name)
+        return replace(question, name="", several=(question,)) if question.tag else question
+
+    def show(self, item: Item, address: Address = data_address, swapped: bool = False) -> Shown:
+        return shown(item, address, swapped, self.pair, self.language)
+
+    @property
+    def content_keys(self) -> list[str]:
+        return list(self.variables(1))
+
+    def variables(self, slot: int) -> Shown:
+        """An item whose every field is a platform's variable, such as ${text_3}."""
+        return every_field(self.kinds, lambda key: Markup(f"${{{key}_{slot}}}"), self.pair, self.language)
 
     @cached_property
-    def asked(self) -> int:
-        """The position of the label that the question is about."""
-        return asked_label(self.design)
+    def fields(self) -> Form:
+        return Form({question.name: question.design for question in self.questions}, self.pair, bool(self.several))
 
-    @cached_property
-    def teacher(self) -> Kind:
-        """Puts answers into words, and explains them."""
-        return kind_of(self.shown, self.language, self.asked)
+    def read(self, form: Mapping[str, str], swapped: bool = False) -> dict[str, Answer] | None:
+        """A posted form's answers by question, unswapped. None is "did not load", and an incomplete form is refused."""
+        return self.fields.read(form, swapped)
+
+    def form(self, answers: Answers | None, swapped: bool = False) -> dict[str, str]:
+        """The reverse: what a browser posts for these answers."""
+        return self.fields.fields(answers, swapped)
+
+    def posted(self, answers: Answers | None, swapped: bool = False) -> str:
+        """The same as one string, from which the page's script shows the answers again."""
+        return self.fields.value(self.form(answers, swapped))
 
     @cached_property
     def explanation(self) -> Explanation:
-        return explain(self.design, self.currency, self.language)
+        if not self.several:
+            return explain(self.design, self.currency, self.language)
+        question = _explained(self.several)
+        check = question.explanation.check
+        about = self.language.say("This is about the question “{question}”.", question=question.heading)
+        check = question.tag.check if question.tag else replace(check, question=f"{about} {check.question}")
+        return replace(question.explanation, check=check)
 
     @property
     def promise(self) -> str:
@@ -110,91 +159,55 @@ class Page:
     @property
     def terms(self) -> str:
         """How those answers are paid."""
-        return " ".join([*self.explanation.bonus, self.language.say("An item that did not load is not checked.")])
+        say = self.language.say
+        known, *lines, honest = self.explanation.bonus
+        if self.several:
+            lines = [say("We check single answers, not whole items. Each earns the bonus in its own table.")]
+        if self.released_terms or self.at_most:
+            unanswered = say("An item that did not load is not checked.")
+        else:
+            unanswered = unanswered_terms([one.design for one in self.questions], self.currency, self.language)
+        return " ".join([known, *lines, honest, unanswered])
 
-    @property
-    def instruction(self) -> str:
-        """How to choose."""
-        return self.explanation.instruction
+    def caption(self, label: str | Mapping[str, str]) -> str:
+        """For an item whose label is given, or whose labels are, by question."""
+        say, own = self.language.say, self.language.own
+        if isinstance(label, str) or not self.several:
+            label = own(label if isinstance(label, str) else label[self.name])
+            if self.compares:
+                return say("The right answer is “{answer}”.", answer=label)
+            return say("This one is {label}.", label=label)
+        known = [question for question in self.several if question.name in label]
+        ticks = {one.heading: label[one.name] == one.tag.labels[0] for one in known if one.tag}
+        listed = self._listed({one.heading: own(label[one.name]) for one in known if not one.tag}, ticks)
+        return say("The right answer is “{answer}”.", answer=listed)
 
-    def caption(self, label: str) -> str:
-        """For an item whose label is given."""
-        return self.language.say("This one is {label}.", label=self.language.own(label))
-
-    def answered(self, number: int, answer: Answer | None) -> str:
-        """What the worker answered to an item. None is "did not load"."""
-        words = self.language.say("Did not load") if answer is None else self.teacher.in_words(answer)
+    def answered(self, number: int, answers: Answers | Answer | None, swapped: bool = False) -> str:
+        """What the worker answered to an item, about the sides as they were shown. None is "did not load"."""
+        if answers is None:
+            words = self.language.say("Did not load")
+        else:
+            given = self.fields.turned(answers if isinstance(answers, Mapping) else {self.name: answers}, swapped)
+            asked = [question for question in self.questions if question.name in given]
+            texts = {one.heading: one.teacher.in_words(given[one.name]) for one in asked if not one.tag}
+            ticks = {one.heading: one.tag.is_ticked(given[one.name]) for one in asked if one.tag}
+            words = self._listed(texts, ticks) if self.several else texts[self.heading]
         return self.language.say("Item {number}: you answered “{answer}”.", number=number, answer=words)
 
-    @cached_property
-    def options(self) -> list[Option]:
-        choices = self.shown.choices
-        shows_pay = self.scored and not kind_of(self.design).layout
-        pays = self.explanation.pay if shows_pay else [""] * len(choices)
-        parts = zip(choices, pays, _keys([c.text for c in choices]), rules(self.design, self.language), strict=False)
-        return [Option(choice.id, choice.text, pay, key, rule) for choice, pay, key, rule in parts]
-
-    @cached_property
-    def rows(self) -> list[list[Option]]:
-        """The options in rows: one for each label where a label has several choices, or else a single row."""
-        if self.layout != "rows":
-            return [self.options]
-        pairs = zip(self.design.choices, self.options, strict=True)
-        return [[option for _, option in row] for _, row in groupby(pairs, key=lambda pair: pair[0].label)]
-
-    @property
-    def layout(self) -> str:
-        """How the controls are set out: slider, scale, rows, grid or list."""
-        if fixed := kind_of(self.design).layout:
-            return fixed
-        if self.design.family == "sure-or-not" or (self.design.family == "confidence" and self.dense):
-            return "rows"
-        return "grid" if self.dense else "list"
-
-    @property
-    def dense(self) -> bool:
-        """Whether there are so many choices that they go under the item."""
-        return not kind_of(self.design).layout and len(self.design.choices) > _FEW
-
-    @property
-    def short(self) -> bool:
-        """Whether the choices are so short that a scale of them fits across a phone."""
-        return all(len(option.text) <= 3 for option in self.options)
-
-    @property
-    def folded(self) -> bool:
-        """Whether the bonus table starts closed, because it would push the first item out of sight."""
-        return self.dense or self.layout == "slider"
-
-    @cached_property
-    def percents(self) -> list[int]:
-        """The prior in whole percents that sum to 100: where the sliders start."""
-        return list(map(int, whole_shares(np.array(self.design.prior), 100)))
+    def _listed(self, texts: Mapping[str, str], ticks: Mapping[str, bool]) -> str:
+        say = self.language.say
+        parts = [say("{question}: {answer}", question=question, answer=text) for question, text in texts.items()]
+        if ticks:
+            parts.append(self.language.series([tag for tag, ticked in ticks.items() if ticked]) or say("no tags"))
+        return " · ".join(parts)
 
 
-def _number(text: str) -> str:
-    """The number that a text starts with, as it is typed, or nothing."""
-    found = _NUMBER.match(text.lstrip("\u200f\u2068"))
-    return found[1].replace("−", "-").replace(",", ".") if found else ""
+def practice_labels(study: Study) -> dict[str, dict[str, str]]:
+    """The labels of each practice item, by question."""
+    parts = study.parts.items()
+    return {task: {name: of.practice[task] for name, of in parts if task in of.practice} for task in study.practice}
 
 
-def _keys(texts: list[str]) -> list[str]:
-    """A choice that is a number is its own key. Beside such choices, any other has a letter, and never a digit."""
-    numbers = list(map(_number, texts))
-    spare = iter(string.ascii_lowercase if any(numbers) else _KEYS)
-    return [number if number and numbers.count(number) == 1 else next(spare, "") for number in numbers]
-
-
-def data_address(path: Path) -> str:
-    """A local file as an address that holds it, for a page that must stand alone."""
-    kind = mimetypes.guess_type(path.name)[0] or "application/octet-stream"
-    return f"data:{kind};base64,{base64.b64encode(read_bytes(path)).decode()}"
-
-
-def shown(item: Item, address: Callable[[Path], str] = data_address) -> dict[str, str]:
-    """What the browser gets of an item: `text`, `image_url` and so on, and never its task.
-
-    `address` turns a local file into its address.
-    """
-    media = {f"{kind}_url": address(place) if isinstance(place, Path) else place for kind, place in item.media.items()}
-    return {"text": item.text, **media} if item.text else media
+def _explained(questions: Sequence[Page]) -> Page:
+    """The question that the check on the bonus asks about: the first that earns one."""
+    return next((question for question in questions if question.scored), questions[0])

@@ -5,11 +5,12 @@ import traceback
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from html import unescape
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from rcssmin import cssmin
 from rjsmin import jsmin
 
@@ -17,22 +18,22 @@ from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import templates_folder
 from crowdui.base.language import ENGLISH, Language
 from crowdui.design.kinds.base import BROKEN
+from crowdui.pages.escaping import escape_text
+from crowdui.pages.form import NO_TAGS
+from crowdui.pages.options import KEYS
+from crowdui.pages.own_templates import outdated, refusal
 from crowdui.pages.page import Page
 
-# Platforms read a $ as the start of a variable, and Mechanical Turk refuses characters as wide as emoji.
-_UNSAFE = re.compile(r"[$\U00010000-\U0010ffff]")
+__all__ = ["check_shown", "environment", "escape_text", "hit_page", "render"]
 
 
-def escape_text(value: object, unsafe: re.Pattern[str] = _UNSAFE) -> Markup:
-    """Text as HTML that shows it as typed, with every `unsafe` character written as its number."""
-    if isinstance(value, Markup):
-        return value
-    return Markup(unsafe.sub(lambda found: f"&#{ord(found[0])};", str(escape(value))))
+def _is_rtl(text: str) -> bool:
+    return any(unicodedata.bidirectional(char) in ("R", "AL") for char in text)
 
 
 def _split_at_rtl_labels(text: str, labels: Iterable[str]) -> list[str]:
     """Every second part is a right-to-left label. Unless isolated, it swaps places with the numbers beside it."""
-    rtl_labels = [name for name in labels if any(unicodedata.bidirectional(char) in ("R", "AL") for char in name)]
+    rtl_labels = [name for name in labels if name in text and _is_rtl(name)] if _is_rtl(text) else []
     pattern = "|".join(map(re.escape, sorted(rtl_labels, key=len, reverse=True)))
     return re.split(f"({pattern})", text) if rtl_labels else [text]
 
@@ -76,7 +77,8 @@ def environment(templates: Path | None = None, language: Language = ENGLISH) -> 
     made.filters.update(lean_css=lambda css: Markup(cssmin(str(css))), lean_js=lambda js: Markup(jsmin(str(js))))
     if language.direction == "rtl":  # its sentences isolate their own values
         made.filters.update(isolate=lambda text, _: text, literal=lambda text, _: _literal(text, ()))
-    made.globals.update(BROKEN=BROKEN, language=language, say=language.say, say_count=language.say_count)
+    made.globals.update(BROKEN=BROKEN, NO_TAGS=NO_TAGS, KEYS=KEYS)
+    made.globals.update(language=language, say=language.say, say_count=language.say_count)
     made.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "sort_keys": True}
     return made
 
@@ -95,14 +97,40 @@ def render(name: str, templates: Path | None = None, language: Language = ENGLIS
         ) from error
 
 
+def check_shown(page: Page, templates: Path | None, html: str, *, served: bool = False) -> None:
+    """Refuse a user's own template that would leave out a part of the study. `html` shows `page.variables(1)`."""
+    if templates is None:
+        return
+    frames = ["server/item.html", "server/controls.html", "server/intro.html"] if served else ["hit.html"]
+    item, words = page.variables(1), " ".join(unescape(html).split())
+    meanings = [question.tag.meaning if question.tag else "" for question in page.questions]
+    meanings += [text for question in page.questions if not question.tag for text in question.definitions.values()]
+    needs = {
+        "named fields": ("item.html", [item[place.key] for place in item.places]),
+        "several questions": ("item.html", list(filter(None, page.fields.suffixes.values()))),
+        "guidelines": ("intro.html", [unescape(page.guidelines)]),
+        "definitions": ("item.html", meanings),
+    }
+    for need, (macros, signs) in needs.items():
+        if not all(" ".join(sign.split()) in words for sign in signs):
+            raise refusal(templates, [macros, *frames], need)
+    for need, has in {"named fields": item.places, "several questions": page.several}.items():
+        if has and (file := outdated(templates, need, unused=("hit.",) if served else ("server/",))):
+            raise refusal(templates, [str(file.relative_to(templates))], need)
+
+
 def hit_page(
     page: Page,
     slots: Iterable[Mapping[str, str]],
     *,
-    examples: Iterable[tuple[Mapping[str, str], str]] = (),
+    examples: Iterable[tuple[Mapping[str, str], str | Mapping[str, str]]] = (),
     templates: Path | None = None,
     compact: bool = False,
 ) -> str:
     """A whole page with a card for each of `slots`. When `compact`, the browser copies the first card's controls."""
-    context = {"page": page, "slots": list(slots), "examples": list(examples), "compact": compact}
-    return render("hit.html", templates, page.language, **context)
+    compact = compact or bool(page.several) or page.layout == "search"
+    context = {"page": page, "examples": list(examples), "compact": compact}
+    if templates and (page.has_named_fields or page.several or page.guidelines or page.definitions):
+        sample = render("hit.html", templates, page.language, slots=[page.variables(1)], **context)
+        check_shown(page, templates, sample)
+    return render("hit.html", templates, page.language, slots=list(slots), **context)

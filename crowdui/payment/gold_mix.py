@@ -11,12 +11,12 @@ from crowdui.base.arrays import Floats
 from crowdui.base.errors import warn
 from crowdui.design.design import Design
 from crowdui.design.gold_mix import gold_mix_effect
-from crowdui.payment.scoring import ScoredSitting
+from crowdui.payment.records import GoldAnswer
 
 
-def warn_of_gold_mix(sittings: Iterable[ScoredSitting], arms: Mapping[str, Design]) -> None:
+def warn_of_gold_mix(answers: Iterable[GoldAnswer], arms: Mapping[str, Design]) -> None:
     """Say so when the scored gold is far enough from the prior to change which answer pays best."""
-    scored = [answer for sitting in sittings for answer in sitting.scored]
+    scored = [answer for answer in answers if not answer.terms]  # checks were dealt in the prior's proportions
     for arm, design in {design.fingerprint: (arm, design) for arm, design in arms.items()}.values():
         own = [answer for answer in scored if answer.design == design.fingerprint]
         tally = Counter(answer.truth for answer in own)

@@ -1,38 +1,62 @@
 """What gold answers earn. Each HIT or sitting is scored by itself, as its page promised."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 import pandas as pd
 
 from crowdui.answers.checks import split_arms
-from crowdui.base.errors import CrowdUIError, warn
+from crowdui.base.errors import CrowdUIError
 from crowdui.base.text import listing
 from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
-from crowdui.payment.ledger import GoldAnswer
+from crowdui.design.pay_rules import multiplicative_total, round_cents, unanswered_pay
+from crowdui.payment.records import GoldAnswer
+from crowdui.study.checks import CHECKED, TERMS, Terms
 from crowdui.study.dealing import GoldDealer, draw_scored
 from crowdui.tables.columns import column
 
 
 @dataclass(frozen=True)
 class ScoredSitting:
-    design: Design
     scored: list[GoldAnswer]
     cents: int
+    unanswered: int = 0  # checks that were promised, and have no answer
 
 
 def gold_answers(
-    answers: pd.DataFrame, arms: Mapping[str, Design], gold: Mapping[str, str], scored_gold: int | None, seed: int
+    answers: pd.DataFrame,
+    arms: Mapping[str, Design],
+    gold: Mapping[str, str],
+    scored_gold: int | None,
+    seed: int,
+    *,
+    question: str = "",
+    beside: Collection[Design] = (),
 ) -> list[GoldAnswer]:
+    """The answers to gold, for one question. `beside` has the designs of the other questions on its screen."""
     found, answers = [], answers[answers["task"].isin(gold)]
     for arm, rows in split_arms(answers, arms).items() if len(answers) else ():
-        part, terms = answers[rows], (arms[arm].fingerprint, scored_gold, seed)
-        columns = [column(part, name).tolist() for name in ("worker", "task", "assignment", "design")]
-        for worker, task, assignment, fingerprint, answer in zip(*columns, _as_given(part, arms[arm]), strict=True):
-            found.append(GoldAnswer(worker, task, assignment, bool(fingerprint), answer, gold[task], *terms))
+        part, design = answers[rows], arms[arm]
+        ids = [column(part, name).tolist() for name in ("worker", "task", "assignment", "design", TERMS)]
+        unanswered = unanswered_pay([design, *beside]) if any(ids[-1]) else 0
+        rows_of = zip(*ids, checks_of(part).tolist(), _as_given(part, design), strict=True)
+        for worker, task, assignment, fingerprint, terms, checked, answer in rows_of:
+            given = (worker, task, assignment, bool(fingerprint or terms), answer, gold[task], design.fingerprint)
+            if not terms:
+                found.append(GoldAnswer(*given, scored_gold, seed, question))
+            elif pd.isna(checked):
+                found.append(GoldAnswer(*given, Terms.parse(terms).checks, seed, question))
+            else:
+                found.append(GoldAnswer(*given, None, 0, question, terms, checked, unanswered))
     return found
+
+
+def checks_of(answers: pd.DataFrame) -> "pd.Series[bool]":
+    """Whether each answer earns a bonus. It is missing where a file does not say."""
+    return answers.reindex(columns=[CHECKED])[CHECKED].astype("boolean")
 
 
 def score_sittings(
@@ -58,64 +82,43 @@ def _as_given(answers: pd.DataFrame, design: Design) -> Sequence[str | tuple[flo
     return list(map(tuple, beliefs.to_numpy().tolist()))
 
 
-def pair_up(old: Sequence[GoldAnswer], new: Sequence[GoldAnswer]) -> dict[int, int]:
-    """For each new answer that is an old one read again, the old one's position.
-
-    One worker's answers to one item are the same answer, unless both show that crowdui asked for them separately.
-    """
-    free: dict[tuple[str, str], list[int]] = defaultdict(list)
-    for at, answer in enumerate(old):
-        free[answer.worker, answer.task].append(at)
-    pairs: dict[int, int] = {}
-    for test in (_in_same_sitting, lambda a, b: _could_be_same(a, b) and a.answer == b.answer, _could_be_same):
-        for at, answer in enumerate(new):
-            candidates = () if at in pairs else free.get((answer.worker, answer.task), ())
-            if (match := next((other for other in candidates if test(old[other], answer)), None)) is not None:
-                pairs[at] = match
-                free[answer.worker, answer.task].remove(match)
-    return pairs
-
-
-def _in_same_sitting(one: GoldAnswer, other: GoldAnswer) -> bool:
-    return (one.assignment, one.design) == (other.assignment, other.design)
-
-
-def _could_be_same(one: GoldAnswer, other: GoldAnswer) -> bool:
-    return not (one.ours and other.ours) or (one.design == other.design and not (one.assignment and other.assignment))
-
-
-def same_terms(one: GoldAnswer, other: GoldAnswer) -> bool:
-    return all(getattr(one, name) == getattr(other, name) for name in ("answer", "design", "scored_gold", "seed"))
-
-
-def merge(paid: Sequence[GoldAnswer], current: Sequence[GoldAnswer]) -> list[GoldAnswer]:
-    """Every answer once. One that was paid keeps its terms, but takes corrected gold and details that it lacked."""
-    merged, pairs = list(paid), pair_up(paid, current)
-    for at, answer in enumerate(current):
-        if at not in pairs:
-            merged.append(answer)
-        elif (old := paid[pairs[at]]).design == answer.design:
-            ours, assignment = old.ours or answer.ours, old.assignment or answer.assignment
-            merged[pairs[at]] = old._replace(truth=answer.truth, ours=ours, assignment=assignment)
-    if changed := sum(not same_terms(paid[old], current[new]) for new, old in pairs.items()):
-        warn(
-            f"{changed:,} of these answers were already paid with another design, draw or content, and stay as they "
-            "were paid. If they belong to another study, give it a ledger of its own with `ledger`."
-        )
-    return merged
-
-
 def score(answers: Iterable[GoldAnswer], designs: Mapping[str, Design]) -> dict[str, list[ScoredSitting]]:
     """Each worker's sittings. On a page that crowdui did not build, a worker's answers are one sitting."""
     sittings: dict[tuple[str, str, str], list[GoldAnswer]] = defaultdict(list)
-    for answer in answers:
-        sittings[answer.worker, answer.design, answer.assignment if answer.ours else ""].append(answer)
+    for one in answers:
+        sittings[one.worker, "" if one.question else one.design, one.assignment if one.ours else ""].append(one)
     by_worker: dict[str, list[ScoredSitting]] = defaultdict(list)
-    for (worker, fingerprint, assignment), given in sorted(sittings.items()):
-        design = designs[fingerprint]
-        scored = _draw(given, design, f"{worker}/{assignment}")
-        by_worker[worker].append(ScoredSitting(design, scored, design.total_bonus((a.answer, a.truth) for a in scored)))
+    for (worker, _, assignment), given in sorted(sittings.items()):
+        if any(answer.terms for answer in given):
+            by_worker[worker].append(_by_terms(given, designs))
+            continue
+        for question, fingerprint in sorted({(answer.question, answer.design) for answer in given}):
+            own = [answer for answer in given if (answer.question, answer.design) == (question, fingerprint)]
+            scored = _draw(own, designs[fingerprint], f"{worker}/{assignment}")
+            cents = designs[fingerprint].total_bonus((answer.answer, answer.truth) for answer in scored)
+            by_worker[worker].append(ScoredSitting(scored, cents))
     return by_worker
+
+
+def _by_terms(given: list[GoldAnswer], designs: Mapping[str, Design]) -> ScoredSitting:
+    """A sitting whose checks were chosen when it was dealt. One with no answer earns a fixed amount, or share."""
+    if not (scored := [answer for answer in given if answer.checked]):
+        return ScoredSitting([], 0)
+    first = scored[0]
+    terms = Terms.parse(first.terms)
+    missing = 0 if terms.at_most else terms.checks - len(scored)
+    if len(scored) > terms.checks or any(answer.terms != first.terms for answer in scored):
+        raise CrowdUIError(
+            f"{first.worker!r} has {len(scored)} checked answers in the assignment {first.assignment!r}, which does "
+            f"not fit its terms ({listing(sorted({answer.terms for answer in scored}))}). Perhaps a spreadsheet ran "
+            "sittings together. Give the platform's own download, or the database."
+        )
+    amounts = [Fraction(designs[answer.design].pay_for(answer.answer, answer.truth)) for answer in scored]
+    if (design := designs[first.design]).rule == "multiplicative":
+        cents = multiplicative_total([*amounts, *[Fraction(first.unanswered, 100)] * missing], design.max_bonus)
+    else:
+        cents = sum(amounts, Fraction(first.unanswered * missing))
+    return ScoredSitting(scored, round_cents(cents), missing)
 
 
 def _draw(given: list[GoldAnswer], design: Design, key: str) -> list[GoldAnswer]:

@@ -1,5 +1,6 @@
-"""A pilot's answers, designs, known labels and terms of pay, gathered from whatever the user has."""
+"""A pilot's answers, designs and known labels for one question, gathered from whatever the user has."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,8 +12,8 @@ from crowdui.aggregation.encode import encode
 from crowdui.aggregation.votes import NONE, Votes
 from crowdui.answers.checks import split_arms
 from crowdui.answers.collected import Collected
-from crowdui.base.arrays import Floats, Ints, Mask
-from crowdui.base.errors import CrowdUIError, warn
+from crowdui.base.arrays import Floats, Ints
+from crowdui.base.errors import CrowdUIError
 from crowdui.base.text import listing
 from crowdui.design.accuracy import Setting
 from crowdui.design.arms import check_same_labels
@@ -20,12 +21,11 @@ from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
 from crowdui.design.mistake_costs import Matrix
 from crowdui.simulation.simulate import SIMULATED
-from crowdui.store.restart_checks import PAY_SETTINGS
-from crowdui.store.snapshot import StoredStudy
-from crowdui.study.gold import LabelSource, read_labels
-from crowdui.study.study import Study
 
 MAX_ARMS = 6
+MOST_LABELS_IN_FULL = 100  # with more, trying each method and weighting each label would take minutes
+_MOST_NAMED = 6  # choices in an arm's title
+ArmRows = tuple[Design, pd.DataFrame]
 ENOUGH_ITEMS = 0.8  # a number of workers is tried only if this share of each label's items has that many answers
 
 
@@ -35,7 +35,7 @@ class PilotArm:
 
     name: str
     design: Design
-    answers: pd.DataFrame  # with the repeats that earn a bonus
+    answers: pd.DataFrame
     votes: Votes
     truth: Ints  # [task]: the known label's place in this design's labels, or NONE
 
@@ -49,9 +49,21 @@ class PilotArm:
         return np.flatnonzero((self.truth != NONE) & (self.votes.per_task > 0))
 
     @cached_property
+    def pooled(self) -> bool:
+        """Whether all known items count alike, since there are too many labels to measure each one's error."""
+        labels = len(self.design.labels)
+        fewest = np.bincount(self.truth[self.truth != NONE], minlength=labels).min()
+        return labels > MOST_LABELS_IN_FULL or (self.design.many_labels and bool(fewest < 2))
+
+    @cached_property
+    def strata(self) -> Ints:
+        """[task]: the group within which it is weighted."""
+        return np.minimum(self.truth, 0) if self.pooled else self.truth
+
+    @cached_property
     def most_workers(self) -> int:
         """The most workers an item for which the error can be measured. It is 0 if no task can be scored."""
-        answers, labels = self.votes.per_task[self.scored_tasks], self.truth[self.scored_tasks]
+        answers, labels = self.votes.per_task[self.scored_tasks], self.strata[self.scored_tasks]
         by_label = [np.sort(answers[labels == label]) for label in np.unique(labels)]
         return min((int(own[int(round(len(own) * (1 - ENOUGH_ITEMS), 9))]) for own in by_label), default=0)
 
@@ -71,7 +83,7 @@ class Pilot:
     tasks: "pd.Index[str]"
     gold: Mapping[str, str]  # what bonuses are paid on
     known: Mapping[str, str]  # what labels are scored on
-    study: Study | StoredStudy | None
+    paid: Mapping[str, ArmRows]  # by arm: all that earns pay, with the answers of workers who are left out
     simulated: bool
 
     @property
@@ -82,40 +94,48 @@ class Pilot:
     def truth(self) -> Ints:
         return self.arms[0].truth
 
+    @property
+    def weighted(self) -> bool:
+        """Whether mistakes count by their cost."""
+        return self.arms[0].design.costs is not None
 
-def read_pilot(inputs: Collected, truth: "LabelSource | None", *, needs_labels: bool, simulated: bool) -> Pilot:
-    check_same_labels(designs := inputs.arms)
-    for conflict in filter(None, map(inputs.conflict, PAY_SETTINGS)):
-        warn(f"{conflict} The costs follow the last of those.")
-    labels, known = next(iter(designs.values())).labels, dict(inputs.known)
-    known |= {} if truth is None else read_labels(truth, labels, name="the truth", **inputs.options.for_labels)
-    frame = inputs.read(keep_repeats=True)
-    frame = frame[~frame["task"].isin(inputs.practice)]
-    if frame.empty:
-        raise CrowdUIError("Every answer is to a practice item, so there is nothing to report on yet.")
-    tasks, workers = (pd.Index(frame[name].unique()).sort_values() for name in ("task", "worker"))
-    if needs_labels and not tasks.isin(known).any():
-        raise CrowdUIError(
-            f"No answered item has a known label. The labels are for {listing(known, most=3)}, and the answers for "
-            f"{listing(tasks, most=3)}. Check the task ids."
-        )
-    designs = _with_common_costs(designs)
-    rows_of = split_arms(frame, designs)
-    parts = _by_arm_name(frame, rows_of, designs)
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """What a sentence calls each arm: its question, and as much more as it takes to tell it from the others."""
+        forms = {arm.name: _titles(arm) for arm in self.arms}
+        taken = Counter(title for own in forms.values() for title in set(own))
+        return {name: next(title for title in own if taken[title] == 1) for name, own in forms.items()}
+
+
+def _titles(arm: PilotArm) -> tuple[str, ...]:
+    question, choices = f"“{arm.design.question}”", [choice.text for choice in arm.design.choices] or ["a slider"]
+    with_choices = f"{question} ({' / '.join(choices)})" if len(choices) <= _MOST_NAMED else question
+    return question, with_choices, f"{question} (group {arm.name})"
+
+
+def read_pilot(
+    inputs: Collected, paid: pd.DataFrame, used: pd.DataFrame, truth: Mapping[str, str], *, simulated: bool
+) -> Pilot:
+    """One question's pilot. `paid` has its answers that earn pay, and `used` those of them that count for labels."""
+    check_same_labels(inputs.arms)
+    designs, known = _with_common_costs(inputs.arms), {**inputs.known, **truth}
+    tasks, workers = (pd.Index(used[name].unique()).sort_values() for name in ("task", "worker"))
+    parts, answered = _by_arm_name(paid, designs), split_arms(used, designs)
     if len(parts) > MAX_ARMS:
         raise CrowdUIError(f"A report compares up to {MAX_ARMS} arms, and these answers have {len(parts)}. Give fewer.")
     true_labels = pd.Index([known.get(task, "") for task in tasks.tolist()])
     arms = [
-        PilotArm(name, one, rows, _votes(rows, one, tasks, workers), pd.Index(one.labels).get_indexer(true_labels))
+        PilotArm(name, one, own, _votes(own, one, tasks, workers), pd.Index(one.labels).get_indexer(true_labels))
         for name, (one, rows) in parts.items()
+        if len(own := rows[rows["worker"].isin(workers)])
     ]
     return Pilot(
         arms=arms,
-        empty_arms=[name for name in designs if name not in rows_of],
+        empty_arms=[name for name in designs if name not in answered],
         tasks=tasks,
         gold=inputs.gold,
         known=known,
-        study=inputs.studies[-1] if inputs.studies else None,
+        paid=parts,
         simulated=simulated or bool(workers.str.startswith(SIMULATED).any()),
     )
 
@@ -139,12 +159,10 @@ def _costs_for(design: Design, labels: Sequence[str]) -> Matrix:
     return tuple(map(tuple, np.asarray(design.costs)[np.ix_(places, places)].tolist()))
 
 
-def _by_arm_name(
-    frame: pd.DataFrame, rows_of: Mapping[str, Mask], designs: Mapping[str, Design]
-) -> dict[str, tuple[Design, pd.DataFrame]]:
+def _by_arm_name(frame: pd.DataFrame, designs: Mapping[str, Design]) -> dict[str, ArmRows]:
     """Each arm's design and answers. The `arm` column splits a design's rows, since arms may share a design."""
-    parts: dict[str, tuple[Design, pd.DataFrame]] = {}
-    for given, mask in rows_of.items():
+    parts: dict[str, ArmRows] = {}
+    for given, mask in split_arms(frame, designs).items():
         rows = frame[mask]
         names = rows["arm"].replace("", given) if "arm" in rows else pd.Series(given, rows.index)
         for name, part in rows.groupby(names, observed=True):

@@ -16,6 +16,7 @@ from crowdui.pilot.error_curves import Point
 
 MARKERS = "os^Dvp"  # so that colour is not the only cue
 SYMBOLS = "●■▲◆▼⬟"
+_INCHES = 3.6, 2.7  # about as wide as a phone, where the text must still be readable. A larger screen enlarges it
 Curve = Sequence[Point]  # one arm and one method
 
 
@@ -27,14 +28,16 @@ class Chart(NamedTuple):
 
 
 def charts(points: Sequence[Point], y: str) -> tuple[Chart, dict[str, Chart]]:
-    """The main chart, of every arm with its own method, and a panel for each arm with all its methods."""
+    """The main chart, of every arm with its own method, and a panel for each arm that has other methods."""
     by_arm: dict[str, list[Curve]] = {}
     for (arm, _), curve in groupby(points, lambda point: (point.arm, point.method)):
         by_arm.setdefault(arm, []).append(list(curve))
-    own = {f"{arm} ({curves[0][0].method})": curves[0] for arm, curves in by_arm.items()}
+    own = {arm: curves[0] for arm, curves in by_arm.items()}
     top = _top([point for curve in own.values() for point in curve], bands=True)
     panels = {}
     for colour, (arm, curves) in zip(COLOURS, by_arm.items(), strict=False):
+        if len(curves) == 1:
+            continue
         named = {curve[0].method + ("" if curve[0].matched else " (mismatched)"): curve for curve in curves}
         others = iter(("#172033", "#7a4fb5"))
         colours = [colour, *(next(others) if curve[0].matched else GREY for curve in curves[1:])]
@@ -43,12 +46,14 @@ def charts(points: Sequence[Point], y: str) -> tuple[Chart, dict[str, Chart]]:
 
 
 def _top(points: Sequence[Point], *, bands: bool) -> float:
-    seen = [point.observed.high if bands else point.observed.value for point in points if point.observed]
-    return min(1, 1.08 * max(0.01, *seen, *(point.predicted or 0 for point in points)))
+    """A small pilot's bands run off the chart, since room for them would flatten the lines."""
+    seen = [point.observed for point in points if point.observed]
+    lines = max(0.01, *(one.value for one in seen), *(point.predicted or 0 for point in points))
+    return min(1, 1.08 * min(max([lines, *(one.high for one in seen if bands)]), 2 * lines))
 
 
 def _chart(curves: dict[str, Curve], colours: Sequence[str], *, top: float, y: str, main: bool) -> Chart:
-    figure = Figure(figsize=(8, 3.9) if main else (4.4, 2.9), layout="constrained")
+    figure = Figure(figsize=_INCHES, layout="constrained")
     axes = figure.subplots()
     for at, curve in reversed(list(enumerate(curves.values()))):  # the first is drawn on top
         _draw(axes, curve, MARKERS[at], colours[at], main=main)
@@ -59,7 +64,7 @@ def _chart(curves: dict[str, Curve], colours: Sequence[str], *, top: float, y: s
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0 if top > 0.06 else 1))
     file = BytesIO()
     with matplotlib.rc_context({"svg.hashsalt": "crowdui", "svg.fonttype": "path"}):
-        figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
+        figure.savefig(file, format="svg", transparent=True, metadata={"Date": None, "Creator": None})
     image = "data:image/svg+xml;base64," + b64encode(file.getvalue()).decode()
     return Chart(image, list(zip(SYMBOLS, colours, curves, strict=False)))
 

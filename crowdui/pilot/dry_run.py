@@ -1,14 +1,20 @@
 """Set up a pilot study: arms that pay alike, and a dry run with simulated workers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from numbers import Number
+from pathlib import Path
+from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
 
 from crowdui.base.arrays import whole_shares
 from crowdui.base.errors import CrowdUIError, warn
+from crowdui.base.files import relative_path
 from crowdui.base.numbers import as_seed, whole
+from crowdui.base.text import listing
 from crowdui.design.arms import check_same_labels
 from crowdui.design.checks import as_bonus_limit, as_workers
 from crowdui.design.design import Design
@@ -21,9 +27,10 @@ from crowdui.study.gold import LabelSource, read_labels
 from crowdui.study.settings import MAX_ITEMS_PER_WORKER, Settings
 from crowdui.study.sources import DesignSource, as_arms, resolved
 from crowdui.study.study import Study
+from crowdui.study.study_file import read_study_file, study_arguments, study_file_text
 
 USUAL_SCORED = gold_count(Settings.items_per_worker, Settings.gold_share)
-_USUAL_ITEMS = 200
+USUAL_ITEMS = 200
 
 
 def match_bonuses(arms: DesignSource, *, max_bonus: int | None = None, scored: int | None = None) -> MatchedArms:
@@ -35,29 +42,48 @@ def match_bonuses(arms: DesignSource, *, max_bonus: int | None = None, scored: i
         scored: Scored answers in a sitting, on which a multiplicative bonus depends. By default the study's, or 4.
 
     Returns:
-        A `{name: design}` for `Study.create` or `simulate_pilot`.
+        A `{name: design}` for `Study.create` or `simulate_pilot`. Given a study, its `study` is ready to run.
 
     >>> list(crowdui.match_bonuses("design.json"))
     ['plain', 'design']
     """
-    study, designs = _study_and_arms(arms)
+    found = resolved(arms)
+    if isinstance(found, Study) and found.questions:
+        raise CrowdUIError(
+            f"This study has several questions ({listing(found.questions)}), and arms compare ways to ask one. Give "
+            "that question's design. To try the whole study, collect some answers and give them to `crowdui.report`."
+        )
+    study, designs = _study_and_arms(found)
     if len(designs) == 1:
         ((name, design),) = designs.items()
         if design.family in ("plain", "rating"):
-            raise CrowdUIError("This is the plain question, and one arm has nothing to match. Give a second design.")
+            raise CrowdUIError(
+                "This is the plain question, and one arm has nothing to match. Give a second design. To try this one "
+                "alone, collect some answers and give them to `crowdui.report`."
+            )
         designs = {"plain": plain_design(design), design.family if name == "plain" else name: design}
     if max_bonus is not None:
         limit = as_bonus_limit(max_bonus)
         designs = {name: under_limit(name, design, limit) for name, design in designs.items()}
     if scored is None:
         scored = (study and study.scored_per_worker) or USUAL_SCORED
-    matched = match(designs, whole(scored, "The number of scored answers", 1, MAX_ITEMS_PER_WORKER))
+    pair = study.pair.labels if study and study.pair else max(design.pair for design in designs.values())
+    matched = match(designs, whole(scored, "The number of scored answers", 1, MAX_ITEMS_PER_WORKER), pair)
     if matched.mismatch > TOO_FAR:
         warn(
             f"The expected bonuses still differ by {matched.mismatch:.0%}: whole cents come no closer within the "
             "bonus limit. Raise it with `max_bonus`."
         )
-    return matched
+    return replace(matched, study=study and replace(study, arms=MappingProxyType(dict(matched)), path=None))
+
+
+def pilot_file_text(study: Path, arms: Mapping[str, Path], folder: Path) -> str:
+    """A study's file again, to be saved in `folder`, with these arms in place of its designs."""
+    values = study_arguments(read_study_file(study, None), study.parent)
+    del values["design"]
+    here = partial(relative_path, folder=folder.resolve())
+    values = {name: here(value) if isinstance(value, Path) else value for name, value in values.items()}
+    return study_file_text({**values, "arms": {name: here(path) for name, path in arms.items()}})
 
 
 def simulate_pilot(
@@ -128,7 +154,7 @@ def _true_labels(
         whole(len(study.items) - len(study.practice), what, 1, most)
         return _random_labels(design, list(study.work()), rng) | dict(study.gold)
     if items is None or isinstance(items, int | Number):
-        count = whole(_USUAL_ITEMS if items is None else items, what, 1, most)
+        count = whole(USUAL_ITEMS if items is None else items, what, 1, most)
         return _random_labels(design, [f"t{number:0{len(str(count))}}" for number in range(1, count + 1)], rng)
     known = read_labels(items, design.labels, name="the true labels")
     whole(len(known), what, 1, most)

@@ -17,7 +17,7 @@ from crowdui.design.design import Design
 from crowdui.design.forecast import performance
 from crowdui.design.heuristic import heuristic_evidence
 from crowdui.design.kinds import kind_of
-from crowdui.pilot.arms import Pilot, PilotArm
+from crowdui.pilot.arms import MOST_LABELS_IN_FULL, Pilot, PilotArm
 from crowdui.pilot.intervals import Measured, error_interval, measure
 from crowdui.pilot.resample import resample
 
@@ -63,15 +63,17 @@ class Point:
 class Mix:
     """The weight of each label's items in an arm's error."""
 
-    shares: dict[str, float]
+    shares: dict[str, float]  # empty if the items are pooled
     is_prior: bool
 
     def of(self, design: Design) -> Floats:
-        return np.array([self.shares[label] for label in design.labels])
+        return np.array([self.shares[label] for label in design.labels] if self.shares else [1.0])
 
 
 def label_mix(pilot: Pilot) -> Mix:
     """The prior, since gold often has extra rare items. If the other known labels contradict it, their own mix."""
+    if pilot.arms[0].pooled:
+        return Mix({}, is_prior=True)
     truth, prior = pilot.truth, np.array(pilot.arms[0].design.prior)
     counts = np.bincount(truth[(truth != NONE) & ~pilot.tasks.isin(pilot.gold)], minlength=len(prior))
     total = counts.sum()
@@ -93,22 +95,29 @@ def point_at(how: Aggregator, size: int, mix: Mix, seed: int) -> Point:
         return point
     rng = np.random.default_rng([seed, size])  # every method gets the same draws
     drawn = resample(replace(arm.votes, design=how.design), arm.truth, arm.losses, how.method, size, rng)
-    measured = measure(drawn, arm.truth, mix.of(arm.design), arm.losses.max(axis=1))
+    worst = arm.losses.max(axis=1) if mix.shares else np.ones(1)
+    measured = measure(drawn, arm.strata, mix.of(arm.design), worst)
     return replace(point, observed=error_interval(measured), measured=measured)
 
 
 def with_every_answer(arm: PilotArm, mix: Mix) -> tuple[str, float]:
     """The method that `aggregate` would pick with no gold, and its error on all the answers."""
-    method, label = pick(arm.votes)[0], arm.truth[arm.scored_tasks]
-    weights = mix.of(arm.design)[label] / np.bincount(label)[label]
+    method, label, strata = pick(arm.votes)[0], arm.truth[arm.scored_tasks], arm.strata[arm.scored_tasks]
+    weights = mix.of(arm.design)[strata] / np.bincount(strata)[strata]
     losses = arm.losses[label, predict(arm.votes, method)[arm.scored_tasks]]
     return _NAMES.get(method, method), float(np.average(losses, weights=weights))
 
 
+def own_aggregator(arm: PilotArm) -> Aggregator:
+    method = "full" if kind_of(arm.design).stated else "map"
+    return Aggregator(arm, _NAMES[method], method, True, arm.design)
+
+
 def aggregators(arm: PilotArm, arms: Sequence[PilotArm]) -> list[Aggregator]:
     """The ways to aggregate an arm, with its design's own method first."""
-    design = arm.design
-    own = "full" if kind_of(design).stated else "map"
+    design, own = arm.design, own_aggregator(arm).method
+    if len(design.labels) > MOST_LABELS_IN_FULL:
+        return [own_aggregator(arm)]
     methods = [own, *(["olympic"] if design.ordered else ["heuristic"] if _has_heuristic(design) else []), "majority"]
     fitting = (own, *methods_for(design))
     found = [Aggregator(arm, _NAMES.get(method, method), method, method in fitting, design) for method in methods]

@@ -1,22 +1,30 @@
-"""Run every analysis of a pilot, and note what limits its conclusions."""
+"""Run every analysis of a pilot's accuracy, and note what limits its conclusions."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from crowdui.base.progress import progress
-from crowdui.base.text import counted, listing
+from crowdui.base.text import counted, in_words, listing
 from crowdui.pilot import verdict
+from crowdui.pilot.advice import NEGLIGIBLE
 from crowdui.pilot.arms import Pilot
-from crowdui.pilot.error_curves import Mix, Point, aggregators, label_mix, point_at, sizes_to_try, with_every_answer
+from crowdui.pilot.error_curves import (
+    Aggregator,
+    Mix,
+    Point,
+    aggregators,
+    label_mix,
+    own_aggregator,
+    point_at,
+    sizes_to_try,
+    with_every_answer,
+)
 from crowdui.pilot.intervals import Measured
-from crowdui.pilot.matching import TOO_FAR, mismatch
 from crowdui.pilot.share_test import ShareTest, share_tests
-from crowdui.pilot.spending import Spending, spending
-from crowdui.pilot.verdict import Gap, Verdict
-from crowdui.study.settings import Settings
+from crowdui.pilot.verdict import Candidate, Gap, Verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +34,8 @@ class Findings:
     pilot: Pilot
     wanted: int
     seed: int
-
-    @property
-    def currency(self) -> str:
-        return self.pilot.study.currency if self.pilot.study else Settings.currency
+    every_method: bool = True  # or only each design's own
+    _points: dict[tuple[Aggregator, int], Point] = field(default_factory=dict, init=False)
 
     @cached_property
     def mix(self) -> Mix:
@@ -45,16 +51,25 @@ class Findings:
         return share_tests(self.pilot.arms, np.random.default_rng(self.seed))
 
     @cached_property
-    def points(self) -> list[Point]:
+    def _methods(self) -> list[list[Aggregator]]:
+        """Each arm's, with its design's own first."""
         arms = self.pilot.arms
-        steps = [(how, size) for arm in arms for how in aggregators(arm, arms) for size in sizes_to_try(arm, self.size)]
-        return [point_at(how, size, self.mix, self.seed) for how, size in progress(steps, "Resampling workers")]
+        return [aggregators(arm, arms) if self.every_method else [own_aggregator(arm)] for arm in arms]
+
+    def _point(self, how: Aggregator, size: int) -> Point:
+        if (how, size) not in self._points:
+            self._points[how, size] = point_at(how, size, self.mix, self.seed)
+        return self._points[how, size]
+
+    @cached_property
+    def points(self) -> list[Point]:
+        steps = [(how, size) for each in self._methods for how in each for size in sizes_to_try(how.arm, self.size)]
+        return [self._point(how, size) for how, size in progress(steps, "Resampling workers")]
 
     @cached_property
     def own_points(self) -> dict[str, Point]:
         """Each arm at `size` with its design's own method, which is fixed beforehand so that luck cannot pick it."""
-        arms = self.pilot.arms
-        return {arm.name: point_at(aggregators(arm, arms)[0], self.size, self.mix, self.seed) for arm in arms}
+        return {own.arm.name: self._point(own, self.size) for own, *_ in self._methods}
 
     @cached_property
     def measured(self) -> Mapping[str, Measured]:
@@ -69,42 +84,53 @@ class Findings:
         return verdict.gaps(self.measured)
 
     @cached_property
-    def spending(self) -> dict[str, Spending]:
-        return {arm.name: spending(self.pilot, arm) for arm in self.pilot.arms}
-
-    @cached_property
     def verdict(self) -> Verdict:
+        titles = self.pilot.titles
         if not self.measured:
             return Verdict(
                 "no truth",
                 "Without known labels, accuracy cannot be told",
-                "No answered item has gold or a true label. The answers show what workers chose and what that cost, "
-                "but not whether the labels are right. Label some of the items, and give them with `truth`.",
+                "No answered item has a known label. The answers show what workers chose and what that cost, but not "
+                "whether the labels are right.",
+                "Label some of the answered items yourself, and give them with `truth`.",
             )
-        if unscored := [arm.name for arm in self.pilot.arms if arm.name not in self.measured]:
-            reason = f"No item of known label was answered in {listing(unscored)}, so the arms cannot be compared yet."
-            return Verdict("too small", verdict.TOO_SMALL, reason)
-        if len(self.measured) == 1:
-            return self._one_arm()
-        costs = {name: one.per_answer for name, one in self.spending.items()}
-        found = verdict.decide(self.measured, self.gaps, costs, self.size)
-        return found if found.winner is None else self._confirmed(found)
+        if unscored := [title for name, title in titles.items() if name not in self.measured]:
+            reason = f"No item of known label was answered with {in_words(unscored)}, so nothing can be compared yet."
+            return Verdict("too small", verdict.TOO_SMALL, reason, "Get answers to the known items for each question.")
+        arms = {
+            name: Candidate(titles[name], one, self.own_points[name].predicted or 0, self.pilot.weighted)
+            for name, one in self.measured.items()
+        }
+        if len(arms) == 1:
+            return self._of_one_arm(*next(iter(arms.items())))
+        found = verdict.decide(arms, self.gaps, self.size)
+        return found if found.winner is None else self._confirmed(found, titles[found.winner])
 
-    def _confirmed(self, found: Verdict) -> Verdict:
+    def _of_one_arm(self, name: str, arm: Candidate) -> Verdict:
+        """An error that was measured with fewer workers than the study has must not pass for the study's own."""
+        found = verdict.assess(arm, self.size)
+        if found.needed or self.size == self.wanted:
+            return found
+        more = (
+            f"Your study has {self.wanted} workers an item, and should do better, but too few items of known label "
+            f"have that many answers to measure it. With all their answers, {self.automatic[name][1]:.0%} were "
+            f"{arm.wrong}."
+        )
+        return replace(found, headline=f"{found.headline}, fewer than your study has", reason=f"{found.reason} {more}")
+
+    def _confirmed(self, found: Verdict, title: str) -> Verdict:
         """A win stands unless another arm does better still with some other method that suits its question."""
-        arms = self.pilot.arms
-        matched = [how for arm in arms for how in aggregators(arm, arms) if how.matched]
-        points = [point_at(how, self.size, self.mix, self.seed) for how in matched]
+        points = [self._point(how, self.size) for each in self._methods for how in each if how.matched]
         best = min(points, key=lambda point: (point.observed and point.observed.value, point.arm != found.winner))
         if best.arm != found.winner or self._overtaker:
             arm, method = self._overtaker or (best.arm, best.method)
             return Verdict(
                 "depends",
-                "Which arm is best depends on the aggregation",
-                f"With each design's own method “{found.winner}” is clearly ahead, but “{arm}” does better with "
-                f"{method}. Refit the designs to these workers, and report again.",
+                "Which question is best depends on how the answers are combined",
+                f"Read as its design intends, {title} is clearly ahead. But {self.pilot.titles[arm]} does better with "
+                f"another method ({method}). Fit the designs to these workers with `crowdui.fit`, and report again.",
             )
-        return replace(found, headline=f"In this simulation, “{found.winner}” wins") if self.pilot.simulated else found
+        return replace(found, headline=f"In this simulation, {title} wins") if self.pilot.simulated else found
 
     @cached_property
     def _mispredicted(self) -> list[str]:
@@ -115,24 +141,10 @@ class Findings:
         """If a prediction missed: an arm that beats the leader under the method `aggregate` picks, and that method."""
         if not self._mispredicted or not self.gaps:
             return None
-        errors = {name: error for name, (_, error) in self.automatic.items()}
+        errors, leader = {name: error for name, (_, error) in self.automatic.items()}, self.gaps[0].better
         best = min(errors, key=errors.__getitem__)
-        overtakes = errors[best] < errors[self.gaps[0].better] - verdict.NEGLIGIBLE
+        overtakes = errors[best] < errors[leader] - NEGLIGIBLE * self.measured[leader].most
         return (best, self.automatic[best][0]) if overtakes else None
-
-    def _one_arm(self) -> Verdict:
-        (point,) = self.own_points.values()
-        assert point.observed and point.measured
-        error, low, high = point.observed
-        doubt = f"The 95% interval is {low:.1%} to {high:.1%}, and the prediction of {point.predicted:.1%} lies"
-        doubt += f" {point.prediction_lies} it."
-        if point.measured.single_worker:
-            doubt = f"The prediction was {point.predicted:.1%}. One worker's error says little about other workers'."
-        return Verdict(
-            "one arm",
-            f"Error of {error:.1%} with {counted(self.size, 'worker')} an item",
-            f"{doubt} With one arm, nothing can be said about whether another question would do better.",
-        )
 
     @cached_property
     def cautions(self) -> list[str]:
@@ -142,21 +154,17 @@ class Findings:
         pilot = self.pilot
         if pilot.empty_arms:
             yield f"Left out, with no answers: {listing(pilot.empty_arms)}."
-        if (gap := mismatch(one.expected_bonus for one in self.spending.values())) > TOO_FAR:
-            yield (
-                f"The arms' expected bonuses differ by {gap:.0%}, so a difference may come from the pay and not the "
-                "question. Match them with `crowdui pilot`."
-            )
         if twice := int((np.bincount(np.concatenate([arm.people for arm in pilot.arms])) > 1).sum()):
             yield (
                 f"{counted(twice, 'worker')} answered in more than one arm. What they learned in one may carry over, "
-                "and the intervals for the gap between arms take the arms' workers to be different people."
+                "and the comparison takes each arm's workers to be different people."
             )
         if self._mispredicted:
-            yield f"The model's prediction missed for {listing(self._mispredicted)}. Refit it with `crowdui fit`."
+            missed = in_words([pilot.titles[name] for name in self._mispredicted])
+            yield f"The prediction missed for {missed}. Measure these workers with `crowdui.fit` before you plan by it."
         if self._overtaker:
-            best, _ = self._overtaker
-            yield f"With all the answers and the method that `crowdui aggregate` picks, {best!r} does best."
+            best = pilot.titles[self._overtaker[0]]
+            yield f"With all the answers and the method that `crowdui.aggregate` picks, {best} does best."
 
     def _about_items(self) -> Iterator[str]:
         if not self.measured:
@@ -168,13 +176,21 @@ class Findings:
                 f"enough for only {self.size}. What more would do is only predicted."
             )
         if not self.mix.is_prior:
-            yield "The items' true labels do not follow the prior that workers were told. Refit it with `crowdui fit`."
-        if unseen := [label for at, label in enumerate(pilot.labels) if at not in pilot.truth]:
-            yield f"No answered item is known to be {listing(unseen)}. The intervals allow for any error on those."
+            yield "The items' true labels do not follow the prior that workers were told. Refit it with `crowdui.fit`."
+        known = set(pilot.truth.tolist())
+        unseen = [label for at, label in enumerate(pilot.labels) if at not in known]
+        if unseen and self.mix.shares:
+            yield f"No answered item is known to be {listing(unseen)}, so the error on those could be anything."
+        elif not self.mix.shares:
+            yield (
+                f"The known items have {len(pilot.labels) - len(unseen):,} of the {len(pilot.labels):,} labels. The "
+                "error holds for the other items only if the known ones were picked at random."
+            )
         for arm in pilot.arms:
             if short := int((arm.votes.per_task[arm.scored_tasks] < self.size).sum()):
+                where = f" of {arm.name!r}" if len(pilot.arms) > 1 else ""
                 yield (
-                    f"In {arm.name!r}, the error leaves out {counted(short, 'item')} with under {self.size} answers. "
+                    f"The error{where} leaves out {counted(short, 'item')} with under {self.size} answers. "
                     "If those were stopped for being easy, it is too high."
                 )
         if any(gap.these_items is None for gap in self.gaps):

@@ -1,6 +1,7 @@
 """A report's account of the labels themselves: agreement, workers, shares, and a paragraph on the methods."""
 
 import math
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,22 +11,18 @@ import numpy as np
 import pandas as pd
 
 from crowdui import __version__
-from crowdui.aggregation.aggregate import label_tasks, with_items
+from crowdui.aggregation.aggregate import encode_parts, label_parts
 from crowdui.aggregation.audit.findings import Audit, audit_rows, label_rows, outlook, share_rows, with_interval
 from crowdui.aggregation.audit.shares import UNCORRECTED
-from crowdui.aggregation.encode import encode
 from crowdui.aggregation.model_table import model_blocks
 from crowdui.aggregation.result import UNSURE, Result
 from crowdui.aggregation.scores import Scores
 from crowdui.answers.collected import Collected
 from crowdui.base.arrays import Ints
-from crowdui.base.errors import CrowdUIError, CrowdUIWarning, warn
-from crowdui.base.summary import Block, Rows, as_text
+from crowdui.base.summary import Block, Rows
 from crowdui.base.text import counted, listing
-from crowdui.simulation.simulate import SIMULATED
 from crowdui.study.gold import LabelSource
 from crowdui.study.items import ItemSource
-from crowdui.tables.cells import tally
 
 MOST_WORKERS = 15
 _METHODS = {
@@ -33,6 +30,23 @@ _METHODS = {
     "blend": ", which averages three models of the ratings and takes the median level",
     "calibrated": ", which calibrates each worker's stated probabilities on the gold",
 }
+
+
+@dataclass(frozen=True, eq=False)
+class LabellingOptions:
+    """The arguments of `report` that have these names."""
+
+    audit: "LabelSource | None"
+    items: ItemSource | None
+    by: str | None
+    order: Sequence[str] | None
+    pair: Sequence[str] | None
+    systems: Sequence[str] | None
+
+    @property
+    def wanted(self) -> bool:
+        """Whether they ask for the labels beside a design's findings."""
+        return any(one is not None for one in (self.audit, self.items, self.by, self.order))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +58,6 @@ class Labelling:
     audit: Audit | None
     tables: Sequence[tuple[pd.DataFrame, Rows]]  # the shares, overall and then by group, as figures and as text
     scores: Scores | None
-    cautions: Sequence[str]
     simulated: bool
 
     @property
@@ -71,11 +84,8 @@ class Labelling:
         """Their table, and any remarks on it."""
         return [] if self.result.models is None else model_blocks(self.result.models)
 
-    def summary(self) -> str:
-        notes = (f"Note: {caution}" for caution in self.cautions)
-        return as_text(
-            [*(rows for _, rows in self.tables), self.advice, *self.on_models, f"Methods: {self.methods}", *notes]
-        )
+    def blocks(self) -> list[Block]:
+        return [*(rows for _, rows in self.tables), self.advice, *self.on_models, f"Methods: {self.methods}"]
 
     def context(self) -> dict[str, Any]:
         """What the template shows, besides this object's own fields."""
@@ -103,7 +113,7 @@ class Labelling:
         if not math.isnan(found.observed):
             yield f"{found.observed:.1%}", "of the time, two answers to an item match"
         if not math.isnan(found.alpha):
-            yield f"{found.alpha:.2f}", "Krippendorff's alpha: 1 is perfect, and 0 is chance"
+            yield f"{found.alpha:.2f}", "Krippendorff's alpha"
         yield f"{(self.answers_per_task > 1).sum():,}", "items have more than one answer"
 
     def _on_answers(self) -> Iterator[str]:
@@ -127,7 +137,7 @@ class Labelling:
         if not result.converged:
             yield "The fit stopped before it converged."
         if result.gold:
-            yield f"The known labels of {counted(len(result.gold), 'item')} informed the fit, and overrule it."
+            yield f"The known labels of {counted(len(result.gold), 'item')} informed the fit, and were kept as given."
         if result.models is not None:
             basis = result.labels["basis"]
             yield (
@@ -155,47 +165,32 @@ class Labelling:
         )
 
 
+def label_answers(inputs: Collected, options: LabellingOptions) -> tuple[Result, dict[str, Ints]]:
+    """The result of `aggregate`, and for each question the number of answers to each task."""
+    encoded = encode_parts(inputs, order=options.order)
+    result = label_parts(inputs, encoded, items=options.items, pair=options.pair, systems=options.systems)
+    return result, {name: np.sum([arm.votes.per_task for arm in one.arms], axis=0) for name, one in encoded.items()}
+
+
 def read_labelling(
-    inputs: Collected,
-    *,
-    truth: "LabelSource | None",
-    audit: "LabelSource | None",
-    items: ItemSource | None,
-    by: str | None,
-    order: Sequence[str] | None,
-    simulated: bool,
+    result: Result, answers_per_task: Ints, options: LabellingOptions, *, truth: "LabelSource | None", simulated: bool
 ) -> Labelling:
-    """Every warning on the way is also kept for the page, whose reader did not see it."""
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        encoded = encode(_answers(inputs), inputs.arms, gold=inputs.known, order=order, models=inputs.models)
-        result = with_items(label_tasks(encoded), items, inputs)
-        columns = list(dict.fromkeys([None, by]))
-        audits = [] if audit is None else [result.check_audit(audit, by=column) for column in columns]
+    """One question's."""
+    columns, audit = list(dict.fromkeys([None, options.by])), options.audit
+    audits = [] if audit is None else [result.check_audit(audit, by=column) for column in columns]
+    with warnings.catch_warnings():  # the report says so itself
+        warnings.filterwarnings("ignore", re.escape(UNCORRECTED))
         tables = [(one.shares, audit_rows(one)) for one in audits] or [
             (shares := result.shares(by=column), share_rows(shares)) for column in columns
         ]
-        scores = None if truth is None else result.score(truth)
-    raised = {str(one.message): one.category for one in caught if str(one.message) != UNCORRECTED}
-    for message, category in raised.items():
-        warnings.warn(message, category, stacklevel=3)
     return Labelling(
         result=result,
-        answers_per_task=np.sum([arm.votes.per_task for arm in encoded.arms], axis=0),
+        answers_per_task=answers_per_task,
         audit=audits[0] if audits else None,
         tables=tables,
-        scores=scores,
-        cautions=[message for message, category in raised.items() if issubclass(category, CrowdUIWarning)],
-        simulated=simulated or bool(encoded.workers.str.startswith(SIMULATED).any()),
+        scores=None if truth is None else result.score(truth),
+        simulated=simulated,
     )
-
-
-def _answers(inputs: Collected) -> pd.DataFrame:
-    answers = inputs.read()
-    if not inputs.arms and "design" in answers:
-        raise CrowdUIError("A report needs the question that each arm was asked. Give a `Study`, or each `design`.")
-    if not inputs.arms and "arm" in answers and len(arms := tally(answers["arm"])) > 1:
-        warn(f"The arms {listing(arms)} are pooled. To compare them, give the `design`.")
-    return answers
 
 
 def _spread(answers: Ints) -> str:
@@ -208,9 +203,15 @@ def _worker_rows(workers: pd.DataFrame, gold: bool) -> Rows:
     def percent(share: Any) -> str:
         return "–" if math.isnan(share) else f"{share:.1%}"
 
+    def right(share: Any, answers: Any) -> str:
+        return f"{round(share * answers):,} of {answers:,}" if answers else "–"
+
     header = ("Worker", "Answers", "Estimated accuracy", "Leans to", "Right on gold")
     rows = [
-        (one["worker"], f"{one['answers']:,}", percent(one["accuracy"]), one["lean"], percent(one["gold_accuracy"]))
+        (
+            *(one["worker"], f"{one['answers']:,}", percent(one["accuracy"])),
+            *(one["lean"] or "–", right(one["gold_accuracy"], one["gold_answers"])),
+        )
         for one in workers.to_dict("records")
     ]
     return [row if gold else row[:-1] for row in (header, *rows)]

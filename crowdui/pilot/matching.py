@@ -4,7 +4,7 @@ Two changes keep a table truthful for the same question: multiplying it by a pos
 that depends on the true label alone. The first is tried first, because the second also pays for guessing.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,6 +16,8 @@ from crowdui.base.summary import as_html
 from crowdui.design.design import Design
 from crowdui.design.explain import explain
 from crowdui.design.partition import top_pay
+from crowdui.study.parts import design_currency
+from crowdui.study.study import Study
 
 # Gaps between expected bonuses, as shares of the highest.
 CLOSE_ENOUGH = 0.05  # a smaller gap does not justify lowering the pay
@@ -35,10 +37,14 @@ def mismatch(bonuses: Iterable[float]) -> float:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MatchedArms(Mapping[str, Design]):
-    """`{arm: design}`, with the bonus that each is expected to pay for a scored answer."""
+    """`{arm: design}`, with the bonus that each is expected to pay for a scored answer.
+
+    If a study was matched, `study` is that study with these arms, and with its own items, fields and guidelines.
+    """
 
     _arms: Mapping[str, Design]
     scored: int
+    study: Study | None = None
 
     def __getitem__(self, name: str) -> Design:
         return self._arms[name]
@@ -59,8 +65,9 @@ class MatchedArms(Mapping[str, Design]):
         """How far the lowest expected bonus falls short of the highest, as a share of it."""
         return mismatch(self.expected_bonus.values())
 
-    def summary(self, currency: str = "USD") -> str:
-        """Each arm's pay, and the mismatch that remains."""
+    def summary(self, currency: str | None = None) -> str:
+        """Each arm's pay, and the mismatch that remains. By default, in the study's or the designs' currency."""
+        currency = currency or (self.study.currency if self.study else design_currency(list(self.values())))
         lines = []
         for name, design in self.items():
             honest, guess = (expected_bonus(design, self.scored, guessing=guess) for guess in (False, True))
@@ -68,7 +75,7 @@ class MatchedArms(Mapping[str, Design]):
                 f"{name}: expected bonus {format_money(honest, currency)} for a scored answer "
                 f"(guessing earns {format_money(guess, currency)})"
             )
-            lines += [f"  {line}" for line in pay_lines(design, currency)]
+            lines += [f"  {line}" for line in _pay_lines(design, currency)]
         gap = format_money(float(np.ptp(list(self.expected_bonus.values()))), currency)
         lines.append(f"Mismatch that remains: {gap} a scored answer ({self.mismatch:.1%}), as the model predicts.")
         if any(design.factors for design in self.values()):
@@ -82,14 +89,19 @@ class MatchedArms(Mapping[str, Design]):
         return as_html([self.summary()])
 
 
-def pay_lines(design: Design, currency: str) -> list[str]:
+def _pay_lines(design: Design, currency: str) -> list[str]:
+    if design.many_labels and design.flat_bonus:
+        return [f"{format_money(design.flat_bonus, currency)} for the true label"]
     if design.bonus_cents is None:
         return [f"up to {format_money(design.max_bonus, currency)} by the {design.rule} rule"]
     return [f"{choice.text}: {pay}" for choice, pay in zip(design.choices, explain(design, currency).pay, strict=True)]
 
 
-def match(arms: Mapping[str, Design], scored: int) -> MatchedArms:
-    """The arms with the highest pay at which they match within their own limits, or else as close as they come."""
+def match(arms: Mapping[str, Design], scored: int, pair: Sequence[str]) -> MatchedArms:
+    """The arms with the highest pay at which they match within their own limits, or else as close as they come.
+
+    The two labels of a `pair` go on paying alike, since their sides are swapped at random.
+    """
     given = MatchedArms(arms, scored)
     if given.mismatch <= CLOSE_ENOUGH:
         return given
@@ -98,7 +110,7 @@ def match(arms: Mapping[str, Design], scored: int) -> MatchedArms:
     if scaled.mismatch <= TOO_FAR:
         return scaled
     target = max(scaled.expected_bonus.values())
-    return MatchedArms({name: _topped_up(design, target) for name, design in scaled.items()}, scored)
+    return MatchedArms({name: _topped_up(design, target, pair) for name, design in scaled.items()}, scored)
 
 
 def under_limit(name: str, design: Design, limit: int) -> Design:
@@ -143,17 +155,20 @@ def _best_multiples(bonuses: list[Floats]) -> list[int]:
     return list(multiples[:, np.where(close, pay.min(axis=0), -1).argmax()].tolist())
 
 
-def _topped_up(design: Design, target: float) -> Design:
+def _topped_up(design: Design, target: float, pair: Sequence[str]) -> Design:
     """Add a cent at a time to a label's whole column, while that comes closer to `target` and fits the limit."""
     if design.rule != "table" or design.family in ("plain", "rating"):  # a baseline pays for right answers only
         return design
     table, prior = np.array(design.table), np.array(design.prior)
+    sides = np.isin(design.labels, pair)
+    together = np.eye(len(prior), dtype=bool) | np.outer(sides, sides)  # [label]: the columns that rise with it
+    prior = together @ prior
     added, short = np.zeros(len(prior), int), target - design.forecast.expected_bonus
     while short > CLOSE_ENOUGH * target:
         fits = np.flatnonzero((table.max(axis=0) + added < design.max_bonus) & (prior < 2 * short))
         if not fits.size:
             break
         label = min(fits, key=lambda at: (prior[at] > short + CLOSE_ENOUGH * target, added[at], -prior[at]))
-        added[label] += 1
+        added += together[label]
         short -= prior[label]
     return _with_table(design, table + added)

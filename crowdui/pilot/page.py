@@ -1,97 +1,84 @@
-"""Lay a pilot's findings out for the report's template."""
+"""Lay a report out for its templates."""
 
-import math
-from collections.abc import Callable, Iterator
+import re
 from functools import partial
+from html import unescape
 from typing import Any
 
 import numpy as np
 
-from crowdui.aggregation.votes import NONE
-from crowdui.base.money import format_money
-from crowdui.base.numbers import Interval
 from crowdui.base.plots import COLOURS
+from crowdui.base.summary import NO_MATHS, Rows
 from crowdui.base.text import counted
+from crowdui.design.design import Design
+from crowdui.design.explain import explain
 from crowdui.design.forecast import plain_design
 from crowdui.pages.render import render
+from crowdui.pilot import text
+from crowdui.pilot.account import Account, QuestionAccount
+from crowdui.pilot.advice import tells_little
 from crowdui.pilot.arms import PilotArm
 from crowdui.pilot.charts import SYMBOLS, charts
 from crowdui.pilot.findings import Findings
-from crowdui.pilot.intervals import ALPHA
-from crowdui.pilot.labelling import Labelling
-from crowdui.pilot.matching import pay_lines
-from crowdui.pilot.share_test import ShareTest
-from crowdui.pilot.spending import Spending
+from crowdui.pilot.glossary import terms_in
+from crowdui.pilot.spending import Costs
 from crowdui.pilot.verdict import points
-from crowdui.study.settings import BASE_CENTS_PER_ITEM, Settings
 
-UNKNOWN = "–"
 _MOST_CHOICES = 12
+_WIDEST_BONUS_TABLE = 3  # columns, which is what a phone has room for
 
 
-def render_report(findings: Findings | None, labelling: Labelling | None, *, whole_page: bool) -> str:
-    """The arms' findings, the account of the labels, or both."""
-    context = labelling.context() if labelling else {}
-    if findings:
-        heading = "Simulated pilot report" if findings.pilot.simulated else "Pilot report"
-        context |= {"body": "report/body.html", "heading": heading, **_pilot_context(findings)}
+def render_report(account: Account, *, whole_page: bool) -> str:
+    if any(question.findings for question in account.questions.values()):
+        heading = "Simulated pilot report" if account.simulated else "Pilot report"
     else:
-        heading = "Report on simulated answers" if labelling and labelling.simulated else "Report on the answers"
-        context |= {"body": "report/no_design.html", "heading": heading, "title": ""}
-    return render("report/page.html" if whole_page else context["body"], percent=percent, **context)
+        heading = "Report on simulated answers" if account.simulated else "Report on the answers"
+    costs = account.costs
+    sections = render(
+        "report/sections.html",
+        account=account,
+        questions=[_question(name, one, costs) for name, one in account.questions.items()],
+        cost_rows=costs and text.cost_rows(costs),
+        unlabelled=[(why, list(tasks)) for why, tasks in account.unlabelled.groupby("reason", sort=False)["task"]],
+        percent=text.percent,
+        spread=text.spread,
+        lead=partial(text.spread, style=points),
+        points=points,
+        counted=counted,
+    )
+    terms = terms_in(unescape(re.sub(r"<[^>]*>", " ", sections)))
+    template = "report/page.html" if whole_page else "report/body.html"
+    return render(template, account=account, heading=heading, sections=sections, terms=terms, no_maths=NO_MATHS)
 
 
-def _pilot_context(findings: Findings) -> dict[str, Any]:
-    pilot = findings.pilot
-    weighted = pilot.arms[0].design.costs is not None
-    measure = "Cost-weighted error" if weighted else "Error"
-    main, panels = charts(findings.points, measure)
+def _question(name: str, question: QuestionAccount, costs: Costs | None) -> dict[str, Any]:
+    found = question.findings
     return {
-        "findings": findings,
-        "pilot": pilot,
-        "title": pilot.study.title if pilot.study and pilot.study.title != Settings.title else "",
-        "overview": overview(findings),
-        "arms": [_arm(findings, arm, at) for at, arm in enumerate(pilot.arms)],
-        "tests": [(test, describe_test(test)) for test in findings.tests],
-        "measure": measure,
-        "weighted": weighted,
-        "main": main,
-        "panels": panels,
-        "size": counted(findings.size, "worker"),
-        "costs": list(_cost_rows(findings)),
-        "assumed": _assumed(findings),
-        "spread": spread,
-        "lead": partial(spread, style=points),
-        "points": points,
+        "name": name,
+        "accuracy": found and _accuracy(found, costs),
+        "labels": question.labelling and question.labelling.context(),
+        "wins": question.wins and list(question.wins._blocks()),
+        "two_systems": question.wins and len(question.wins.rates) == 2,  # then the first block says which wins
     }
 
 
-def overview(findings: Findings) -> str:
-    pilot = findings.pilot
-    total = sum(len(arm.votes.task) for arm in pilot.arms)
-    answers = counted(total, "simulated answer" if pilot.simulated else "answer")
-    people, known = counted(pilot.arms[0].votes.n_workers, "worker"), (pilot.truth != NONE).sum()
-    items = f"{counted(len(pilot.tasks), 'item')} ({known:,} with a known label)"
-    return f"{answers} from {people} in {counted(len(pilot.arms), 'arm')}, to {items}."
+def _accuracy(findings: Findings, costs: Costs | None) -> dict[str, Any]:
+    weighted = findings.pilot.weighted
+    main, panels = charts(findings.points, "Wrong labels, by cost" if weighted else "Labels that are wrong")
+    return {
+        "findings": findings,
+        "arms": [_arm(findings, arm, at, costs) for at, arm in enumerate(findings.pilot.arms)],
+        "tests": [(test, text.describe_test(test)) for test in findings.tests],
+        "weighted": text.WEIGHTED if weighted else "",
+        "main": main,
+        "panels": panels,
+        "size": counted(findings.size, "worker"),
+        "seen": "Simulated" if findings.pilot.simulated else "Measured",
+    }
 
 
-def percent(share: float | None) -> str:
-    return UNKNOWN if share is None else f"{share:.1%}"
-
-
-def spread(interval: Interval | None, style: Callable[[float], str] = percent) -> str:
-    return UNKNOWN if interval is None else f"{style(interval.low)} to {style(interval.high)}"
-
-
-def describe_test(test: ShareTest) -> str:
-    if math.isnan(test.p):
-        return f"Cannot be tested: {test.obstacle}."
-    p = "p < 0.001" if test.p < 0.001 else f"p = {test.p:.3f}" if test.p < 0.1 else f"p = {test.p:.2f}"
-    return f"The answers differ ({p})." if test.p < ALPHA else f"No difference shown ({p})."
-
-
-def _arm(findings: Findings, arm: PilotArm, at: int) -> dict[str, Any]:
-    design = arm.design
+def _arm(findings: Findings, arm: PilotArm, at: int, costs: Costs | None) -> dict[str, Any]:
+    design, measured = arm.design, findings.measured.get(arm.name)
     asked = design if design.choices else plain_design(design)  # a slider's answer counts for its likeliest label
     shares = np.bincount(arm.votes.choice, minlength=len(asked.choices)) / len(arm.votes.choice)
     predicted = asked.likelihood() @ design.prior
@@ -102,40 +89,20 @@ def _arm(findings: Findings, arm: PilotArm, at: int) -> dict[str, Any]:
         "colour": COLOURS[at],
         "symbol": SYMBOLS[at],
         "size": f"{counted(len(arm.people), 'worker')}, {counted(len(arm.votes.task), 'answer')}",
-        "pay": pay_lines(design, findings.currency),
+        "wrong": text.wrong_labels(findings, arm.name),
+        "price": costs and costs.money(costs.arms[arm.name].full_study.expected),
+        "bonus": _bonus_table(design, costs.currency if costs else None),
         "shares": [(asked.choices[choice].text, shares[choice], predicted[choice]) for choice in shown],
         "more_choices": len(shares) - len(shown),
         "methods": [point for point in findings.points if (point.arm, point.workers) == (arm.name, findings.size)],
-        "automatic": findings.automatic.get(arm.name),
+        "automatic": None if measured is None or tells_little(measured) else findings.automatic[arm.name],
     }
 
 
-def _cost_rows(findings: Findings) -> Iterator[tuple[str, list[str]]]:
-    def money(cents: float | None) -> str:
-        return UNKNOWN if cents is None else format_money(cents, findings.currency)
-
-    def column(one: Spending) -> dict[str, str]:
-        total = None if one.base_pay is None or one.bonuses is None else one.base_pay + one.bonuses
-        return {
-            "Bonus for a scored answer, predicted": money(one.expected_bonus),
-            "Bonus for a scored answer, observed": money(one.earned_bonus),
-            "Bonuses earned": money(one.bonuses),
-            "Base pay": money(one.base_pay),
-            "Cost of the pilot": money(total),
-            "Seconds for an answer, median": UNKNOWN if one.seconds is None else f"{one.seconds:.1f}",
-            f"1,000 labels, with {counted(findings.size, 'worker')} each": money(1000 * findings.size * one.per_answer),
-        }
-
-    columns = [column(one) for one in findings.spending.values()]
-    for name in columns[0]:
-        if (cells := [one[name] for one in columns]) != [UNKNOWN] * len(columns):
-            yield name, cells
-
-
-def _assumed(findings: Findings) -> str:
-    if all(one.base_pay is not None for one in findings.spending.values()):
-        return ""
-    return (
-        f"No base pay is on record, so the cost of 1,000 labels assumes a study's defaults: "
-        f"{format_money(BASE_CENTS_PER_ITEM, findings.currency)} an answer, and {Settings.gold_share:.0%} gold."
-    )
+def _bonus_table(design: Design, currency: str | None) -> Rows:
+    """The table that workers saw, or a line for each choice if that is too wide."""
+    told = explain(design, currency)
+    if len(told.header) <= _WIDEST_BONUS_TABLE:
+        return [("Bonus for", *told.header[1:]), *told.rows]
+    lines = [(choice.text, pay) for choice, pay in zip(design.choices, told.pay, strict=True)]
+    return [("Bonus for", "Amount"), *lines[:_MOST_CHOICES]]

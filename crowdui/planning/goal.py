@@ -3,16 +3,17 @@
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.money import format_money
-from crowdui.base.numbers import chance, number, whole
+from crowdui.base.numbers import chance, number
 from crowdui.design.accuracy import Performance, Setting
 from crowdui.design.design import Design
 from crowdui.design.forecast import aimed, performance, plain_design
-from crowdui.design.partition import simplest, times
+from crowdui.design.partition import flat
 from crowdui.design.summary import goals_in_words
 from crowdui.planning.prices import Prices, Sitting
 from crowdui.planning.result import Offer
@@ -32,6 +33,12 @@ class Goal:
     limit: float  # the accuracy that no number of workers passes
     worst_case: bool
     prices: Prices
+
+    @property
+    def terms(self) -> dict[str, Any]:
+        """The fields of a `Plan` that say what it was made for."""
+        budget = {"budget": self.budget, "budget_for": "worst" if self.worst_case else "expected"}
+        return {"prices": self.prices, **budget, "target": self.accuracy, "precision": self.precision}
 
     def cost(self, offer: Offer) -> float:
         return offer.worst_cost if self.worst_case else offer.expected_cost
@@ -75,7 +82,7 @@ class Goal:
         plain = plain_design(rival.design)
         cents = plain.max_bonus * rival.sitting.expected_bonus / plain.forecast.expected_total(rival.sitting.gold)
         cents = min(max(1, int(cents + 1e-6)), plain.max_bonus)
-        plain = replace(plain, table=times(simplest(plain.table), cents))
+        plain = replace(plain, table=flat(len(plain.labels), cents))
         return plain, self.prices.sitting(plain, rival.sitting.gold)
 
     def pick(self, offers: list[Offer], slack: float = 0.0) -> Offer:
@@ -109,6 +116,12 @@ class Goal:
         return best
 
 
+def sizes_to_try(design: Design, *between: int) -> tuple[int, ...]:
+    """The numbers of choices to search. A tag is one tick, and many labels are too slow to search."""
+    labels = len(design.labels)
+    return () if design.many_labels else (labels,) if design.tag else (labels, *between, 2 * labels)
+
+
 def read_goal(
     design: Design,
     items: int,
@@ -131,11 +144,10 @@ def read_goal(
     if target is not None and target > limit:
         raise CrowdUIError(
             f"No number of workers reaches {100 * target:g}%: hard items mislead them all, and the most is predicted "
-            f"to be {limit:.1%}. Lower `accuracy`, or run a pilot, from which `crowdui fit` learns how many are hard."
+            f"to be {limit:.1%}. Lower `accuracy`, or run a pilot, from which `crowdui.fit` learns how many are hard."
         )
     precision = _least_precision(design, most) if cents is None and target is None else {}
-    count = whole(items, "The number of items", 1, 10**9)
-    return Goal(count, cents, target, precision, limit, budget_for == "worst", prices)
+    return Goal(items, cents, target, precision, limit, budget_for == "worst", prices)
 
 
 def _least_precision(design: Design, most: Performance | None) -> dict[int, float]:

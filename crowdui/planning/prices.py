@@ -1,19 +1,22 @@
 """What a question costs to ask: time, base pay, bonus and the platform's fee."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from operator import sub
+from statistics import fmean
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.money import check_currency
 from crowdui.base.numbers import chance, whole, within
 from crowdui.design.design import Design
 from crowdui.platforms import FEES, of_platform
-from crowdui.study.cost import gold_count, top_bonus
-from crowdui.study.settings import BASE_CENTS_PER_ITEM, MAX_ITEMS_PER_WORKER
+from crowdui.study.cost import gold_count, scored_count, top_bonus
+from crowdui.study.settings import MAX_ITEMS_PER_WORKER
+from crowdui.study.wage import FAIR_WAGE, pay_for, slower
 
 INCENTIVE = 0.1  # of the base pay: what looking should earn over guessing
 _MOST_GOLD = 0.25
-_SLIDER_CHOICES = 4  # for each label: a slider is taken to be as slow as this many
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Sitting:
     expected_bonus: float
     guess_bonus: float
     top_bonus: int
+    scored: int  # of its gold items
+    checked: tuple[Design, ...] = ()  # with several questions, those that take turns with the gold
 
     @property
     def base_wage(self) -> float:
@@ -50,37 +55,38 @@ class Prices:
     gold_share: float | None
     seconds: float
     extra_time: float
+    scored_gold: int | None = None
 
     def sitting(self, design: Design, gold: int | None = None) -> Sitting:
         """A question that takes longer gets more base pay, so that its hourly rate is the plain question's."""
-        slower = self._slower(design)
-        base_pay = math.ceil(round(self.base_pay * slower, 6))
-        gold = self._gold(design, base_pay) if gold is None else gold
-        honest, guessing = (design.forecast.expected_total(gold, guessing=guess) for guess in (False, True))
-        return Sitting(
-            self.items_per_worker,
-            gold,
-            self.seconds * slower,
-            base_pay,
-            honest,
-            guessing,
-            top_bonus(design, gold, gold),
-        )
+        return self._sitting([design], slower(design, self.extra_time), gold)
 
-    def _slower(self, design: Design) -> float:
-        """One step for weighing a belief at all, and one more each time the choices double (Hick's law)."""
-        if design.family == "plain" or design.ordered:
-            return 1.0
-        per_label = len(design.choices) / len(design.labels) or _SLIDER_CHOICES
-        return 1 + self.extra_time * (1 + math.log2(max(per_label, 1)))
+    def screen(self, designs: Collection[Design], checked: Sequence[Design]) -> Sitting:
+        """A sitting at several questions, which goes at the pace of the slowest. Those `checked` have gold."""
+        pace = max(slower(design, self.extra_time) for design in designs)
+        return replace(self._sitting(checked, pace), checked=tuple(checked))
 
-    def _gold(self, design: Design, base_pay: int) -> int:
+    def _sitting(self, checked: Sequence[Design], pace: float, gold: int | None = None) -> Sitting:
+        base_pay = math.ceil(round(self.base_pay * pace, 6))
+        gold = self._gold(checked, base_pay) if gold is None else gold
+        scored = scored_count(gold, self.scored_gold)
+        bonuses = (*_bonuses(checked, scored), top_bonus(checked, gold, scored))
+        return Sitting(self.items_per_worker, gold, self.seconds * pace, base_pay, *bonuses, scored)
+
+    def _gold(self, checked: Sequence[Design], base_pay: int) -> int:
         """The least gold that makes looking worth while, since only gold earns a bonus."""
         if self.gold_share is not None:
             return gold_count(self.items_per_worker, self.gold_share)
-        most, total = max(1, int(_MOST_GOLD * self.items_per_worker)), design.forecast.expected_total
-        enough = (n for n in range(1, most) if total(n) - total(n, guessing=True) >= INCENTIVE * base_pay)
-        return next(enough, most)
+        most = scored_count(max(1, int(_MOST_GOLD * self.items_per_worker)), self.scored_gold)
+        return next((n for n in range(1, most) if sub(*_bonuses(checked, n)) >= INCENTIVE * base_pay), most)
+
+
+def _bonuses(checked: Sequence[Design], scored: int) -> tuple[float, float]:
+    """What honest answers are expected to earn, and guesses. A check is as likely of one question as of another."""
+    honest, guessing = (
+        fmean(design.forecast.expected_total(scored, guessing=guess) for design in checked) for guess in (False, True)
+    )
+    return honest, guessing
 
 
 def read_prices(
@@ -96,6 +102,7 @@ def read_prices(
     seconds: float,
     reading_seconds: float,
     extra_time: float,
+    scored_gold: int | None,
 ) -> Prices:
     """Check the user's terms, and fill in the rest from the platform's."""
     terms, currency = of_platform(FEES, platform, "fee on record"), check_currency(currency)
@@ -109,7 +116,7 @@ def read_prices(
     time = size * within(seconds, "The seconds for an item", 0.1, 3600)
     time += within(reading_seconds, "The seconds for the instructions", 0, 3600)
     if base_pay is None:
-        base_pay = math.ceil(round(wage * time / 3600, 6)) or BASE_CENTS_PER_ITEM * size
+        base_pay = pay_for(time, wage / 100 if min_wage is not None and wage else FAIR_WAGE[currency])
     return Prices(
         currency=currency,
         fee=within(usual_fee if fee is None else fee, "The fee, a share like 0.2 or 20%,", 0, 1),
@@ -119,4 +126,5 @@ def read_prices(
         gold_share=None if gold_share is None else chance(gold_share, "The share of gold"),
         seconds=time,
         extra_time=within(extra_time, "The extra time, a share like 0.15 or 15%,", 0, 5),
+        scored_gold=scored_gold,
     )

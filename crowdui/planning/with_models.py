@@ -15,16 +15,15 @@ from crowdui.design.design import Design
 from crowdui.design.forecast import aimed, plain_design
 from crowdui.design.search.best import QUICK, search
 from crowdui.design.told_prior import round_prior
-from crowdui.planning.goal import Goal
+from crowdui.planning.goal import Goal, sizes_to_try
 from crowdui.planning.prices import Sitting
 from crowdui.planning.result import Models, Offer
 from crowdui.stopping.rule import Rule
-from crowdui.stopping.told import Triage, untrue_prior
+from crowdui.stopping.told import Triage, told_truly
 from crowdui.study.predictions import Predictions
 
 STOP_AT = 0.99  # high, so that the budget or the goal ends the study
 LEAST_CAP = 5
-_ROUNDS = 4
 ENOUGH_GOLD = 5  # of a label, to calibrate the models on
 
 
@@ -48,7 +47,7 @@ class Planner:
         first = self.offer(goal, self.design if keep else plain_design(self._even(self.design)))
         yield self._true(goal, first, (lambda design: design) if keep else plain_design)
         labels = len(self.design.labels)
-        for size in () if keep else progress((labels, 2 * labels), "Trying questions"):
+        for size in () if keep else progress(sizes_to_try(self.design), "Trying questions"):
             yield self._true(
                 goal, first, partial(search, family="best", choices=size, effort=QUICK if labels > 2 else 1)
             )
@@ -66,16 +65,17 @@ class Planner:
         return offer(self._population.outcome(design, self._rule, most, lambda step: goal.reaches(offer(step))))
 
     def _true(self, goal: Goal, offer: Offer, question: Callable[[Design], Design]) -> Offer:
-        """An offer whose prior is true of the items that people get, which in turn depend on the prior."""
-        for turn in range(_ROUNDS):
+        """An offer whose prior is true of the items that people get."""
+
+        def retold(offer: Offer, prior: list[float]) -> Offer:
             assert offer.triage
-            mix = (offer.triage.mix + offer.design.prior) / 2 if turn else offer.triage.mix
             workers = max(round(offer.triage.answers / max(offer.triage.asked, 1)), 2)
-            told = replace(offer.design, prior=tuple(round_prior(mix).tolist()), workers=workers)
-            offer = self.offer(goal, question(aimed(told)))
-            if offer.triage and not untrue_prior(offer.design, offer.triage.mix, strict=True):
-                break
-        return offer
+            told = replace(offer.design, prior=tuple(prior), workers=workers)
+            # A recall is of all the items. The question serves the costs that reach it there, not on those sent.
+            asked = question(replace(told, recall=(), costs=offer.performance.costs) if told.recall else told)
+            return self.offer(goal, aimed(replace(asked, recall=told.recall)))
+
+        return told_truly(offer, retold, lambda one: (one.design, one.triage))
 
     @staticmethod
     def _even(design: Design) -> Design:

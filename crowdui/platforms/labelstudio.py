@@ -11,8 +11,12 @@ LABEL_STUDIO = Platform(
             "maximum_annotations": study.answers_per_item,
         },
         steps=(
-            "Create a project with the values in settings.json. Under Labeling Setup, paste config.xml in as its code.",
-            "Import tasks.json, and export the project as JSON when the work is done.",
+            "Create a project with the title in settings.json. Under Labeling Setup, paste config.xml in as its code.",
+            "Import tasks.json. The free edition then collects one answer a task, and only its API can change that. "
+            "Run this with your own address, the project's number and a legacy token (see API Tokens Settings):\n"
+            "curl -X PATCH http://localhost:8080/api/projects/NUMBER/ -H 'Authorization: Token TOKEN' "
+            """-H 'Content-Type: application/json' -d '{"maximum_annotations": $maximum_annotations}'""",
+            "Export the project as JSON when the work is done.",
         ),
     ),
 )

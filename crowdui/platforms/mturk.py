@@ -22,12 +22,12 @@ _STEPS = (
 def _settings(study: "Study") -> dict[str, Any]:
     if study.currency != "USD":
         warn(f"Mechanical Turk's formats are in US dollars, but this study's amounts are in {study.currency}.")
-    language = study.languages[0]
+    language, count = study.languages[0], study.items_per_worker
     return {
         "Title": study.title_in(language)[:128],
-        "Description": language.say(
-            "Answer one question about each of up to {count} items.", count=study.items_per_worker
-        ),
+        "Description": language.say("Answer a few questions about each of up to {count} items.", count=count)
+        if study.questions
+        else language.say("Answer one question about each of up to {count} items.", count=count),
         "Keywords": "labelling, classification" + (", bonus" if study.gold else ""),
         "Reward": whole_units(study.base_pay),
         "MaxAssignments": study.answers_per_item,

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from crowdui.base.text import listing
 from crowdui.platforms.platform import BonusFormat, Fees, Line, Link, Platform
 
-_ID = "[0-9a-f]{24}"
-_MOST_LINES = 200
+PARTICIPANT_ID = "[0-9a-f]{24}"
+MOST_LINES = 200
 _QUERY = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
 
 
@@ -20,14 +20,14 @@ class _BulkBonus(BonusFormat):
 
     def refused(self, lines: Sequence[Line]) -> list[Line]:
         # The form of Prolific's ids is known only from examples. If no id has it, the list is still written.
-        form = _ID if any(re.fullmatch(_ID, line.worker) for line in lines) else r"\w[\w-]*"
+        form = PARTICIPANT_ID if any(re.fullmatch(PARTICIPANT_ID, line.worker) for line in lines) else r"\w[\w-]*"
         return [line for line in lines if not re.fullmatch(form, line.worker)]
 
     def cautions(self, due: Sequence[str]) -> Iterator[str]:
-        if due and not re.fullmatch(_ID, due[0]):
+        if due and not re.fullmatch(PARTICIPANT_ID, due[0]):
             yield f"{self.id_rule}, so expect it to refuse {listing(due, most=3)}. Check `worker_column`."
-        if len(due) > _MOST_LINES:
-            yield f"Prolific may take only {_MOST_LINES} lines at a time. If so, paste these {len(due):,} in parts."
+        if len(due) > MOST_LINES:
+            yield f"Prolific may take only {MOST_LINES} lines at a time. If so, paste these {len(due):,} in parts."
 
 
 PROLIFIC = Platform(

@@ -4,11 +4,11 @@ import asyncio
 import logging
 import mimetypes
 import secrets
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import cache
 from itertools import product
-from pathlib import Path
 from urllib.parse import parse_qsl
 
 from jinja2 import TemplateSyntaxError
@@ -17,19 +17,25 @@ from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, HTMLResponse, PlainTextResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.language import ENGLISH, Language
 from crowdui.pages.page import Page
-from crowdui.pages.render import environment, render
-from crowdui.server.flow import Flow, Step, notice
+from crowdui.pages.render import check_shown, environment, render
+from crowdui.server.flow import Flow
 from crowdui.server.group_commit import GroupCommit
 from crowdui.server.links import COLLEAGUE, Links
+from crowdui.server.monitor import Monitor
 from crowdui.server.negotiation import negotiate
 from crowdui.server.refitting import Refitter
+from crowdui.server.reputation import NotJudgedError, Reputation
 from crowdui.server.requester import overview
+from crowdui.server.rounds import Rounds
+from crowdui.server.steps import AFTER_WORK, Step, notice
+from crowdui.store.admission import admission_of
+from crowdui.store.blocks import set_block
 from crowdui.store.snapshot import read_store
 from crowdui.store.store import Store
 from crowdui.tables.write import csv_text
@@ -37,6 +43,7 @@ from crowdui.tables.write import csv_text
 MAX_BODY_BYTES = 16_384
 MAX_QUERY_BYTES = 2048
 BODY_SECONDS = 15
+OLD_LIST_SECONDS = 60
 _COOKIE = "crowdui"
 _BROWSER_COOKIE = "crowdui-browser"
 _COOKIE_SECONDS = 7 * 24 * 3600
@@ -65,20 +72,30 @@ _log = logging.getLogger("crowdui.server")
 class Site:
     """One study on the web. `app` is its ASGI application."""
 
-    def __init__(self, store: Store, links: Links) -> None:
+    def __init__(self, store: Store, links: Links, rounds: Rounds) -> None:
         self._store, self.study, self.links = store, store.study, links
         self._commits = GroupCommit(store)
-        self.refitter = None if self.study.stop_at is None else Refitter(store)
+        self.refitter = None if self.study.stop_at is None else Refitter(store, rounds)
+        self.reputation = Reputation(store, rounds.spammers())
         with store.transaction():
-            self.flow = Flow(store, links, self.refitter)
+            self.flow = Flow(store, links, self.refitter, self.reputation)
+            self.flow.sittings.demand.remember(rounds.seen(self.study))
+        codes = self.flow.codes
+        self.handouts = [
+            *links.handouts(),
+            *([("Completion code", codes.completion)] if codes.completion else []),
+            *((title, codes.by_ending[ending]) for ending, title in AFTER_WORK.items()),
+        ]
         self._fixed = cache(self._render_fixed)
         self._try_templates()
+        self.monitor = Monitor(store, self.flow.sittings, links.base, codes.by_ending)
         self.app = Starlette(
             routes=[
                 Route("/", self._worker, methods=["GET", "POST"]),
-                Route("/media/{ticket}/{kind}", self._media),
+                Route("/media/{ticket}/{name}", self._media),
                 *(Route(f"/static/{name}", self._static_file(name), methods=["GET"]) for name in _STATIC),
-                Route("/requester", self._requester),
+                Route("/requester", self._requester, methods=["GET"]),
+                Route("/requester", self._block, methods=["POST"]),
                 Route("/answers.csv", self._download),
             ],
             exception_handlers={CrowdUIError: _unavailable},
@@ -93,12 +110,16 @@ class Site:
         if holder is None:
             return self._respond(notice("anonymous", 400 if form or request.query_params else 200), language)
         visitor = replace(holder, browser=browser, language=language)
-        step = await self._commits.run(lambda: self.flow.visit(visitor, form))
+        try:
+            step = await self._commits.run(lambda: self.flow.visit(visitor, form))
+        except NotJudgedError:
+            await run_in_threadpool(self.reputation.update)
+            step = await self._commits.run(lambda: self.flow.visit(visitor, form))
         response = self._respond(step, language, colleague=visitor.source == COLLEAGUE)
         cookies = {}
         if visitor.assignment and step.template == "instructions" and form.get("step") == "consent":
             cookies[_COOKIE] = self.links.key("browser", visitor.name, visitor.assignment)
-        if not browser and step.template not in ("consent", "notice"):
+        if not browser and step.template not in ("consent", "notice", "ended"):
             cookies[_BROWSER_COOKIE] = secrets.token_hex(16)
         for name, value in cookies.items():
             response.set_cookie(name, value, _COOKIE_SECONDS, httponly=True, secure=request.url.scheme == "https")
@@ -108,11 +129,9 @@ class Site:
         return negotiate(request.headers.get("accept-language", ""), self.study.languages)
 
     async def _media(self, request: Request) -> Response:
-        """No part of the address is ever used as a path: the ticket is looked up."""
         ticket = request.path_params["ticket"]
-        item = await self._commits.run(lambda: self.flow.item_of(ticket))
-        file = item.media.get(request.path_params["kind"]) if item else None
-        if not isinstance(file, Path) or not file.is_file():
+        file = self.flow.media.file(ticket, request.path_params["name"])
+        if file is None or not file.is_file():
             raise HTTPException(404)
         kind = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
         return FileResponse(file, media_type=kind, headers=_MEDIA_HEADERS | {"ETag": f'"{ticket}"'})
@@ -132,11 +151,31 @@ class Site:
     async def _requester(self, request: Request) -> Response:
         if not self._has_token(request):
             return self._respond(notice("private", 403))
-        demand = self.flow.sittings.demand  # its total is 0 when every item is gold
-        arms = await self._commits.run(lambda: [demand.progress(arm) for arm in self.study.arms if demand.total])
-        figures = await run_in_threadpool(overview, self._store.path, self.study)
-        links = {"token": self.links.token, "handouts": self.links.handouts(self.flow.completion_code)}
-        return self._respond(Step("requester", {"arms": arms, "stopping": self.refitter, **figures, **links}))
+        return self._respond(await run_in_threadpool(self._live_page))
+
+    def _live_page(self) -> Step:
+        status, demand = self.monitor.status(), self.flow.sittings.demand  # its total is 0 when every item is gold
+        with self._store.transaction(write=False):
+            arms = [demand.progress(arm) for arm in self.study.arms if demand.total]
+            admission = admission_of(self._store.db)
+        context = {
+            "status": status,
+            "arms": arms,
+            "stopping": self.refitter,
+            "old_list": admission and admission.updated < time.time() - OLD_LIST_SECONDS,
+            "token": self.links.token,
+            "handouts": self.handouts,
+        }
+        return Step("requester", context | overview(self._store.path, self.study, self.reputation.adding_nothing))
+
+    async def _block(self, request: Request) -> Response:
+        if not self._has_token(request):
+            return self._respond(notice("private", 403))
+        form = await _read_form(request)
+        if form["step"] not in ("block", "unblock") or "worker" not in form:
+            raise HTTPException(400, "Send a worker, and the step block or unblock.")
+        await run_in_threadpool(set_block, self._store.path, form["worker"], blocked=form["step"] == "block")
+        return RedirectResponse(f"requester?token={self.links.token}#workers", 303, _HEADERS)
 
     async def _download(self, request: Request) -> Response:
         if not self._has_token(request):
@@ -157,7 +196,7 @@ class Site:
             fixed=self._fixed,
             colleague=colleague,
             messages=step.messages,
-            **step.context,
+            **{"code": None, "url": None} | step.context,
         )
         return HTMLResponse(html, step.status, _HEADERS)
 
@@ -169,9 +208,11 @@ class Site:
         """A mistake in the user's templates should stop the start, not the first worker."""
         if self.study.templates is None:
             return
-        item = {"ticket": "", "content": {"text": ""}, "later": [], "done": 0, "size": 1, "last": None, "earlier": ""}
+        item = {"ticket": "", "later": [], "done": 0, "size": 1, "last": None, "earlier": ""}
         for arm, language in product(self.study.arms, self.study.languages):
-            self._respond(Step("item", item | {"page": Page.of(self.study, arm, language=language)}), language)
+            page = self.flow.screens.page(arm, self.study.scored_per_worker, language.code, False)
+            reply = self._respond(Step("item", item | {"page": page, "content": page.variables(1)}), language)
+            check_shown(page, self.study.templates, bytes(reply.body).decode(), served=True)
         for file in self.study.templates.glob("server/*.html"):
             try:
                 environment(self.study.templates).get_template(f"server/{file.name}")

@@ -2,10 +2,14 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
+from crowdui.store.database import BusyError
 from crowdui.store.store import Store
 
+LOCK_SECONDS = 10.0  # then the page is told to try again
+_PAUSE_SECONDS = 0.025
 T = TypeVar("T")
 
 
@@ -33,6 +37,13 @@ class GroupCommit:
 
     async def _commit(self) -> list[Any]:
         jobs, self._jobs = self._jobs, []
+        for _ in range(round(LOCK_SECONDS / _PAUSE_SECONDS)):
+            with suppress(BusyError):
+                return self._write(jobs)
+            await asyncio.sleep(_PAUSE_SECONDS)  # another program is writing. All else is served meanwhile
+        return self._write(jobs)
+
+    def _write(self, jobs: list[Callable[[], Any]]) -> list[Any]:
         with self._store.transaction():
             return [self._attempt(job) for job in jobs]
 

@@ -36,12 +36,11 @@ class Links:
         self.requester = f"{base}requester?token={self.token}"
         self.colleagues = {name: self._colleague(name) for name in colleagues}
 
-    def handouts(self, completion_code: str | None) -> list[tuple[str, str]]:
+    def handouts(self) -> list[tuple[str, str]]:
         """What the requester gives to the platforms and to colleagues."""
         return [
             *((f"{link.name} for {PLATFORMS[name].title}", self.base + link.query) for name, link in LINKS.items()),
             *((f"Link for {name}", url) for name, url in self.colleagues.items()),
-            *([("Completion code", completion_code)] if completion_code else []),
         ]
 
     def key(self, *purpose: str) -> str:

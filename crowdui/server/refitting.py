@@ -8,9 +8,12 @@ from contextlib import contextmanager
 
 import pandas as pd
 
-from crowdui.stopping.live import LiveRule
+from crowdui.server.reputation import known_labels, usable_answers
+from crowdui.server.rounds import Rounds
+from crowdui.stopping.live import LiveRule, ScreenRule
+from crowdui.store.database import BusyError
 from crowdui.store.demand import Answers, Demand
-from crowdui.store.snapshot import read_store
+from crowdui.store.snapshot import StoredStudy, read_store
 from crowdui.store.store import Store
 
 LEAST_PAUSE_SECONDS = 1.0
@@ -23,15 +26,15 @@ _log = logging.getLogger("crowdui.server")
 class Refitter:
     """The latest fit for each arm, in `rules`. Make it outside any transaction, since it makes the first fit."""
 
-    def __init__(self, store: Store) -> None:
-        self._store, study = store, store.study
+    def __init__(self, store: Store, rounds: Rounds = Rounds()) -> None:  # noqa: B008 (it is frozen)
+        self._store, self._rounds = store, rounds
         self._stopping, self._using_store = threading.Event(), threading.Lock()
         self._fitted_to: object = None
-        self.rules = {arm: self._fit(arm, None, {**study.practice, **study.gold}) for arm in study.arms}
+        self.rules = {arm: self._fit(arm, None) for arm in store.study.arms}
         self.failed = False  # whether the last fit did, so that an older one is in use
         self.refit(None)
 
-    def judge(self, arm: str, task: str, answers: Answers) -> tuple[str, float]:
+    def judge(self, arm: str, task: str, answers: Mapping[str, Answers]) -> tuple[str, float]:
         """An item's state and gain, by the latest fit and any answers since."""
         return self.rules[arm].judge(task, answers)
 
@@ -61,24 +64,34 @@ class Refitter:
             if version == self._fitted_to:
                 return
             stored = read_store(self._store.path)
-            known = stored.practice | stored.gold | stored.corrections
-            for arm, answers in stored.answers.groupby("arm"):
-                rule = self._fit(str(arm), answers, known)
+            for arm, last in self.rules.items():
+                if not last.answers and arm not in stored.answers["arm"].unique():
+                    continue
+                rule = self._fit(arm, stored)
                 if demand:
-                    self._apply(demand, str(arm), rule)
+                    self._apply(demand, arm, rule)
                 else:
-                    self.rules[str(arm)] = rule
+                    self.rules[arm] = rule
             self._fitted_to, self.failed = version, False
-        except _StoppedError:
+        except (_StoppedError, BusyError):  # after the second, the next turn fits again
             pass
         except Exception:
             if not self.failed:
                 _log.exception("Stopping could not be fitted again, so it keeps its last fit. It will try again.")
             self.failed = True
 
-    def _fit(self, arm: str, answers: pd.DataFrame | None, known: Mapping[str, str]) -> LiveRule:
-        study = self._store.study
-        return LiveRule(study.arms[arm], study, answers, known, study.models)
+    def _fit(self, arm: str, stored: StoredStudy | None) -> ScreenRule:
+        """Answers to the same design in earlier rounds teach it about the workers who return."""
+        rules = {}
+        for name, part in self._store.study.parts.items():
+            design, known = part.arms[arm], {**part.practice, **part.gold}
+            frames, known_before = ([], {}) if part.models else self._rounds.evidence(name, design)
+            if stored:
+                own, known = usable_answers(stored.parts[name]), known_labels(stored.parts[name])
+                frames.append(own[own["arm"] == arm])
+            answers = pd.concat(frames, ignore_index=True) if frames else None
+            rules[name] = LiveRule(design, part, answers, known_before | known, part.models)
+        return ScreenRule(rules)
 
     def _run(self, demand: Demand) -> None:
         seconds = 0.0
@@ -87,7 +100,7 @@ class Refitter:
             self.refit(demand)
             seconds = time.perf_counter() - began
 
-    def _apply(self, demand: Demand, arm: str, rule: LiveRule) -> None:
+    def _apply(self, demand: Demand, arm: str, rule: ScreenRule) -> None:
         """Put a fit to use, and recount the items whose state or turn it may have changed."""
         after, ranked = "", bool(self._store.study.models)
         with self._transaction(write=True):

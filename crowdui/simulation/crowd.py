@@ -22,16 +22,28 @@ class Crowd:
 
     @classmethod
     def recruit(
-        cls, design: Design, model: WorkerModel, size: int, rng: np.random.Generator, *, bias: float, spammers: float
+        cls,
+        design: Design,
+        model: WorkerModel,
+        size: int,
+        rng: np.random.Generator,
+        *,
+        bias: float,
+        spammers: float,
+        people: np.random.Generator | None = None,
     ) -> "Crowd":
-        """`size` workers, whose n follow the model's shares as closely as that many can."""
+        """`size` workers, whose n follow the model's shares as closely as that many can.
+
+        `people` draws who is skilled and who spams, so that the same people can meet several questions.
+        """
+        people = people or rng
         sizes, shares = zip(*model.samples, strict=True)
-        ranks = (rng.permutation(size) + rng.random()) / size
+        ranks = (people.permutation(size) + people.random()) / size
         samples = np.array(sizes)[np.searchsorted(np.cumsum(shares)[:-1], ranks, side="right")]
         lean = bias * rng.standard_normal((size, len(design.labels)))
         options = len(design.choices or design.labels)
         habit = np.zeros((size, options))
-        spamming = rng.permutation(size)[: round(spammers * size)]
+        spamming = people.permutation(size)[: round(spammers * size)]
         habit[spamming[::2]] = 1 / options
         habit[spamming[1::2], rng.integers(options, size=len(spamming) // 2)] = 1
         return cls(design, model, samples, lean, habit)

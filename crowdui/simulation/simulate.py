@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -10,19 +9,22 @@ import pandas as pd
 
 from crowdui.base.arrays import Floats, Ints
 from crowdui.base.errors import CrowdUIError
-from crowdui.base.labels import label_matcher
-from crowdui.base.numbers import as_seed, distribution, number, whole
-from crowdui.base.text import listing
+from crowdui.base.numbers import as_seed, number, whole, within
 from crowdui.design.checks import as_workers
 from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
 from crowdui.design.worker_model import Samples
 from crowdui.simulation.crowd import Crowd, assign
-from crowdui.study.gold import LabelSource, read_labels
-from crowdui.study.sources import DesignSource, as_design
+from crowdui.simulation.sides import as_stored
+from crowdui.simulation.truth import numbered, true_labels
+from crowdui.study.checks import QUESTION, SWAPPED
+from crowdui.study.gold import LabelSource
+from crowdui.study.sources import DesignSource, as_design, resolved
+from crowdui.study.study import Study
 
 SIMULATED = "simulated-"  # starts each simulated worker's id, so that a report knows it through any file
 MAX_ANSWERS = 20_000_000
+USUAL_ITEMS = 1_000
 MAX_POOL = 1_000_000
 _ANSWERS_PER_WORKER = 50
 
@@ -30,7 +32,7 @@ _ANSWERS_PER_WORKER = 50
 def simulate(
     design: DesignSource,
     *,
-    items: "int | LabelSource",
+    items: "int | LabelSource | None" = None,
     seed: int = 0,
     workers: int | None = None,
     pool: int | None = None,
@@ -41,86 +43,112 @@ def simulate(
     bias: float = 0.0,
     spammers: float = 0.0,
     ordinal: bool = False,
+    lean: float = 0.0,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Draw the answers that the model's workers would give to a design.
 
     Args:
-        design: A design or a study with one arm, or the file of either.
-        items: A number of items, or their true labels in any form that gold takes.
+        design: A design or a study with one arm, or the file of either. A study may have several questions.
+        items: A number of items, or their true labels in any form that gold takes. By default 1,000, or a study's own
+            items: its gold keeps its labels, and those of the others are drawn.
         seed: The same seed gives the same answers.
         workers, pool: Answers for each item, and the number of people who share them.
         prior, noise, samples, hard_items: Make the world differ from the design. Workers are still told its prior.
         bias: The standard deviation of a worker's lean to each label, in log odds.
         spammers: The share of the pool that ignores the item: half at random, and half with one answer for all.
         ordinal: Draw ratings from the ordinal model, in which near misses are commoner than far ones.
+        lean: For a pair, the share of answers that go to the left side whatever it shows. Under 0, to the right.
 
     Returns:
-        The answers (`task, worker, label`) and the truth (`task, label`).
+        The answers (`task, worker, label`) and the truth (`task, label`). With several questions, both have a
+        `question` column. A pair's answers are unswapped, and have `swapped`.
 
     >>> answers, truth = crowdui.simulate("design.json", items=100, workers=5)
     >>> len(answers), len(truth)
     (500, 100)
     """
-    design = as_design(design)
-    workers = as_workers(design.workers if workers is None else workers)
+    source = resolved(design)
+    study = source if isinstance(source, Study) else None
+    designs = (
+        {n: part.design for n, part in study.questions.items()}
+        if study and study.questions
+        else {"": as_design(source)}
+    )
+    workers = as_workers(max(one.workers for one in designs.values()) if workers is None else workers)
     bias, spammers = number(bias, "The bias"), number(spammers, "The share of spammers")
     if bias < 0 or not 0 <= spammers <= 1:
         raise CrowdUIError(f"The bias must be 0 or more and spammers from 0 to 1, but got {bias:g} and {spammers:g}.")
     given = {"noise": noise, "samples": samples, "hard_items": hard_items}
     changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    if ordinal and (not design.ordered or changes):
+    if ordinal and (not any(one.ordered for one in designs.values()) or changes):
         raise CrowdUIError(
             "The ordinal model needs a design with ordered labels, and takes no noise, samples or hard items."
         )
-    model = replace(design.model, **changes)
-    rng = np.random.default_rng(as_seed(seed))
-    tasks, truth = _true_labels(design, items, prior, workers, rng)
+    pairs, lean = _pairs(study, designs), within(lean, "The `lean`", -1, 1)
+    if lean and not pairs:
+        raise CrowdUIError("`lean` is toward one side of a pair. Give a study or a design that has a pair.")
+    models = {name: replace(one.model, **changes) for name, one in designs.items()}
+    rng = np.random.default_rng(seed := as_seed(seed))
+    tasks, truths = true_labels(designs, _items(items, study), prior, workers, MAX_ANSWERS, rng)
     if pool is None:
         pool = max(5 * workers, len(tasks) * workers // _ANSWERS_PER_WORKER)
     pool = whole(pool, "The size of the pool", workers, MAX_POOL)
 
-    crowd = Crowd.recruit(design, model, pool, rng, bias=bias, spammers=spammers)
+    crowds = {}
+    for name, one in designs.items():
+        people = np.random.default_rng([seed, 1]) if name else None
+        crowds[name] = Crowd.recruit(one, models[name], pool, rng, bias=bias, spammers=spammers, people=people)
     item, worker = np.repeat(np.arange(len(tasks)), workers), assign(len(tasks), workers, pool, rng).ravel()
-    columns: dict[str, Any] = {"task": _take(tasks, item), "worker": _take(_names(f"{SIMULATED}w", pool), worker)}
-    stated, look = {}, truth if ordinal else crowd.looks(truth)
-    if kind_of(design).stated:
-        beliefs = crowd.state_beliefs(worker, look[item], rng)
-        columns["label"] = _take(design.labels, beliefs.argmax(axis=1))
-        stated = {f"p_{label}": column for label, column in zip(design.labels, beliefs.T, strict=True)}
-    else:
-        chosen = crowd.rate(worker, item, truth, rng) if ordinal else crowd.choose(worker, look[item], rng)
-        columns["label"] = _take([choice.id for choice in design.choices], chosen)
-    answers = pd.DataFrame({**columns, "design": design.fingerprint, **stated})
-    return answers, pd.DataFrame({"task": tasks, "label": _take(design.labels, truth)})
+    swapped, by_side = np.random.default_rng([seed, 2]).random((2, len(item) * bool(pairs))) < [[0.5], [abs(lean)]]
+    ids = {"task": _take(tasks, item), "worker": _take(numbered(f"{SIMULATED}w", pool), worker)}
+    answers, truth = {}, {}
+    for name, crowd in crowds.items():
+        said = _answer(crowd, worker, item, truths[name], rng, ordinal=ordinal and crowd.design.ordered)
+        if name in pairs:
+            habitual = crowd.habit.sum(axis=1)[worker] > 0
+            said = as_stored(
+                crowd.design, pairs[name], said, swapped=swapped, by_side=by_side, habitual=habitual, lean=lean
+            )
+        answers[name] = pd.DataFrame(ids | _columns(crowd.design, said) | ({SWAPPED: swapped} if pairs else {}))
+        truth[name] = pd.DataFrame({"task": tasks, "label": _take(crowd.design.labels, truths[name])})
+    return _joined(answers, 3), _joined(truth, 1)
 
 
-def _true_labels(
-    design: Design, items: Any, prior: Any, workers: int, rng: np.random.Generator
-) -> tuple[list[str], Ints]:
-    what = f"With {workers} answers each, the number of items"
-    if isinstance(items, Number):
-        count = whole(items, what, 1, MAX_ANSWERS // workers)
-        return _names("t", count), rng.choice(len(design.labels), count, p=_true_prior(design, prior))
-    if prior is not None:
-        raise CrowdUIError("Give the items' true labels or a prior to draw them from, not both.")
-    known = read_labels(items, design.labels, name="the true labels")
-    whole(len(known), what, 1, MAX_ANSWERS // workers)
-    return list(known), pd.Index(design.labels).get_indexer(pd.Index(known.values()))
+def _items(items: "int | LabelSource | None", study: Study | None) -> "int | LabelSource | Study":
+    return items if items is not None else USUAL_ITEMS if study is None else study
 
 
-def _true_prior(design: Design, prior: Any) -> Floats:
-    if isinstance(prior, Mapping | pd.Series):
-        match = label_matcher(design.labels)
-        shares = {match(str(label)): share for label, share in prior.items()}
-        prior = [shares[label] for label in design.labels] if shares.keys() == set(design.labels) else []
-    if prior is not None and (not np.ndim(prior) or len(prior) != len(design.labels)):
-        raise CrowdUIError(f"The true prior needs one share for each of {listing(design.labels)}.")
-    return np.array(design.prior if prior is None else distribution(prior, "the true prior"))
+def _pairs(study: Study | None, designs: Mapping[str, Design]) -> dict[str, tuple[str, str]]:
+    """The labels of the two sides, for each question that compares them."""
+    if study and study.pair:
+        return {name: study.pair.labels for name, design in designs.items() if study.pair.compares(design)}
+    return {name: (design.pair[0], design.pair[1]) for name, design in designs.items() if design.pair and not study}
 
 
-def _names(prefix: str, count: int) -> list[str]:
-    width = len(str(count))
-    return [f"{prefix}{number:0{width}}" for number in range(1, count + 1)]
+def _answer(
+    crowd: Crowd, worker: Ints, item: Ints, truth: Ints, rng: np.random.Generator, *, ordinal: bool
+) -> Ints | Floats:
+    """A choice for each answer, or a slider's beliefs."""
+    if ordinal:
+        return crowd.rate(worker, item, truth, rng)
+    respond = crowd.state_beliefs if kind_of(crowd.design).stated else crowd.choose
+    return respond(worker, crowd.looks(truth)[item], rng)
+
+
+def _columns(design: Design, said: Any) -> dict[str, Any]:
+    if not kind_of(design).stated:
+        return {"label": _take([choice.id for choice in design.choices], said), "design": design.fingerprint}
+    stated = {f"p_{label}": column for label, column in zip(design.labels, said.T, strict=True)}
+    return {"label": _take(design.labels, said.argmax(axis=1)), "design": design.fingerprint, **stated}
+
+
+def _joined(tables: Mapping[str, pd.DataFrame], place: int) -> pd.DataFrame:
+    """The questions of one screen follow each other, and are named in the column at `place`."""
+    if "" in tables:
+        return tables[""]
+    for name, table in tables.items():
+        table.insert(place, QUESTION, name)
+    return pd.concat(tables.values()).sort_index(kind="stable", ignore_index=True)
 
 
 def _take(names: Sequence[str], positions: Ints) -> "pd.Index[str]":

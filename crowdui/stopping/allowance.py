@@ -32,7 +32,7 @@ class Allowance:
             if (cents := 100 * number(price, "The price of an answer")) <= 0:
                 raise CrowdUIError(f"The price of an answer must be above 0, like 0.05, but got {price}.")
             return cls(size, gold, answers, money, cents, by_sitting=False)
-        sitting = Cost(study.design, 1, study.base_pay, gold, study.scored_per_worker).worst if study else 0
+        sitting = Cost.of(study, next(iter(study.arms))).worst if study else 0
         if money is not None and not sitting:
             raise CrowdUIError("`spend` needs to know what one answer costs. Give `price`, such as 0.05.")
         return cls(size, gold, answers, money, sitting / size or None, by_sitting=True)

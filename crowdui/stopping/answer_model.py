@@ -10,7 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from crowdui.aggregation.evidence import map_evidence
-from crowdui.aggregation.methods.confusion import WorkerCounts, crowd_matrix
+from crowdui.aggregation.methods.confusion import crowd_matrix
+from crowdui.aggregation.methods.records import Records, records_of
 from crowdui.aggregation.posterior import Estimate, Tempering, divisor, log_joint
 from crowdui.aggregation.tempering import DEPENDENCES, DOUBTS, FIRM_PRIOR, INDEPENDENT, REAL_CROWD
 from crowdui.aggregation.votes import Votes
@@ -28,7 +29,7 @@ class AnswerModel:
     prior: Floats
     crowd: Floats  # [choice, label]: p(choice | label) for a worker who is not yet known
     design: Design | None
-    workers: WorkerCounts | None = None
+    workers: Records | None = None
     tempering: Tempering = INDEPENDENT
 
     def evidence(self, votes: Votes, soft_labels: Floats | None = None) -> Floats:
@@ -74,7 +75,7 @@ def fit_answer_model(votes: Votes, found: Estimate) -> AnswerModel:
     if len(votes.task) == 0:
         return models[0] if design else AnswerModel(found.prior, crowd, None, None, REAL_CROWD)
     usual = FIRM_PRIOR if design else REAL_CROWD
-    models.append(AnswerModel(found.prior, crowd, design, WorkerCounts.of(votes, soft_labels), usual))
+    models.append(AnswerModel(found.prior, crowd, design, records_of(votes, soft_labels), usual))
     answered = np.flatnonzero(votes.per_task)
     tasks = answered[:: len(answered) // max(MOST_CELLS // votes.n_labels, FEWEST_TASKS) + 1]
     fits = [

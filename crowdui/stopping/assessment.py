@@ -132,7 +132,8 @@ def _estimate(votes: Votes) -> tuple[str, Estimate]:
     method = pick(votes)[0]
     answers = votes.per_task[(votes.gold == NONE) & (votes.per_task > 0)]
     uneven = len(answers) > 0 and answers.min() < answers.max()
-    if not (votes.design and method == "skill" and uneven and contradicts_design(votes) and fits_design(votes)):
+    tested = method == "skill" and not votes.many_labels  # the model for many labels makes no such test
+    if not (votes.design and tested and uneven and contradicts_design(votes) and fits_design(votes)):
         return method, registry.estimate(votes, method)
     if not kind_of(votes.design).searched:
         method = "full" if votes.from_slider else "map"

@@ -1,23 +1,19 @@
 """The next batch of a study that stops when sure, and the files that `build` takes it from."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
+from crowdui.aggregation.items import OWN_PREFIX
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import StrPath, as_path, protect_inputs, write_files
 from crowdui.base.money import format_money
 from crowdui.base.summary import Block, Summarised
 from crowdui.base.text import counted
-from crowdui.design.design_file import to_json
-from crowdui.study.items import CONTENT_COLUMNS, Items
-from crowdui.study.settings import SETTINGS
+from crowdui.study.copies import cut_down, study_files, with_content
 from crowdui.study.study import Study
-from crowdui.study.study_file import study_file_text
-from crowdui.tables.write import csv_text
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,17 +40,26 @@ class Batch(Summarised):
     method: str
     dependence: float
     gold: int  # the known items that have answers
+    unsettled: Mapping[str, int] = field(default_factory=dict)  # with several questions, the items of each
+    _left_out: str = ""
+    _content: pd.DataFrame | None = None  # with no study, the items' own columns, by task
 
     def __len__(self) -> int:
         return len(self.items)
 
     def _blocks(self) -> list[Block]:
         total = self.settled + self.given_up + self.capped + self.waiting + len(self)
+        answered = total if self.study else total + self.gold  # a study's gold is an overhead on its items
         of_budget = "" if self.budget is None else f", of a budget of {self.budget:,}"
         lines = [
             f"{self.settled:,} of {total:,} items are settled at {100 * self.stop_at:g}%. "
-            f"Answers so far: {self.spent:,} ({self.spent / max(total, 1):.2f} an item){of_budget}."
+            f"Answers so far: {self.spent:,} ({self.spent / max(answered, 1):.2f} an item){of_budget}."
         ]
+        if any(self.unsettled.values()):
+            each = ", ".join(f"{name} {count:,}" for name, count in self.unsettled.items())
+            lines.append(f"An item is settled when all its questions are. Not yet settled: {each}.")
+        if self._left_out:
+            lines.append(self._left_out)
         if self.by_models:
             lines.append(f"{self.by_models:,} of the settled items rest on the models alone.")
         if self.spent:
@@ -77,7 +82,9 @@ class Batch(Summarised):
         if self.cost is None:
             return ask
         of_money = "" if self.money is None else f" of the {self._amount(self.money)}"
-        return f"{ask} That costs up to {self._amount(self.cost)}{of_money}, before any fee."
+        spare = self.money is not None and self.cost < self.money and not self.waiting
+        again = " To place the rest, run this again with the old answers and the new." if spare else ""
+        return f"{ask} That costs up to {self._amount(self.cost)}{of_money}, before any fee.{again}"
 
     def _why_none(self) -> str:
         if not self.waiting:
@@ -99,23 +106,19 @@ class Batch(Summarised):
     def table(self) -> pd.DataFrame:
         """`items`, with their content where it is known."""
         rounded = self.items.round(6)
-        return rounded.assign(**_content(self.study.items, rounded["task"])) if self.study else rounded
+        if self._content is not None:
+            return rounded.join(self._content.rename(columns={"certainty": f"{OWN_PREFIX}certainty"}), on="task")
+        return with_content(self.study, rounded) if self.study else rounded
 
     def save(self, folder: StrPath, *, protect: Iterable[StrPath | None] = ()) -> Path:
         """Write a study.toml for this batch with the files that it names, and return its path."""
         study, folder = self.study, as_path(folder)
         if study is None:
-            raise CrowdUIError("A batch to build needs its items' content. Give `items` or a study, or write a .csv.")
-        texts = {"design.json": to_json(study.design), "items.csv": csv_text(self.table())}
-        for name, known in (("gold.csv", study.gold), ("practice.csv", study.practice)):
-            if known:
-                labels = {"task": list(known), "label": list(known.values())}
-                texts[name] = csv_text(pd.DataFrame({**labels, **_content(study.items, known)}))
-        values: dict[str, Any] = {name: value for name in SETTINGS if (value := getattr(study, name)) is not None}
-        values |= {Path(name).stem: name for name in texts}
-        if study.templates:
-            values["templates"] = study.templates.resolve().as_posix()
-        files = {folder / name: text for name, text in {**texts, "study.toml": study_file_text(values)}.items()}
+            raise CrowdUIError(
+                "A batch to build needs its items' content and a design. Give `items` and `design`, or a study, or "
+                "write a .csv."
+            )
+        files = {folder / name: text for name, text in study_files(study, self.items.round(6)).items()}
         protect_inputs(files, [*study.sources, *protect])
         write_files(files)
         return folder / "study.toml"
@@ -124,16 +127,8 @@ class Batch(Summarised):
         return f"<Batch: {self.step} more answer(s) for {len(self):,} item(s)>"
 
 
-def batch_study(study: Study, tasks: Iterable[str], step: int) -> Study:
+def batch_study(study: Study, tasks: Iterable[str], step: int, blocked: frozenset[str]) -> Study:
     """The same study, cut down to these tasks with its gold and practice items, and with `step` answers for each."""
-    gold = {task: label for task, label in study.gold.items() if task in study.dealt_gold}
-    kept = [*tasks, *gold, *study.practice]
-    places = [study.items.position(task) for task in kept]
-    items = Items(kept, {kind: [cells[at] for at in places] for kind, cells in study.items.content.items()})
-    settings: dict[str, Any] = {"answers_per_item": step, "min_answers": 1, "stop_at": None, "max_answers": None}
-    return replace(study, items=items, gold=gold, dealt=None, models=None, **settings)
-
-
-def _content(items: Items, tasks: Iterable[str]) -> Mapping[str, list[str]]:
-    places = [items.position(task) for task in tasks]
-    return {CONTENT_COLUMNS[kind][0]: [cells[at] for at in places] for kind, cells in items.content.items()}
+    pair, designs = study.pair, [design for arm in study.arms for design in study.screen(arm).values()]
+    kept = {"pair": pair if pair and any(map(pair.compares, designs)) else None, "blocked": blocked}
+    return cut_down(study, tasks, answers_per_item=step, min_answers=1, stop_at=None, max_answers=None, **kept)

@@ -1,9 +1,10 @@
 """The stopping rule for answers that arrive one by one, between fits."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from itertools import count
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ import pandas as pd
 from crowdui.aggregation.encode import encode, no_answers, no_votes
 from crowdui.aggregation.votes import NONE
 from crowdui.base.arrays import Ints, log, softmax
+from crowdui.base.text import in_words
 from crowdui.design.base_design import Answer
 from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
@@ -100,6 +102,31 @@ class LiveRule:
         posterior = assessment.tempered(posterior, size)
         gain = 0.0 if assessment.found.predicted is None else assessment.gain(posterior, size).item()
         return _STATES[_states(self._rule.judge(assessment, posterior, size))[0]], gain
+
+
+class ScreenRule:
+    """A fit for each question of a screen. An item stays open while any question is, and is settled when all are."""
+
+    def __init__(self, rules: Mapping[str, LiveRule]) -> None:
+        self._rules, first = rules, next(iter(rules.values()))
+        self.unseen, self.by_models, self.untrue = first.unseen, first.by_models, first.untrue  # only one has models
+        self.method = in_words(list(dict.fromkeys(rule.method for rule in rules.values())))
+        self.answers = first.answers
+        certainties = [rule.mean_certainty for rule in rules.values() if rule.mean_certainty is not None]
+        self.mean_certainty = fmean(certainties) if certainties else None
+
+    def fitted_state(self, task: str, answers: int) -> str | None:
+        states = [state for rule in self._rules.values() if (state := rule.fitted_state(task, answers))]
+        return _least_settled(states) if len(states) == len(self._rules) else None
+
+    def judge(self, task: str, answers: Mapping[str, Answers]) -> tuple[str, float]:
+        """By the questions that `answers` has."""
+        states, gains = zip(*(self._rules[name].judge(task, given) for name, given in answers.items()), strict=True)
+        return _least_settled(states), sum(gains)
+
+
+def _least_settled(states: Collection[str]) -> str:
+    return next(state for state in ("open", "given up", "settled") if state in states)
 
 
 def _states(verdicts: Verdicts) -> Ints:

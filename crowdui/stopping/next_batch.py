@@ -1,47 +1,40 @@
 """Give the next answers to the items that will gain most from them."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from crowdui.aggregation.encode import as_order, encode_inputs, no_votes
-from crowdui.aggregation.methods.registry import cautions
-from crowdui.aggregation.votes import NONE, Votes
+from crowdui.aggregation.encode import as_order
+from crowdui.aggregation.items import item_columns
+from crowdui.aggregation.votes import NONE
+from crowdui.answers.about import about, costs_by_question, said_once
 from crowdui.answers.collected import Collected, collect
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.read import Sources
-from crowdui.base.arrays import Ints
-from crowdui.base.errors import CrowdUIError, warn
+from crowdui.base.errors import CrowdUIError
 from crowdui.base.numbers import chance, whole, within
-from crowdui.base.text import listing
 from crowdui.design.checks import MAX_WORKERS
-from crowdui.design.mistake_costs import Costs, cost_matrix
+from crowdui.design.mistake_costs import Costs
 from crowdui.stopping.allowance import Allowance
-from crowdui.stopping.assessment import Assessment, assess
+from crowdui.stopping.assessment import Assessment
 from crowdui.stopping.batch import Batch, batch_study
 from crowdui.stopping.rule import Rule
+from crowdui.stopping.screens import Screens
 from crowdui.stopping.standing import Standing
 from crowdui.stopping.told import for_unsure_items
+from crowdui.stopping.work import Work, spent_on, work_of
 from crowdui.study.gold import LabelSource
 from crowdui.study.items import ItemSource
 from crowdui.study.predictions import ModelSource
 from crowdui.study.settings import Settings
-from crowdui.study.sources import DesignSource, as_study
+from crowdui.study.sources import DesignSource, as_study, resolved
 from crowdui.study.study import Study
+from crowdui.study.workers import WorkerSource
 
-_CAP = 20
+MOST_ANSWERS = 20  # for one item, unless a study or the caller says otherwise
 _BATCHES = 5  # with models, a budget is spread over so many, since each learns from the last
-
-
-class _Work(NamedTuple):
-    """The answers so far, and the items that need a label."""
-
-    votes: Votes
-    labels: tuple[str, ...]
-    tasks: "pd.Index[str]"
-    rows: Ints  # [task]: its number in `votes`, or -1 if it has no answer
 
 
 def next_batch(
@@ -62,6 +55,8 @@ def next_batch(
     budget: int | None = None,
     dependence: float | None = None,
     arm: str | None = None,
+    question: str | Sequence[str] | None = None,
+    exclude: WorkerSource | None = None,
     task_column: str | None = None,
     worker_column: str | None = None,
     label_column: str | None = None,
@@ -71,10 +66,13 @@ def next_batch(
     """Pick the items to ask about next, the most useful first, by the posterior of `aggregate`.
 
     Args:
-        answers: All the answers so far, as for `read_answers`, or None before the first batch.
+        answers: All the answers so far, as for `read_answers`, or None before the first batch. The databases of
+            several rounds may have different designs: give the latest last.
         design: The design that workers saw, if any, or a study, whose settings are then the defaults.
-        items: With a design: every item, as a table or a folder of media.
+        items: Every item, as a table or a folder of media. With no design, only those that have answers are listed.
         gold, order, costs, arm: As in `aggregate`. An item whose label is known is not asked about.
+        question, exclude: As in `aggregate`. An item is settled when all its questions are, and one answer is to them
+            all. The answers of workers who are left out still count against `budget`.
         models: As in `aggregate`. People are then asked only where the models are unsure, and about a random few.
         spend: The most that this batch may cost, in whole units of the currency.
         price: What one answer costs, in the same units. By default, a study's base pay and most bonus, before fees.
@@ -96,34 +94,43 @@ def next_batch(
     >>> crowdui.next_batch(frame, spend=0.05, price=0.05).items["task"].tolist()
     ['b']
     """
-    if design is None and items is not None:
-        raise CrowdUIError("Items need the `design` that they are asked with. Give it too.")
+    if design is None and answers is None and items is not None:
+        raise CrowdUIError("Items that have no answers need the `design` that they are asked with. Give it too.")
     if design is not None and items is not None:
         design, gold = as_study(design, items, gold, encoding, task_column, label_column), None
-    levels, options = as_order(order), ReadOptions(task_column, worker_column, label_column, rows, encoding)
-    inputs = collect(answers, design, gold, options, labels=levels, models=models)
-    work, study = _work(inputs, levels, arm), inputs.study
-    workers = work.votes.design.workers if work.votes.design else 0
-    usual = study if study and items is None else Settings(answers_per_item=max(_CAP, workers))
+    levels, options = as_order(order), ReadOptions(task_column, worker_column, label_column, rows, encoding, question)
+    design = resolved(design, encoding)
+    inputs = collect(answers, design, gold, options, labels=levels, models=models, exclude=exclude, ahead=True)
+    works = work_of(inputs, levels, arm)
+    study = design if isinstance(design, Study) and not inputs.models else inputs.study  # with its whole screen
+    workers = max(work.votes.design.workers if work.votes.design else 0 for work in works.values())
+    usual = study if study and items is None else Settings(answers_per_item=max(MOST_ANSWERS, workers))
     if min_answers is None and inputs.models and usual.min_answers == 1 and not (study and study.models):
         min_answers = 0
     rule, step = _rule(Rule.of(usual), stop_at, min_answers, max_per_item), whole(step, "The step", 1, MAX_WORKERS)
     budget = usual.max_answers if budget is None else whole(budget, "The budget, in answers,", 1, 10**12)
     if study and inputs.models:
         study, _ = for_unsure_items(study, inputs.models, rule, budget)
-    allowance = Allowance.of(study, None if budget is None else budget - len(work.votes.task), spend, price)
+    spent = spent_on(inputs, works, arm)
+    allowance = Allowance.of(study, None if budget is None else budget - spent, spend, price)
     if inputs.models and budget is not None and spend is None:
         allowance = allowance.in_parts(budget // _BATCHES)
-    assessment = assess(
-        work.votes,
-        cost_matrix(work.labels, costs),
-        by_design=costs is None,
-        dependence=None if dependence is None else within(dependence, "The dependence", 0, 1),
-        least_dependence=usual.dependence,
-    )
-    for message in cautions(work.votes, assessment.method, assessment.found):
-        warn(message)
-    return _choose(work, assessment, rule, step, allowance, study)
+    asked = None if dependence is None else within(dependence, "The dependence", 0, 1)
+    assessments = {}
+    with said_once():
+        for name, own in costs_by_question({name: work.labels for name, work in works.items()}, costs).items():
+            with about(name if inputs.questions else ""):
+                assessments[name] = works[name].assessed(own, dependence=asked, least_dependence=usual.dependence)
+    batch = _choose(works, assessments, rule, step, allowance, spent)
+    cut = study and batch_study(study, batch.items["task"], batch.step, inputs.exclusion.blocked)
+    content = _content(items, inputs, works) if design is None and items is not None else None
+    return replace(batch, study=cut, _left_out=inputs.left_out, _content=content)
+
+
+def _content(items: ItemSource, inputs: Collected, works: Mapping[str, Work]) -> pd.DataFrame | None:
+    """With no design, the items only add their columns to the list."""
+    tasks = dict.fromkeys(task for name, work in works.items() for task in (*work.tasks, *inputs.parts[name].known))
+    return item_columns(items, inputs, pd.Index(list(tasks), dtype=str)).table
 
 
 def _rule(usual: Rule, stop_at: float | None, least: int | None, cap: int | None) -> Rule:
@@ -135,55 +142,41 @@ def _rule(usual: Rule, stop_at: float | None, least: int | None, cap: int | None
     )
 
 
-def _work(inputs: Collected, order: Sequence[str] | None, arm: str | None) -> _Work:
-    study = inputs.study
-    if study and len(study.arms) > 1:
-        raise CrowdUIError("Arms are compared on equal terms, so stopping takes a study with one design. Give one.")
-    listed = pd.Index([task for task in study.work() if task not in inputs.known] if study else [], dtype=str)
-    if not inputs.sources and not inputs.models:
-        if study is None:
-            raise CrowdUIError(
-                "Give the answers so far, or for a first batch a study, a design with its items, or `models`."
-            )
-        return _Work(no_votes(study.design), study.design.labels, listed, np.full(len(listed), -1))
-    encoded = encode_inputs(inputs, order=order, arm=arm)
-    if len(encoded.arms) > 1:
-        raise CrowdUIError("These answers were given under several designs, and stopping takes one. Choose an `arm`.")
-    votes = encoded.arms[0].votes
-    answered = encoded.tasks[(votes.gold == NONE) & (votes.per_task > 0)]
-    if study and (strange := [task for task in answered if task not in study.items]):
-        warn(f"Left out {len(strange):,} answered task(s) that are not among the items: {listing(strange, most=3)}.")
-    tasks = listed if study else encoded.tasks[votes.gold == NONE]
-    return _Work(votes, encoded.arms[0].labels, tasks, encoded.tasks.get_indexer(tasks))
-
-
 def _choose(
-    work: _Work, assessment: Assessment, rule: Rule, step: int, allowance: Allowance, study: Study | None
+    works: Mapping[str, Work],
+    assessments: Mapping[str, Assessment],
+    rule: Rule,
+    step: int,
+    allowance: Allowance,
+    spent: int,
 ) -> Batch:
-    standing, spent = Standing.of(work.votes, work.tasks, work.rows, assessment, rule), len(work.votes.task)
-    answers, (sure, settled, given_up), ranked = standing.answers, standing.verdicts, standing.ranked
-    room = np.where(standing.wanted, rule.cap - answers, 0)
+    standings = {n: Standing.of(w.votes, w.tasks, w.rows, assessments[n], rule) for n, w in works.items()}
+    tasks, answers, sure, settled, given_up, room, ranked = Screens.of(
+        [work.tasks for work in works.values()], list(standings.values()), rule
+    )
     step = min(step, int(room.max(initial=1)))
     wanted = ranked[room[ranked] >= step]
     while step > 1 and not allowance.items(step):
         step -= 1
     chosen = wanted[: int(min(allowance.items(step), len(wanted)))]
-    table = pd.DataFrame({"task": work.tasks, "answers": answers, "certainty": sure}).iloc[chosen]
+    table = pd.DataFrame({"task": tasks, "answers": answers, "certainty": sure}).iloc[chosen]
+    unsettled = {name: int((~standing.verdicts.settled).sum()) for name, standing in standings.items()}
     return Batch(
         items=table.reset_index(drop=True),
         step=step,
-        study=study and batch_study(study, table["task"], step),
+        study=None,
         settled=int(settled.sum()),
         by_models=int((settled & (answers == 0)).sum()),
         given_up=int(given_up.sum()),
-        capped=int((~settled & (answers >= rule.cap)).sum()),
+        capped=int((~settled & ~given_up & (room == 0)).sum()),
         waiting=int((room > 0).sum()) - len(chosen),
         spent=spent,
         budget=None if allowance.answers is None else allowance.answers + spent,
         cost=allowance.cost(len(chosen), step),
         money=allowance.money,
         stop_at=rule.stop_at,
-        method=assessment.method,
-        dependence=assessment.dependence,
-        gold=int((work.votes.gold != NONE).sum()),
+        method="+".join(dict.fromkeys(one.method for one in assessments.values())),
+        dependence=max(one.dependence for one in assessments.values()),
+        gold=max(int((work.votes.gold != NONE).sum()) for work in works.values()),
+        unsettled=unsettled if len(works) > 1 else {},
     )

@@ -1,7 +1,9 @@
 """Keep what workers are told, and the gold that they are dealt, true of the items that models send them."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,7 @@ from crowdui.base.arrays import Floats
 from crowdui.base.errors import warn
 from crowdui.base.text import in_words
 from crowdui.design.design import Design
+from crowdui.design.told_prior import round_prior
 from crowdui.stopping.rule import Rule
 from crowdui.stopping.triage import Foreseen, Population
 from crowdui.study.predictions import Predictions
@@ -22,6 +25,8 @@ from crowdui.study.study import Study
 NEAR, NEAR_ODDS = 0.02, 1.75  # a share is near the one that is told if it is within either
 POOL = 3  # each label keeps so many times the gold that one sitting needs of it, so that sittings differ
 EASY = 0.5  # gold stands out if the models are less than this part as unsure of it as of the work
+_ROUNDS = 4
+T = TypeVar("T")
 
 
 class Triage:
@@ -44,7 +49,7 @@ def for_unsure_items(study: Study, models: Predictions, rule: Rule, budget: int 
     end = triage.population.outcome(design, rule, most)
     for arm in study.arms.values() if end.answers else ():
         if untrue := untrue_prior(arm, end.mix[[design.labels.index(label) for label in arm.labels]]):
-            warn(f"{untrue} Before you recruit, make a design for these items: run `crowdui plan` with the models.")
+            warn(f"{untrue} Before you recruit, make a design for these items: run `crowdui.plan` with the models.")
     return replace(study, dealt=_hard_gold(study, triage, end) if study.gold and end.answers else None), end
 
 
@@ -58,6 +63,21 @@ def untrue_prior(design: Design, mix: Floats, *, strict: bool = False) -> str | 
     places = np.flatnonzero(far)[np.argsort(told[far], kind="stable")][: 1 if len(told) == 2 else 3]
     parts = [f"{mix[at]:.0%} {design.labels[at]}, not {told[at]:.0%}" for at in places]
     return f"What workers are told is not true of the items that the models send them: about {in_words(parts)}."
+
+
+def told_truly(
+    found: T, retell: Callable[[T, list[float]], T], seen: Callable[[T], tuple[Design, Foreseen | None]]
+) -> T:
+    """Retell the prior until it is true of the items that people get, which in turn depend on the prior.
+
+    `seen` gives the design, and how the study goes with it.
+    """
+    for turn in range(_ROUNDS):
+        design, end = seen(found)
+        if end is None or (turn and not untrue_prior(design, end.mix, strict=True)):
+            break
+        found = retell(found, round_prior((end.mix + design.prior) / 2 if turn else end.mix).tolist())
+    return found
 
 
 def _hard_gold(study: Study, triage: Triage, end: Foreseen) -> frozenset[str]:
@@ -74,6 +94,6 @@ def _hard_gold(study: Study, triage: Triage, end: Foreseen) -> frozenset[str]:
     if sum(doubts) < EASY * asked.mean():
         warn(
             "The models are much surer of the gold than of the items that people get, so the gold may stand out as the "
-            "easy ones. Label some of the first items that `crowdui next` lists, and add them to the gold."
+            "easy ones. Label some of the first items that `crowdui.next_batch` lists, and add them to the gold."
         )
     return frozenset(dealt)

@@ -1,72 +1,19 @@
-"""A study's SQLite file: its tables, its version, and connections that commit to disk."""
+"""A study's SQLite file: its version, and connections that commit to disk."""
 
 import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from crowdui.base.errors import CrowdUIError
-from crowdui.base.files import is_database
+from crowdui.base.files import StrPath, as_path, database_uri, is_database
+from crowdui.store.schema import FORMAT, MIGRATIONS, SCHEMA
 
-FORMAT = 2
 _APPLICATION_ID = int.from_bytes(b"CrUI")
-_PATIENCE_SECONDS = 30
-
-_SCHEMA = (
-    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    "CREATE TABLE arms (name TEXT PRIMARY KEY, design TEXT NOT NULL)",
-    """CREATE TABLE known (
-        task TEXT NOT NULL,
-        role TEXT NOT NULL CHECK (role IN ('gold', 'practice', 'correction')),
-        label TEXT NOT NULL,
-        PRIMARY KEY (role, task))""",
-    "CREATE TABLE contents (task TEXT PRIMARY KEY, content TEXT NOT NULL)",
-    """CREATE TABLE workers (
-        name TEXT PRIMARY KEY,
-        arm TEXT NOT NULL REFERENCES arms,
-        source TEXT NOT NULL,
-        assignment TEXT NOT NULL DEFAULT '',
-        stage TEXT NOT NULL,
-        practised INTEGER NOT NULL DEFAULT 0,
-        failed_checks INTEGER NOT NULL DEFAULT 0,
-        sitting INTEGER NOT NULL DEFAULT 1,
-        joined REAL NOT NULL,
-        seen REAL NOT NULL)""",
-    "CREATE INDEX workers_by_arm ON workers (arm, stage)",
-    """CREATE TABLE answers (
-        id INTEGER PRIMARY KEY,
-        worker TEXT NOT NULL REFERENCES workers,
-        arm TEXT NOT NULL,
-        task TEXT NOT NULL,
-        status TEXT NOT NULL CHECK (status IN ('answered', 'skipped', 'broken', 'late')),
-        label TEXT,
-        percents TEXT,
-        seconds REAL,
-        at REAL NOT NULL,
-        UNIQUE (worker, task))""",
-    "CREATE INDEX answers_by_task ON answers (task, arm)",
-    """CREATE TABLE slots (
-        worker TEXT NOT NULL REFERENCES workers,
-        place INTEGER NOT NULL,
-        sitting INTEGER NOT NULL,
-        ticket TEXT NOT NULL UNIQUE,
-        task TEXT NOT NULL,
-        gold INTEGER NOT NULL,
-        state TEXT NOT NULL CHECK (state IN ('held', 'lapsed', 'done')),
-        PRIMARY KEY (worker, place)) WITHOUT ROWID""",
-    "CREATE INDEX held_slots ON slots (task) WHERE state = 'held'",
-)
-# _SCHEMA is format 1. A new database is made in it, and then brought up to date like any other.
-_MIGRATIONS = {
-    2: (
-        "ALTER TABLE workers ADD COLUMN language TEXT NOT NULL DEFAULT 'en'",
-        "ALTER TABLE workers ADD COLUMN cut_short TEXT NOT NULL DEFAULT ''",
-        "ALTER TABLE slots ADD COLUMN browser TEXT NOT NULL DEFAULT ''",
-    ),
-}
+PATIENCE_SECONDS = 30
 
 
 class Database(sqlite3.Connection):
@@ -97,12 +44,20 @@ class Database(sqlite3.Connection):
             raise CrowdUIError(f"{path} has format {version}, and this crowdui reads up to {newest}. Upgrade crowdui.")
 
 
+class BusyError(CrowdUIError):
+    """Another connection is writing."""
+
+
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     """Turn a failure of the database or the disk into a refusal that names the file."""
     try:
         yield
     except (sqlite3.Error, OSError) as error:
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
+            raise BusyError(
+                f"Cannot use the database {path}: it is locked. Close any other program that is writing to it."
+            ) from error
         remedy = "Check that it is a whole crowdui study, on a local disk that has room and that you may write to."
         raise CrowdUIError(f"Cannot use the database {path}: {error}. {remedy}") from error
 
@@ -132,17 +87,20 @@ def connect(path: Path, *, create: bool = False) -> Database:
             raise _foreign(path)
         if create:
             path.parent.mkdir(parents=True, exist_ok=True)
-        db = Database(_uri(path), wait=_PATIENCE_SECONDS, uri=True)
+        db = Database(_uri(path), wait=PATIENCE_SECONDS, uri=True)
         try:
             db.execute("PRAGMA synchronous = FULL")
+            db.execute("PRAGMA fullfsync = ON")  # on a Mac, an ordinary sync stops at the disk's cache
             db.execute("PRAGMA temp_store = MEMORY")
             if create and db.is_empty():
                 _use_write_ahead_log(db)
                 with transaction(db):
-                    db.create_if_empty(_SCHEMA, _APPLICATION_ID, 1)
+                    db.create_if_empty(SCHEMA, _APPLICATION_ID, 1)
             if db.value("PRAGMA application_id") != _APPLICATION_ID:
                 raise _foreign(path)
             db.refuse_newer(path, FORMAT)
+            if create:
+                _use_write_ahead_log(db)  # a backup has none
         except BaseException:
             db.close()
             raise
@@ -150,22 +108,45 @@ def connect(path: Path, *, create: bool = False) -> Database:
 
 
 def migrate(db: Database) -> None:
-    """Bring a study's database up to date, inside the caller's transaction. Readers take an older one as it is."""
+    """Bring a study's database up to date, inside the caller's transaction."""
     for version in range(db.value("PRAGMA user_version") + 1, FORMAT + 1):
-        for sql in (*_MIGRATIONS[version], f"PRAGMA user_version = {version}"):
+        for sql in (*MIGRATIONS[version], f"PRAGMA user_version = {version}"):
             db.execute(sql)
+
+
+@contextmanager
+def reading(path: StrPath) -> Iterator[Database]:
+    """A study's database at one instant, in the latest format. An older file stays as it is, and a copy is read."""
+    with closing(connect(file := as_path(path))) as db, explained(file), transaction(db, write=False):
+        if db.value("PRAGMA user_version") == FORMAT:
+            yield db
+            return
+        with closing(Database(":memory:", wait=0)) as copy:
+            db.backup(copy)
+            migrate(copy)
+            yield copy
+
+
+@contextmanager
+def writing(path: StrPath) -> Iterator[Database]:
+    """One change to a study's database, which may be served meanwhile."""
+    with closing(connect(file := as_path(path))) as db, explained(file), transaction(db):
+        if db.value("PRAGMA user_version") < FORMAT and is_served(file):
+            raise CrowdUIError(f"An earlier crowdui is serving {file}. Restart that server with this one first.")
+        migrate(db)
+        yield db
 
 
 def _uri(path: Path) -> str:
     """A write-ahead log needs files beside the database, so an archived study is opened as unchanging."""
     path = path.resolve()
     archived = path.exists() and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
-    return path.as_uri() + ("?immutable=1" if archived else "")
+    return database_uri(path) + ("?immutable=1" if archived else "")
 
 
 def _use_write_ahead_log(db: Database) -> None:
     """SQLite does not wait for a lock when it changes the journal, so we do."""
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:
             db.execute("PRAGMA journal_mode = WAL")

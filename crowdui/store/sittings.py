@@ -5,10 +5,25 @@ import secrets
 import time
 from typing import NamedTuple
 
-from crowdui.design.base_design import Answer
 from crowdui.store.demand import Demand, Judge
-from crowdui.store.store import Store, Worker, decode
-from crowdui.study.dealing import GoldDealer
+from crowdui.store.holds import COMPLETED, FULL, NOT_LOADED, STOPPED, drop_slots, end_sitting
+from crowdui.store.offers import Offer, Offers
+from crowdui.store.store import SCREEN, Screen, Store, Worker, checked_cell, decode
+from crowdui.study.checks import Terms
+
+
+class Sitting(NamedTuple):
+    """A worker's latest sitting. It has no `terms` if it was begun in an earlier format, and no `ending` until then."""
+
+    terms: str
+    spare: bool
+    ending: str
+    holding: bool
+    active: float  # when the worker last made progress
+
+    @property
+    def checks(self) -> int:
+        return Terms.parse(self.terms).checks if self.terms else 0
 
 
 class Progress(NamedTuple):
@@ -29,7 +44,7 @@ class Slot(NamedTuple):
 
 
 class Given(NamedTuple):
-    """A slot that has been answered. `answer` is None for "did not load"."""
+    """A slot that has been answered. `answers` is None for "did not load"."""
 
     ticket: str
     task: str
@@ -39,56 +54,91 @@ class Given(NamedTuple):
     browser: str
     status: str
     seconds: float
-    answer: Answer | None
+    answers: Screen | None
 
 
-_GIVEN = """
+_GIVEN = f"""
     SELECT ticket, task, gold, place,
         (SELECT count(*) FROM slots t WHERE t.worker = s.worker AND t.sitting = s.sitting AND t.place <= s.place),
-        browser, status, coalesce(seconds, 0), label, percents
+        browser, status, coalesce(seconds, 0), {SCREEN}
     FROM slots s JOIN answers USING (worker, task)
-    WHERE worker = ? AND sitting = ? AND state = 'done' AND {} ORDER BY place DESC LIMIT 1"""
+    WHERE worker = ? AND sitting = ? AND state = 'done' AND {{}} ORDER BY place DESC LIMIT 1"""
+_OUTCOME = """
+    SELECT count(*), total(status = 'broken') FROM slots LEFT JOIN answers USING (worker, task)
+    WHERE worker = ? AND sitting = ? AND state = 'done'"""
 
 
 class Sittings:
     """Holds a whole sitting for each worker, so that nobody is let in for work that has gone to others.
 
-    A hold lapses when its worker has been silent too long. Gold never lapses: its bonus was promised.
-    Call every method inside a transaction.
+    A sitting with checks never gets shorter while its items can be shown. Otherwise a worker could wait until only
+    the gold was left. Call every method inside a transaction.
     """
 
     def __init__(self, store: Store, judge: Judge | None) -> None:
         self._store, self._db, self._study = store, store.db, store.study
         self.demand = Demand(store, judge)
-        self._hold_seconds = 60 * self._study.hold_minutes
-        self._next_lapse = 0.0
+        self.offers = Offers(store, self.demand)
 
-    def offer(self, name: str, arm: str) -> tuple[list[str], list[str]] | None:
-        """The ordinary items and the gold that a new sitting would hold, or None if no work is left."""
-        self.free_lapsed()
-        gold = self._gold(name, arm)
-        room = self.demand.budget_left() - len(gold)
-        if not self.demand.total:
-            return ([], gold) if gold and room >= 0 and self._needs_sittings(arm) else None
-        work = self.demand.neediest(arm, name, int(min(self._study.items_per_worker - len(gold), room)))
-        return (work, gold) if work else None
+    def of(self, worker: Worker) -> Sitting:
+        query = f"SELECT {', '.join(Sitting._fields)} FROM sittings WHERE worker = ? AND number = ?"
+        return Sitting._make(self._db.execute(query, (worker.name, worker.sitting)).fetchone())
 
-    def begin(self, worker: Worker, work: list[str], gold: list[str]) -> None:
-        tasks = [*work, *gold]
+    def has_had(self, worker: Worker, assignment: str) -> bool:
+        query = "SELECT 1 FROM sittings WHERE worker = ? AND assignment = ?"
+        return bool(self._db.value(query, worker.name, assignment))
+
+    def begin(self, worker: Worker, offer: Offer, assignment: str) -> None:
+        tasks, now = offer.tasks, time.time()
         random.SystemRandom().shuffle(tasks)  # with a seed, a worker could work out where the gold is
+        terms = Terms(self._study.currency, len(offer.gold.checks)).text
+        self._db.execute(
+            "INSERT OR REPLACE INTO sittings VALUES (?, ?, ?, ?, ?, '', 1, ?, ?)",
+            (worker.name, worker.sitting, assignment, terms, offer.spare, now, now),
+        )
         last = self._db.value("SELECT coalesce(max(place), 0) FROM slots WHERE worker = ?", worker.name)
         for place, task in enumerate(tasks, last + 1):
-            row = (worker.name, place, worker.sitting, _ticket(), task, task in gold)
-            self._db.execute("INSERT INTO slots VALUES (?, ?, ?, ?, ?, ?, 'held', '')", row)
-        for task in work:
+            checked = checked_cell(offer.gold, task)
+            row = (worker.name, place, worker.sitting, _ticket(), task, task in offer.gold.tasks, checked)
+            self._db.execute("INSERT INTO slots VALUES (?, ?, ?, ?, ?, ?, 'held', '', ?)", row)
+        for task in offer.work:
             self.demand.recount(worker.arm, task)
 
-    def cancel(self, worker: Worker) -> None:
-        """Free all that is held for the worker."""
-        slots = self.waiting(worker)
-        self._db.execute("DELETE FROM slots WHERE worker = ? AND state != 'done'", (worker.name,))
-        for slot in slots:
-            self.demand.recount(worker.arm, slot.task)
+    def clear(self, worker: Worker) -> None:
+        """Take away the items of a worker who has seen none, so that the sitting can be dealt again."""
+        drop_slots(self._db, worker.name)
+        self.demand.refresh()
+
+    def end(self, worker: Worker, ending: str) -> Worker:
+        end_sitting(self._db, worker.name, ending)
+        self.demand.refresh()
+        return self._store.find(worker.name) or worker
+
+    def finish(self, worker: Worker) -> Worker:
+        """End a sitting that has no item left. It is complete if at least half of its items got an answer."""
+        done, not_loaded = self._db.execute(_OUTCOME, (worker.name, worker.sitting)).fetchone()
+        if not self.of(worker).terms:
+            return self.end(worker, COMPLETED)
+        return self.end(worker, FULL if not done else NOT_LOADED if 2 * not_loaded > done else COMPLETED)
+
+    def renew(self, worker: Worker) -> None:
+        """Note that the worker has made progress."""
+        update = "UPDATE sittings SET active = ? WHERE worker = ? AND number = ?"
+        self._db.execute(update, (time.time(), worker.name, worker.sitting))
+
+    def resume(self, worker: Worker) -> Worker:
+        """Hold again what is still free, after a lapse. If the budget has no room for its gold, the sitting ends."""
+        self.offers.free_lapsed()
+        slots, sitting = [slot for slot in self.waiting(worker) if slot.state == "lapsed"], self.of(worker)
+        if sitting.terms and sum(slot.gold for slot in slots) > self.demand.budget_left():
+            return self.end(worker, STOPPED if self.progress(worker).done else FULL)
+        for slot in sorted(slots, key=lambda slot: not slot.gold):
+            if self._has_place(worker, sitting, slot):
+                self._set_state(worker, slot, "held")
+            elif slot != slots[0]:  # that one is on the worker's screen
+                self._swap(worker, sitting, slot)
+        self._db.execute("UPDATE sittings SET holding = 1 WHERE worker = ? AND ending = ''", (worker.name,))
+        return worker
 
     def waiting(self, worker: Worker, limit: int = -1) -> list[Slot]:
         """The worker's slots that have no answer yet, in order."""
@@ -98,18 +148,15 @@ class Sittings:
         )
         return list(map(Slot._make, rows))
 
-    def upcoming(self, worker: Worker) -> list[Slot]:
-        """The slot to show and the one after, once those that are no longer wanted are swapped or dropped."""
-        slots = self.waiting(worker, 2)
-        if any(slot.state == "lapsed" for slot in slots):
-            for slot in self.waiting(worker):
-                if slot.state == "lapsed" and self._has_place(worker, slot):
-                    self._set_state(worker.arm, slot.task, slot.ticket, "held")
-                elif slot.state == "lapsed":
-                    self._swap(worker, slot)
-            slots = self.waiting(worker, 2)
-        while slots and not self._is_wanted(worker, slots[0]):
-            self._swap(worker, slots[0])
+    def upcoming(self, worker: Worker, *, on_screen: bool) -> list[Slot]:
+        """The slot to show and the one after, once those that are no longer wanted are swapped or dropped.
+
+        Gold is never swapped. So where there are checks, nor is an item that the worker may have `on_screen`.
+        """
+        sitting, slots = self.of(worker), self.waiting(worker, 2)
+        while slots and not self._is_wanted(worker, sitting, slots[0]):
+            if (on_screen and self._must_stay(worker, sitting, slots[0])) or not self._swap(worker, sitting, slots[0]):
+                break
             slots = self.waiting(worker, 2)
         return slots
 
@@ -120,16 +167,17 @@ class Sittings:
         ).fetchone()
         return Progress(int(done), size, int(gold))
 
-    def answer(self, worker: Worker, slot: Slot, answer: Answer | None, browser: str = "") -> None:
-        """Store an answer from a browser, or with None a report that the item did not load.
+    def answer(self, worker: Worker, slot: Slot, answers: Screen | None, browser: str = "") -> None:
+        """Store answers from a browser, or with None a report that the item did not load.
 
         If the item's places have gone to others, the answer is kept as "late": it counts for this sitting alone.
         """
-        status = "broken" if answer is None else "answered" if self._has_place(worker, slot) else "late"
-        if slot.task in self._study.items:  # a restart may have taken away the item on the worker's screen
-            self._store.put(worker.name, worker.arm, slot.task, status, answer, round(time.time() - worker.seen, 2))
+        counts = slot.state == "held" or self._has_place(worker, self.of(worker), slot)
+        status = "broken" if answers is None else "answered" if counts else "late"
         self._db.execute("UPDATE slots SET state = 'done', browser = ? WHERE ticket = ?", (browser, slot.ticket))
-        self.demand.recount(worker.arm, slot.task)
+        self.renew(worker)
+        if slot.task in self._study.items:  # a restart may have taken away the item on the worker's screen
+            self._put(worker, slot.task, status, answers, 0)
 
     def given(self, worker: Worker, ticket: str) -> Given | None:
         """The answered slot with this ticket, if it is in the worker's present sitting."""
@@ -139,96 +187,67 @@ class Sittings:
         """The latest answered slot of the present sitting, or the one before `later`."""
         return self._given(worker, "place < ?", later.place if later else float("inf"))
 
-    def change(self, worker: Worker, given: Given, answer: Answer | None) -> None:
+    def change(self, worker: Worker, given: Given, answers: Screen | None) -> None:
         """Replace an answer. One that counted keeps its place, and any other takes a place only if one is free."""
-        if answer == given.answer or given.task not in self._study.items:
+        if answers == given.answers or given.task not in self._study.items:
             return
-        free = self.demand.budget_left() > 0 and (given.gold or self.demand.recount(worker.arm, given.task) == "open")
-        status = "broken" if answer is None else "answered" if given.status == "answered" or free else "late"
-        seconds = round(given.seconds + time.time() - worker.seen, 2)
-        self._store.put(worker.name, worker.arm, given.task, status, answer, seconds)
-        self.demand.recount(worker.arm, given.task)
-
-    def was_away(self, worker: Worker) -> bool:
-        """Whether the worker was silent for long enough to lose a hold. It does not depend on which items are gold."""
-        return time.time() - worker.seen >= self._hold_seconds
+        free = self._has_place(worker, self.of(worker), Slot(given.ticket, given.task, given.gold, "done"))
+        status = "broken" if answers is None else "answered" if given.status == "answered" or free else "late"
+        self._put(worker, given.task, status, answers, given.seconds)
 
     def is_done(self, worker: Worker, ticket: str) -> bool:
         done = "SELECT 1 FROM slots WHERE ticket = ? AND worker = ? AND state = 'done'"
         return bool(self._db.value(done, ticket, worker.name))
 
-    def task_of(self, ticket: str) -> str | None:
-        return next(iter(self._db.column("SELECT task FROM slots WHERE ticket = ?", ticket)), None)
+    def showing(self, ticket: str) -> tuple[str, str] | None:
+        """The worker and the task that a ticket stands for."""
+        return next(self._db.execute("SELECT worker, task FROM slots WHERE ticket = ?", (ticket,)), None)
 
-    def any_held(self) -> bool:
-        """Whether some items may yet come free."""
-        return bool(self._db.value("SELECT 1 FROM slots WHERE state = 'held' AND NOT gold"))
-
-    def free_lapsed(self) -> None:
-        now = time.time()
-        if now < self._next_lapse:
-            return
-        holds = self._db.execute(
-            "SELECT ticket, arm, task, seen FROM slots JOIN workers ON name = worker WHERE state = 'held' AND NOT gold"
-        ).fetchall()
-        cutoff = now - self._hold_seconds
-        for ticket, arm, task, seen in holds:
-            if seen <= cutoff:
-                self._set_state(arm, task, ticket, "lapsed")
-        self._next_lapse = min((seen for *_, seen in holds if seen > cutoff), default=now) + self._hold_seconds
+    def _put(self, worker: Worker, task: str, status: str, answers: Screen | None, earlier_seconds: float) -> None:
+        seconds = round(earlier_seconds + time.time() - worker.seen, 2)
+        self._store.put(worker, task, status, answers, seconds, self._store.is_swapped(worker.name, task))
+        self.demand.recount(worker.arm, task)
 
     def _given(self, worker: Worker, condition: str, value: object) -> Given | None:
         row = self._db.execute(_GIVEN.format(condition), (worker.name, worker.sitting, value)).fetchone()
-        return None if row is None else Given._make((*row[:-2], decode(*row[-2:])))
+        return None if row is None else Given._make((*row[:-3], decode(*row[-3:])))
 
-    def _gold(self, name: str, arm: str) -> list[str]:
-        """The gold for a new sitting. Its key is random, since a known key's labels could be worked out."""
-        seen = set(self._db.column("SELECT task FROM answers WHERE worker = ?", name))
-        if not seen:
-            return self._study.deal_gold(arm, _ticket()) if self._study.gold else []
-        unseen = {task: label for task, label in self._study.dealt_gold.items() if task not in seen}
-        dealer = GoldDealer(self._study.arms[arm], unseen)
-        return dealer.deal(min(self._study.gold_per_worker, dealer.capacity), _ticket())
-
-    def _needs_sittings(self, arm: str) -> bool:
-        """When every item is gold, the prior decides who sees which. So they get their answers on average."""
-        (begun,) = self._db.execute(
-            "SELECT total(sitting) FROM workers WHERE arm = ? AND stage NOT IN ('screened', 'annotating')"
-            " AND (stage = 'finished' OR seen > ?)",
-            (arm, time.time() - self._hold_seconds),
-        ).fetchone()
-        return bool(begun < self._study.sittings(fixed=False))
-
-    def _is_wanted(self, worker: Worker, slot: Slot) -> bool:
-        if slot.gold:
+    def _is_wanted(self, worker: Worker, sitting: Sitting, slot: Slot) -> bool:
+        if slot.gold or sitting.spare:
             return slot.task in self._study.items
         return slot.state == "held" and self.demand.recount(worker.arm, slot.task) in ("open", "held")
 
-    def _has_place(self, worker: Worker, slot: Slot) -> bool:
+    def _must_stay(self, worker: Worker, sitting: Sitting, slot: Slot) -> bool:
+        can_show = slot.task in self._study.items and self.demand.recount(worker.arm, slot.task) != "broken"
+        return bool(sitting.checks) and can_show
+
+    def _has_place(self, worker: Worker, sitting: Sitting, slot: Slot) -> bool:
+        """For a slot that is not held. Gold always has one, since its bonus was promised."""
         if slot.gold:
             return True
-        state = self.demand.recount(worker.arm, slot.task)
-        return state != "full" if slot.state == "held" else state == "open" and self.demand.budget_left() > 0
+        return self.demand.budget_left() > 0 and (sitting.spare or self.demand.recount(worker.arm, slot.task) == "open")
 
-    def _set_state(self, arm: str, task: str, ticket: str, state: str) -> None:
-        self._db.execute("UPDATE slots SET state = ? WHERE ticket = ?", (state, ticket))
-        self.demand.recount(arm, task)
+    def _set_state(self, worker: Worker, slot: Slot, state: str) -> None:
+        self._db.execute("UPDATE slots SET state = ? WHERE ticket = ?", (state, slot.ticket))
+        self.demand.recount(worker.arm, slot.task)
 
-    def _swap(self, worker: Worker, slot: Slot) -> None:
-        """Put another item in a slot. When there is none, the sitting is one item shorter."""
-        self.free_lapsed()
-        self._db.execute("UPDATE slots SET state = 'lapsed' WHERE ticket = ?", (slot.ticket,))
-        others = self.demand.neediest(worker.arm, worker.name, int(min(1, self.demand.budget_left())))
+    def _swap(self, worker: Worker, sitting: Sitting, slot: Slot) -> bool:
+        """Put another item in a slot. When there is none, the slot goes, unless it must stay: then this is False."""
+        affordable = slot.state == "held" or self.demand.budget_left() > 0
+        others = self.demand.neediest(worker.arm, worker.name, int(affordable))
         if others:
             self._db.execute(
-                "UPDATE slots SET ticket = ?, task = ?, gold = 0, state = 'held' WHERE ticket = ?",
+                "UPDATE slots SET ticket = ?, task = ?, gold = 0, checked = '[]', state = 'held' WHERE ticket = ?",
                 (_ticket(), others[0], slot.ticket),
             )
+        elif self._must_stay(worker, sitting, slot):
+            return False
         else:
             self._db.execute("DELETE FROM slots WHERE ticket = ?", (slot.ticket,))
             self._store.update(worker, cut_short="away" if slot.state == "lapsed" else "unwanted")
         for task in (slot.task, *others):
             self.demand.recount(worker.arm, task)
+        return True
 
 
 def _ticket() -> str:

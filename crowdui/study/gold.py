@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -66,13 +66,29 @@ def read_known_items(
     if source is None:
         return items, {}
     table = label_table(source, f"the {what}", encoding, task_column, label_column)
-    ids = task_header(table, _TASK_NAMES, task_column)
-    known, tasks = labels_in(table, labels, task_column, label_column), table[ids].tolist()
+    known = labels_in(table, labels, task_column, label_column)
+    items, names = with_known(
+        items, table, task_header(table, _TASK_NAMES, task_column), known, what, source, task_column
+    )
+    return items, {names.get(task, task): label for task, label in known.items()}
+
+
+def with_known(
+    items: Items,
+    table: pd.DataFrame,
+    ids: str,
+    known: Collection[str],
+    what: str,
+    source: object,
+    task_column: str | None,
+) -> tuple[Items, dict[str, str]]:
+    """`items` with the `known` tasks whose content only `table` gives, and the whole names of any that it shortens."""
+    tasks = table[ids].tolist()
     new = np.array([task in known and task not in items for task in tasks], bool)
     if not new.any():
-        return items, known
-    if has_content(table) and (also_named(table, task_column) or has(table, *ITEM_NAMES)):
-        return items.joined(items_in(table[new], source, ids)), known
+        return items, {}
+    if has_content(table, items.named) and (also_named(table, task_column) or has(table, *ITEM_NAMES)):
+        return items.joined(items_in(table[new], source, ids, items.named, quiet=True)), {}
     whole = _whole_names(items)
     for at in new.nonzero()[0].tolist():
         if tasks[at] not in whole or whole[tasks[at]] in known:
@@ -82,7 +98,7 @@ def read_known_items(
             )
     short = tasks[int(new.argmax())]
     warn(f"{name_of(table)}: took {short!r} for {whole[short]!r}, and so on. Results name each item in full.")
-    return items, {task if task in items else whole[task]: label for task, label in known.items()}
+    return items, {task: whole[task] for task in known if task not in items}
 
 
 def _whole_names(items: Items) -> dict[str, str]:

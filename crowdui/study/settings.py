@@ -13,7 +13,7 @@ from crowdui.base.errors import CrowdUIError
 from crowdui.base.money import CURRENCIES, check_currency
 
 MAX_ITEMS_PER_WORKER = 1000
-BASE_CENTS_PER_ITEM = 3  # $12 an hour at nine seconds an item
+BASE_CENTS_PER_ITEM = 3  # the default base pay of a study file in format 1
 STOP_AT = 0.93
 
 # A type's title says what it takes, in the words of a refusal.
@@ -39,6 +39,7 @@ _Languages = Annotated[
     Field(title='a code such as "de", or a list such as ["en", "de"]'),
 ]
 _Minutes = Annotated[float, Field(gt=0, allow_inf_nan=False, title="a number of minutes above 0")]
+_Seconds = Annotated[float, Field(gt=0, le=3600, title="a number of seconds above 0, up to 3600")]
 
 
 def _setting(default: Any, meaning: str, example: Any = None) -> Any:
@@ -65,13 +66,16 @@ class Settings:
     scored_gold: _Count | None = _setting(
         None, "Pay the bonus on this many gold answers of each HIT or sitting. By default, on all.", 3
     )
-    base_pay: _Cents = _setting(
-        0,
-        f"Cents for one HIT or sitting, before the bonus. By default, {BASE_CENTS_PER_ITEM} times items_per_worker.",
-        60,
+    seconds_per_item: _Seconds | None = _setting(
+        None, "How long an item takes, if you have timed it. By default, predicted from its words and questions.", 12
     )
-    currency: _Currency = _setting("USD", f"One of {', '.join(CURRENCIES)}. Amounts are in its hundredths.")
-    seed: _Seed = _setting(0, "Fixes the order of the items and every draw of gold.")
+    base_pay: _Cents = _setting(
+        0, "Cents for one HIT or sitting, before the bonus. By default, $12, £9 or €11 an hour for its time.", 90
+    )
+    currency: _Currency = _setting(
+        "USD", f"One of {', '.join(CURRENCIES)}. Amounts are in its hundredths. By default, the design's."
+    )
+    seed: _Seed = _setting(0, "Varies the order of the items. It does not give away where the gold is.")
     media_url: _Address | None = _setting(
         None, "Build only: where you will upload the bundle's media folder.", "https://example.org/media/"
     )
@@ -83,6 +87,7 @@ class Settings:
         0.0, "Server only: how far answers to one item repeat each other, when stopping. 0 is not at all."
     )
     max_answers: _Count | None = _setting(None, "Server only: the budget, in answers.", 5000)
+    sittings_per_worker: _Count = _setting(1, "Server only: how many sittings a worker from a platform may take.")
     completion_code: _Name | None = _setting(None, "Server only: shown after the last answer.", "C1A2B3")
     completion_url: _Address | None = _setting(
         None, "Server only: where to send a worker who has finished.", "https://example.org/done"

@@ -1,44 +1,56 @@
 """A study: how to run one design, or one for each arm. Building, serving and paying all read the same one."""
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
 from crowdui.base.catalogue import load_language
-from crowdui.base.errors import CrowdUIError, warn
-from crowdui.base.files import StrPath, as_path, paths_in
+from crowdui.base.errors import CrowdUIError
+from crowdui.base.files import StrPath, as_path, is_path, paths_in
 from crowdui.base.language import Language
-from crowdui.design.arms import Designs, check_same_labels, named_arms
+from crowdui.design.arms import Designs
 from crowdui.design.design import Design
-from crowdui.design.names import check_arm_name
+from crowdui.study import checks
 from crowdui.study.cost import gold_count, scored_count, sitting_count
 from crowdui.study.dealing import GoldDealer
-from crowdui.study.gold import LabelSource, read_known_items
+from crowdui.study.gold import LabelSource
+from crowdui.study.guidelines import Guidelines, read_guidelines
 from crowdui.study.items import Items, ItemSource, read_items
+from crowdui.study.pair import Pair, read_pair
+from crowdui.study.parts import MAIN_ARM, design_currency, read_designs, read_parts
 from crowdui.study.predictions import ModelSource, Predictions, read_predictions
-from crowdui.study.settings import BASE_CENTS_PER_ITEM, SETTINGS, STOP_AT, Settings, checked, refuse_unknown
+from crowdui.study.questions import Question
+from crowdui.study.settings import SETTINGS, STOP_AT, Settings, checked, refuse_unknown
 from crowdui.study.study_file import read_study_file, study_arguments
-
-MAIN_ARM = "main"
+from crowdui.study.wage import FAIR_WAGE, Times, pay_for, predicted_times, slower
+from crowdui.study.workers import WorkerSource, read_workers
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Study(Settings):
     """Designs, items, known labels and settings. Make one with `Study.load` or `Study.create`.
 
-    It has `arms`, `items`, `gold`, `practice`, and each setting of a study.toml under the same name.
+    It has `arms`, `items`, `gold`, `practice`, and each setting of a study.toml under the same name. With several
+    questions, `questions` has each as a study of its own, and only those have designs and labels.
     """
 
     arms: Mapping[str, Design]
     items: Items
     gold: Mapping[str, str]
     practice: Mapping[str, str]
+    definitions: Mapping[str, str] = field(default_factory=dict)
+    asked: Mapping[str, Question] = field(default_factory=dict)  # what `questions` is made from
+    question: str = ""  # its name, if this is one of a study's questions
+    pair: Pair | None = None
+    guidelines: Guidelines | None = None
+    blocked: frozenset[str] = frozenset()
     models: Predictions | None = None
     dealt: frozenset[str] | None = None  # the gold that workers are dealt, if that is not all of it
+    pay_is_default: bool = False  # then a database that was started with another base pay keeps its own
     templates: Path | None = None
     path: Path | None = None
     sources: tuple[Path, ...] = ()  # the files it was read from, which no output may replace
@@ -62,12 +74,18 @@ class Study(Settings):
     @classmethod
     def create(
         cls,
-        design: Designs,
-        items: ItemSource,
+        design: Designs | None = None,
+        items: ItemSource | None = None,
         gold: "LabelSource | None" = None,
         *,
+        questions: Mapping[str, Design | StrPath] | None = None,
+        fields: Mapping[str, str] | None = None,
+        pair: Mapping[str, str] | None = None,
+        guidelines: StrPath | None = None,
+        definitions: Mapping[Any, Any] | None = None,
         practice: "LabelSource | None" = None,
         models: "ModelSource | None" = None,
+        blocked: WorkerSource | None = None,
         templates: StrPath | None = None,
         encoding: str | None = None,
         task_column: str | None = None,
@@ -77,46 +95,92 @@ class Study(Settings):
         """Make a study from a design (or several) and items (a file, a folder of media or a frame).
 
         `gold` and `practice` are known labels, and `models` are as in `aggregate`. The other arguments are those of
-        a study.toml.
+        a study.toml, with a dict for each of its tables. `questions` takes the place of `design`.
         """
         refuse_unknown(settings, SETTINGS)
         settings = {name: checked(name, value) for name, value in settings.items() if value is not None}
-        check_same_labels(arms := named_arms(design, alone=MAIN_ARM))
-        for name in arms:
-            check_arm_name(name)
-        settings.setdefault("answers_per_item", max(arm.workers for arm in arms.values()))
-        settings.setdefault("base_pay", BASE_CENTS_PER_ITEM * settings.get("items_per_worker", cls.items_per_worker))
+        arms, asked = read_designs(design, questions)
+        designs = [*arms.values(), *asked.values()]
+        if items is None:
+            raise CrowdUIError("A study needs `items`: a file, a folder of media or a frame.")
+        if asked and models is not None:
+            raise CrowdUIError("A study with several questions cannot have models. Make a study for each question.")
+        settings.setdefault("answers_per_item", max(one.workers for one in designs))
+        settings["currency"] = settings.get("currency") or design_currency(designs)
         if models is not None:
             settings = {"stop_at": STOP_AT, "min_answers": 0} | settings
 
-        labels = next(iter(arms.values())).labels
-        reading = (encoding, task_column, label_column)
-        pool, gold_labels = read_known_items(gold, read_items(items, encoding, task_column), labels, "gold", *reading)
-        pool, practice_labels = read_known_items(practice, pool, labels, "practice", *reading)
-        if len(practice_labels) == len(pool):
-            raise CrowdUIError("Every item is a practice item, so none is left to label. List only a few as practice.")
-        if shown := gold_labels.keys() & practice_labels.keys():
-            warn(f"{len(shown)} gold item(s), such as {min(shown)!r}, are also practice, so they are never scored.")
-        files = list(design.values()) if isinstance(design, Mapping) else design
-        return cls(
-            arms=MappingProxyType(arms),
-            items=pool,
-            gold=MappingProxyType({task: label for task, label in gold_labels.items() if task not in shown}),
-            practice=MappingProxyType(practice_labels),
+        pool = read_items(items, encoding, task_column, fields, to_show=True)
+        parts = read_parts(arms, asked, pool, gold, practice, definitions, encoding, task_column, label_column)
+        files = [list(one.values()) if isinstance(one, Mapping) else one for one in (design, questions)]
+        study = cls(
+            **parts._asdict(),
+            pair=None if pair is None else read_pair(pair, parts.items, designs),
+            guidelines=None if guidelines is None else read_guidelines(guidelines, encoding),
+            blocked=frozenset() if blocked is None else read_workers(blocked, encoding),
             models=None
             if models is None
-            else read_predictions(models, encoding, task_column, label_column).among(pool.tasks),
+            else read_predictions(models, encoding, task_column, label_column).among(parts.items.tasks),
             templates=None if templates is None else as_path(templates).resolve(),
-            sources=tuple(paths_in([files, items, gold, practice, models])),
+            sources=tuple(
+                paths_in([*files, items, gold, practice, models, guidelines, blocked if is_path(blocked) else None])
+            ),
             **settings,
         )
+        if study.pair:
+            study.pair.warn_of_one_sided(asked)
+        if "base_pay" in settings:
+            return study
+        return replace(study, base_pay=pay_for(study.sitting_seconds, FAIR_WAGE[study.currency]), pay_is_default=True)
 
     @property
     def design(self) -> Design:
-        """The design of a study with one arm."""
+        """The design of a study with one arm and one question."""
         if len(self.arms) > 1:
             raise CrowdUIError(f"This study has several arms ({', '.join(self.arms)}). Pick one from `arms`.")
         return next(iter(self.arms.values()))
+
+    @cached_property
+    def questions(self) -> Mapping[str, "Study"]:
+        """Each of several questions, as a study of the same items. It is empty if there is only one."""
+        return MappingProxyType({name: self._only(name, question) for name, question in self.asked.items()})
+
+    @property
+    def parts(self) -> Mapping[str, "Study"]:
+        """The same, but a study with one question is its own only part, under an empty name."""
+        return self.questions or {"": self}
+
+    def screen(self, arm: str) -> dict[str, Design]:
+        """What a worker of this arm is asked about each item, by the names of `parts`."""
+        return {name: part.arms[arm] for name, part in self.parts.items()}
+
+    def _only(self, name: str, question: Question) -> "Study":
+        return replace(
+            self,
+            arms=MappingProxyType({MAIN_ARM: question.design}),
+            gold=question.gold,
+            practice=question.practice,
+            definitions=question.definitions,
+            asked={},
+            question=name,
+            dealt=None if self.dealt is None else self.dealt.intersection(question.gold),
+        )
+
+    @cached_property
+    def times(self) -> Times:
+        """As predicted for the plain question, but with `seconds_per_item` if that is set."""
+        guide = f"{self.instructions} {self.guidelines.text if self.guidelines else ''}"
+        times = predicted_times(self.items, len(self.parts), guide, len(self.practice))
+        return Times(self.seconds_per_item / self._pace, times.reading) if self.seconds_per_item else times
+
+    @property
+    def sitting_seconds(self) -> float:
+        """How long a HIT or sitting is predicted to take, in the slowest arm."""
+        return self.times.sitting(self.items_per_worker, self._pace)
+
+    @property
+    def _pace(self) -> float:
+        return max(slower(design) for arm in self.arms for design in self.screen(arm).values())
 
     @cached_property
     def languages(self) -> tuple[Language, ...]:
@@ -143,23 +207,15 @@ class Study(Settings):
     @cached_property
     def gold_per_worker(self) -> int:
         """How many items of each HIT or sitting are gold, in every arm. When nothing else is left, all are."""
-        return self.dealable(self._gold_wanted()) if self.gold else 0
+        if not self.gold or not self.questions:
+            return self.dealable(self._gold_wanted()) if self.gold else 0
+        wanted, parts = self._gold_wanted(), [part for part in self.questions.values() if part.gold]
+        return min(wanted, len(parts) * min(part.dealable(math.ceil(wanted / len(parts))) for part in parts))
 
     def dealable(self, wanted: int) -> int:
         """As much of `wanted` gold as can follow the prior. Less draws a warning, and none is refused."""
         dealer = min(self.dealers.values(), key=lambda dealer: dealer.capacity)
-        if not dealer.capacity:
-            raise CrowdUIError(
-                f"No gold item has the label {' or '.join(map(repr, dealer.lacking(1)))}, so the bonus would pay "
-                "workers never to give it. Add gold of every label, or run without gold and without a bonus."
-            )
-        if wanted > dealer.capacity:
-            more = " and ".join(f"{n} more {label!r}" for label, n in dealer.lacking(wanted).items())
-            warn(
-                f"Each worker gets {dealer.capacity} gold item(s), not {wanted}: gold is dealt in the prior's "
-                f"proportions, with no item twice. For {wanted}, add {more}."
-            )
-        return min(wanted, dealer.capacity)
+        return dealer.check(wanted, f" of {self.question!r}" if self.question else "")
 
     @property
     def scored_per_worker(self) -> int:
@@ -177,7 +233,12 @@ class Study(Settings):
 
     def deal_gold(self, arm: str, key: str) -> list[str]:
         """The gold tasks for one HIT or sitting, which `key` names."""
-        return self.dealers[arm].deal(self.gold_per_worker, key)
+        return list(self.deal(arm, key).tasks)
+
+    def deal(self, arm: str, key: str, seen: Collection[str] = ()) -> checks.Deal:
+        """The gold of one HIT or sitting, for a worker who has `seen` some tasks. `key` must be a secret."""
+        dealers = {name: part.dealers[arm] for name, part in self.parts.items() if part.gold}
+        return checks.deal(dealers, self.gold_per_worker, self.scored_per_worker, key, seen)
 
     def _gold_wanted(self) -> int:
         if next(self.work(), None) is None:
@@ -187,7 +248,8 @@ class Study(Settings):
         return gold_count(self.items_per_worker, self.gold_share)
 
     def __repr__(self) -> str:
+        what = "questions" if self.asked else "arms"
         return (
             f"<Study {self.title!r}: {len(self.items):,} items, {len(self.gold):,} gold, "
-            f"{len(self.practice):,} practice; arms: {', '.join(self.arms)}>"
+            f"{len(self.practice):,} practice; {what}: {', '.join(self.asked or self.arms)}>"
         )

@@ -1,8 +1,10 @@
 """The one writer of tables. Its CSV is safe to open in a spreadsheet."""
 
 import gzip
+import io
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,8 @@ from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import StrPath
 from crowdui.base.progress import progress
 from crowdui.tables.cells import as_cells, cell_text, mapped
+
+Decimals = int | dict[str, int] | None  # to round to: for every column, or for those named
 
 FORMULA = re.compile(r"['\s]*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -43,11 +47,13 @@ def table_format(path: StrPath | None) -> str | None:
     return _FORMATS.get(suffix)
 
 
-def table_bytes(frame: pd.DataFrame, path: StrPath | None, *, decimals: int | None = None) -> bytes:
+def table_bytes(frame: pd.DataFrame, path: StrPath | None, *, decimals: Decimals = None) -> bytes:
     """A frame, without its index, in the format that the path's suffix promises, or else as CSV."""
     kind = table_format(path)
     if kind in (None, "csv", "tsv"):
-        data = csv_text(frame, decimals=decimals, separator="\t" if kind == "tsv" else ",").encode()
+        buffer = io.BytesIO()  # which holds a large table once, where joining and encoding would hold it twice
+        buffer.writelines(part.encode() for part in _csv_parts(frame, True, decimals, "\t" if kind == "tsv" else ","))
+        data = buffer.getvalue()
     else:
         frame = frame.copy(deep=False) if decimals is None else frame.round(decimals)
         frame.attrs = {}
@@ -56,7 +62,7 @@ def table_bytes(frame: pd.DataFrame, path: StrPath | None, *, decimals: int | No
         else:
             data = (
                 pd.DataFrame({name: _for_json(values) for name, values in frame.items()})
-                .to_json(orient="records", lines=kind == "jsonl", force_ascii=False, double_precision=decimals or 15)
+                .to_json(orient="records", lines=kind == "jsonl", force_ascii=False, double_precision=15)
                 .encode()
             )
     return gzip.compress(data, mtime=0) if str(path).lower().endswith(".gz") else data
@@ -69,14 +75,18 @@ def _for_json(values: "pd.Series[Any]") -> "pd.Series[Any]":
     return pd.Series([json.loads(cell_text([value]))[0] for value in values], values.index, object).mask(values.isna())
 
 
-def csv_text(frame: pd.DataFrame, *, header: bool = True, decimals: int | None = None, separator: str = ",") -> str:
+def csv_text(frame: pd.DataFrame, *, header: bool = True) -> str:
     """A frame as CSV, without its index. No cell becomes a formula, and `read_table` gives the text back."""
-    parts = [separator.join(_safe(str(title)) for title in frame.columns) + "\n"] if header else []
-    for rows in progress(chunks(len(frame), 10 * frame.shape[1]), "Writing"):
+    return "".join(_csv_parts(frame, header, None, ","))
+
+
+def _csv_parts(frame: pd.DataFrame, header: bool, decimals: Decimals, separator: str) -> Iterator[str]:
+    if header:
+        yield separator.join(_safe(str(title)) for title in frame.columns) + "\n"
+    for rows in progress(chunks(len(frame), min(10 * frame.shape[1], 500)), "Writing"):  # each column has overhead
         part = frame.iloc[rows] if decimals is None else frame.iloc[rows].round(decimals)
         cells = [_texts(values) for _, values in part.items()]
-        parts.append("\n".join(pc.binary_join_element_wise(*cells, separator).to_pylist()) + "\n")
-    return "".join(parts)
+        yield "\n".join(pc.binary_join_element_wise(*cells, separator).to_pylist()) + "\n"
 
 
 def _texts(values: "pd.Series[Any]") -> Any:

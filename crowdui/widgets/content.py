@@ -17,7 +17,8 @@ from IPython.utils.capture import capture_output
 from PIL import Image, ImageOps
 
 from crowdui.base.errors import CrowdUIError
-from crowdui.pages.page import data_address, shown
+from crowdui.pages.content import data_address, shown
+from crowdui.pages.page import Page
 from crowdui.study.items import Item
 
 MAX_SIDE = 1600  # pixels: a larger picture is shrunk, since every byte goes to the browser with the item
@@ -34,13 +35,14 @@ class Content:
     problem: str = ""
 
 
-def of_item(item: Item) -> Content:
-    return Content(shown(item, _embedded))
+def of_item(item: Item, page: Page | None = None, *, swapped: bool = False) -> Content:
+    """With its study's `page`, a pair is side by side."""
+    return Content(page.show(item, _embedded, swapped) if page else shown(item, _embedded))
 
 
 def _embedded(path: Path) -> str:
     if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
-        raise CrowdUIError(f"{path} is over {MAX_FILE_BYTES // 10**6} MB. Give its address, or use `crowdui serve`.")
+        raise CrowdUIError(f"{path} is over {MAX_FILE_BYTES // 10**6} MB. Give its address, or use `crowdui.serve`.")
     return data_address(path)
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import as_path
+from crowdui.pages.page import Page
 from crowdui.study.items import CONTENT_COLUMNS, SUFFIXES, Item, Items, read_items
 from crowdui.tables.arrow import as_pandas, is_frame
 from crowdui.tables.cells import cell_text
@@ -34,11 +35,11 @@ class NotebookItems:
     display: Display | None = None
     in_memory: bool = False
 
-    def show(self, item: Item) -> Content:
+    def show(self, item: Item, page: Page | None = None, *, swapped: bool = False) -> Content:
         """An item that cannot be shown says why, so that the others can still be labelled."""
         try:
             if item.task not in self.items or not (self.display or self.in_memory):
-                return content.of_item(item)
+                return content.of_item(item, page, swapped=swapped)
             value = self.values(self.items.position(item.task))
             if self.display:
                 return content.of_call(self.display, value)
@@ -61,18 +62,20 @@ class _Digests(Sequence[str]):
         return len(self._places)
 
     def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return [self[place] for place in self._places[at]]
         return content.digest(self._values(self._places[at]))
 
 
-def load_items(source: Any, display: Display | None = None) -> NotebookItems:
-    """Read a file, a folder, a frame, a dict or Series by task, or any list of items."""
+def load_items(source: Any, display: Display | None = None, *, to_show: bool = False) -> NotebookItems:
+    """Read a file, a folder, a frame, a dict or Series by task, or any list of items. `to_show` is `read_items`'s."""
     if display is not None and not callable(display):
         raise CrowdUIError(f"display must be a function that takes one item, not {type(display).__name__}.")
     if is_frame(source):
-        return _from_frame(as_pandas(source), display)
+        return _from_frame(as_pandas(source), display, to_show=to_show and display is None)
     if isinstance(source, Items | str | os.PathLike):
         if display is None or isinstance(source, Items) or as_path(source).is_dir():
-            items = read_items(source)
+            items = read_items(source, to_show=to_show)
             return NotebookItems(items, lambda at: _own_content(items[at]), display)
         return _from_frame(read_table(source, expect=ITEM_NAMES).reset_index(drop=True), display, file=source)
     if isinstance(source, Mapping | pd.Series):
@@ -85,10 +88,13 @@ def load_items(source: Any, display: Display | None = None) -> NotebookItems:
 
 
 def _own_content(item: Item) -> Any:
+    """What a display function gets: the file or the text, or with named fields a dict of them."""
+    if any(name != kind for name, kind in item.kinds.items()):
+        return {name: value for name, _, value in item.fields}
     return next(iter(item.media.values()), item.text)
 
 
-def _from_frame(frame: pd.DataFrame, display: Display | None, file: Any = None) -> NotebookItems:
+def _from_frame(frame: pd.DataFrame, display: Display | None, file: Any = None, to_show: bool = False) -> NotebookItems:
     columns = {column_key(str(name)): name for name in frame.columns}
     task = next((columns[key] for key in map(column_key, ITEM_NAMES) if key in columns), None)
     shown = [columns[key] for names in CONTENT_COLUMNS.values() for key in map(column_key, names) if key in columns]
@@ -100,7 +106,7 @@ def _from_frame(frame: pd.DataFrame, display: Display | None, file: Any = None) 
         # Ids are trusted to name the same rows next time, whatever columns come and go. Positions are not.
         digests = _Digests(len(keys), keys.__getitem__ if task else frame.iloc.__getitem__)
         return NotebookItems(Items(_tasks(keys), {"text": digests}), frame.iloc.__getitem__, display, in_memory=True)
-    items = read_items(file if file and task else frame if task else frame.assign(task=_tasks(keys)))
+    items = read_items(file if file and task else frame if task else frame.assign(task=_tasks(keys)), to_show=to_show)
     rows = {cell_text(key).strip(): at for at, key in enumerate(keys)} if display else {}
     return NotebookItems(items, lambda at: frame.iloc[rows[items.tasks[at]]], display)
 

@@ -1,4 +1,4 @@
-"""The `%crowdui` magic: the three widgets, with options written as on the command line."""
+"""The `%crowdui` magic: the widgets, with options written as on the command line."""
 
 import argparse
 import shlex
@@ -10,9 +10,11 @@ from IPython.core.error import UsageError
 import crowdui
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.labels import parse_prior
+from crowdui.base.text import split_list
 from crowdui.design.names import FAMILIES
 
-_OBJECTS = ("start", "design", "answers", "items", "gold", "display")  # may name a variable in place of a file
+# These may name a variable in place of a file.
+_OBJECTS = ("start", "design", "study", "answers", "items", "gold", "models", "audit", "display")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -22,7 +24,7 @@ class _Parser(argparse.ArgumentParser):
 
 def register(ipython: Any) -> None:
     def magic(line: str) -> Any:
-        """Open a widget: `%crowdui design`, `%crowdui annotate` or `%crowdui results`. Each takes `--help`."""
+        """Open a widget: `%crowdui design`, `annotate`, `live` or `results`. Each takes `--help`."""
         try:
             return run(line, ipython.user_ns)
         except CrowdUIError as error:
@@ -65,9 +67,16 @@ def _is_label_list(value: Any) -> bool:
     return isinstance(value, str) and "," in value and not value.lower().endswith((".json", ".toml"))
 
 
+def _by_name(text: str) -> dict[str, str]:
+    pairs = [part.rpartition("=") for part in split_list(text)]
+    if not all(name and value for name, _, value in pairs):
+        raise argparse.ArgumentTypeError(f"write each as name=value, with commas between them, not {text!r}")
+    return {name.strip(): value.strip() for name, _, value in pairs}
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser("%crowdui", description="Wherever a file is asked for, the name of a variable will do.")
-    commands = parser.add_subparsers(required=True, metavar="design|annotate|results")
+    commands = parser.add_subparsers(required=True, metavar="design|annotate|live|results")
 
     def command(name: str, call: str, purpose: str) -> Any:
         one = commands.add_parser(name, help=purpose, description=purpose, argument_default=argparse.SUPPRESS)
@@ -85,10 +94,17 @@ def _parser() -> argparse.ArgumentParser:
     add("--noise", metavar="E")
     add("--samples", metavar="N|LOW-HIGH")
     add("--workers", type=int, help="answers for each item")
+    add("--recall", type=_by_name, metavar="LABEL=SHARE", help="the share of a label's items to find")
     add("--choices", type=int)
     add("--family", choices=FAMILIES)
     add("--max-bonus", type=int, metavar="CENTS")
     add("--ordered", action="store_true", help="the labels are a scale, from lowest to highest")
+    add("--models", help="a model's scores for the items")
+    add("--fields", type=_by_name, metavar="COLUMN=KIND,...", help="the columns to show")
+    add("--pair", type=_by_name, metavar="LABEL=COLUMN,LABEL=COLUMN", help="two fields to compare")
+    add("--guidelines", help="a Markdown file")
+    add("--media-url", metavar="URL", help="where you will upload a built task's media")
+    add("--currency")
 
     add = command("annotate", "annotate", "Label items by keyboard.")
     add("design", help="a design, a study, or labels such as cat,dog")
@@ -99,10 +115,25 @@ def _parser() -> argparse.ArgumentParser:
     add("--display", help="your function that shows one item")
     add("--shuffle", action="store_true")
 
+    add = command("live", "live", "Host a study, and watch it.")
+    add("study", help="a study, or a design")
+    add("items", nargs="?", help="with a design: a table of items, or a folder of media")
+    add("--db", help="where answers are saved (study.db)")
+    add("--host")
+    add("--port", type=int)
+    add("--public-url", metavar="URL", help="the address that workers use, when a proxy stands in front")
+    add("--colleague", dest="colleagues", action="append", metavar="NAME", help="someone who gets a personal link")
+    add("--after", action="append", metavar="DB", help="an earlier round, whose workers are remembered")
+
     add = command("results", "results", "Turn answers into labels, and review them.")
     add("answers", nargs="*", help="exports or a database; with none, upload them")
     add("--design", "--study", action="append", help="the study, or the design of each arm, that workers saw")
     add("--items", help="the items, to show beside their labels")
+    add("--fields", type=_by_name, metavar="COLUMN=KIND,...", help="the items' columns to show")
+    add("--models", help="a model's scores for the items")
+    add("--audit", help="true labels for a random sample")
+    add("--exclude", type=split_list, metavar="WORKER,...", help="workers to leave out")
+    add("--question", help="one of several questions, or all")
     add("--method")
     add("--order", metavar="LOW,MID,HIGH")
     add("--arm")

@@ -9,8 +9,8 @@ from nbformat import v4, writes
 
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import StrPath, as_path, is_path, protect_inputs, relative_path, write_file
-from crowdui.design.design import Design
 from crowdui.study.sources import as_design, as_study, is_study
+from crowdui.study.study import Study
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 Step = tuple[str, str]  # Markdown, and the code under it. The user's own text goes only into code, as a literal.
@@ -52,21 +52,18 @@ def write_notebook(
         raise CrowdUIError(f"There are no answers at {missing[0]}. Check the path.")
     protect_inputs([out], [source, items, gold, *files])
     has_items = is_study(source) or items is not None or gold is not None
-    designs = list(as_study(source, items, gold).arms.values()) if has_items else [as_design(source)]
+    study = as_study(source, items, gold) if has_items else None
+    if study is None:
+        as_design(source)
 
     def literal(path: StrPath) -> str:
         """A kernel starts in its notebook's folder."""
         return repr(relative_path(path, out.resolve().parent))
 
-    if is_study(source):
-        load = f"study = crowdui.Study.load({literal(source)})"
-    elif items is not None:
-        known = "" if gold is None else f", gold={literal(gold)}"
-        load = f"study = crowdui.Study.create({literal(source)}, {literal(items)}{known})"
-    else:
-        load = f"design = crowdui.Design.load({literal(source)})"
+    start = ", ".join(literal(path) for path in (source, items) if path is not None)
+    start += "" if gold is None else f", gold={literal(gold)}"
     exports = f"[{', '.join(map(literal, files))}]" if files else None
-    steps = _steps(load, designs, has_items=has_items, exports=exports, stem=out.stem)
+    steps = _steps(start, study, exports, out.stem)
     return write_file(out, _notebook_text(steps))
 
 
@@ -81,45 +78,50 @@ def _notebook_text(steps: Iterable[Step]) -> str:
     return str(writes(v4.new_notebook(cells=cells, metadata={"kernelspec": _KERNEL}))) + "\n"
 
 
-def _steps(load: str, designs: list[Design], *, has_items: bool, exports: str | None, stem: str) -> Iterator[Step]:
-    subject = "study" if has_items else "design"
+def _steps(start: str, study: Study | None, exports: str | None, stem: str) -> Iterator[Step]:
+    """No cell depends on what the design is now, since the designer may change it."""
+    subject, has_arms = "study" if study else "design", bool(study and len(study.arms) > 1)
     yield (
         "# A pilot study\n\nRun the cells in order. Each widget leaves its result on an attribute, for the next cell.",
-        f"%load_ext crowdui\nimport crowdui\n\n{load}\n{subject}",
+        "%load_ext crowdui\nimport crowdui" + (f"\n\nstudy = crowdui.Study.load({start})\nstudy" if has_arms else ""),
     )
-    if len(designs) == 1:
+    if not has_arms:
         yield (
-            "## Design\n\nMove a control to see what another prior, crowd or limit would give. To use that below, "
-            "save it over your design's file, and run the notebook again.",
-            f"designer = crowdui.designer({subject})\ndesigner",
+            "## Design\n\nMove a control to see what another prior, crowd or limit would give. The cells below use "
+            "what is on show here, so run them again after a change. This cell starts from your files: to keep a "
+            f"change, click **Save {'study' if study and study.path else 'design'}**.",
+            f"designer = crowdui.designer({start})\ndesigner",
         )
-    yield _dry_run(designs, subject)
-    if has_items:
-        yield (
-            "## Answer it yourself\n\nClick the card, then use the keys. Each answer is saved at once, and this cell "
-            'carries on where you left off. A colleague adds `worker="their name"`. A new design needs a new database.',
-            f"database = {stem + '-answers.db'!r}\nannotator = crowdui.annotate(study, db=database)\nannotator",
-        )
-    answers = exports or ("database" if has_items else None)
+        yield "", f"{subject} = designer.{subject}"
+    yield (
+        "## A dry run\n\nThese workers are **simulated**. This is what the model predicts of a pilot.",
+        f"for question in {'study.parts.values()' if study else '[design]'}:\n"
+        "    simulated, truth = crowdui.simulate_pilot(question)\n"
+        "    display(crowdui.report(simulated, question, truth=truth))",
+    )
+    if study:
+        yield from _collecting(stem)
+    answers = exports or ("database" if study else None)
     yield (
         "## Labels\n\nReview the least certain items, correct them, and export. You can also upload a platform's file.",
-        f"answers = {answers}\n" * bool(answers)
-        + f"review = crowdui.results({'answers, ' if answers else 'design='}{subject})\nreview",
+        f"review = crowdui.results({answers + ', ' if answers else 'design='}{subject})\nreview",
     )
-    if answers:
-        yield (
-            "## Report\n\nOnce there are answers, run the cell above again, and then this one.",
-            "if review.result is not None:\n"
-            f"    display(crowdui.report(answers, {subject}, out={stem + '-report.html'!r}))",
-        )
+    yield (
+        "## Report\n\nThis is about the answers that the widget above shows. Run it again when those change.",
+        f"if review.result is not None:\n    display(review.report(out={stem + '-report.html'!r}))",
+    )
 
 
-def _dry_run(designs: list[Design], subject: str) -> Step:
-    if len(designs) == 1 and designs[0].family not in ("plain", "rating"):
-        arms, beside = f"crowdui.match_bonuses({subject})", " beside the plain question, with the bonuses matched"
-    else:
-        arms, beside = "study.arms" if subject == "study" else '{"main": design}', ""
-    return (
-        f"## A dry run\n\nThese workers are **simulated**. This is what the model predicts of a pilot{beside}.",
-        f"arms = {arms}\nsimulated, truth = crowdui.simulate_pilot(arms)\ncrowdui.report(simulated, arms, truth=truth)",
+def _collecting(stem: str) -> Iterator[Step]:
+    yield (
+        "## Answer it yourself\n\nClick the card, then use the keys. Each answer is saved at once, and this cell "
+        "carries on where you left off. Answers to different questions cannot be mixed, so the database is named "
+        "after the design. If you change the pay, the gold or the items once it has answers, give it another name.",
+        "designs = [design.fingerprint for part in study.parts.values() for design in part.arms.values()]\n"
+        f'database = "-".join([{stem!r}, *(code[:6] for code in designs), study.currency.lower()]) + ".db"\n'
+        "annotator = crowdui.annotate(study, db=database)\nannotator",
+    )
+    yield (
+        "## Ask others\n\nClick **Start** to host the same study, and hand out its links.",
+        "hosted = crowdui.live(study, db=database, start=False)\nhosted",
     )

@@ -57,7 +57,7 @@
 
   function press(card, event) {
     const { target } = event;
-    const busy = "textarea, select, [contenteditable], input:not([type=radio], [type=range], [type=submit])";
+    const busy = "textarea, select, [contenteditable], input:not([type=radio], [type=checkbox], [type=range], [type=submit])";
     if (event.ctrlKey || event.metaKey || event.altKey || target.closest?.(busy)) return false;
     if (card.querySelector("fieldset:disabled")) return false;
     const key = plain(event.key);

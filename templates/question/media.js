@@ -1,8 +1,9 @@
   // Part of question.js: pictures, sounds and films.
   const RETRY_MS = 1000;
+  const PICTURES = ".cui-content > img, .cui-part > img";
 
   function hasLoaded(card) {
-    if (all(card, ".cui-content > img").every((picture) => picture.complete && !picture.dataset.retrying)) return true;
+    if (all(card, PICTURES).every((picture) => picture.complete && !picture.dataset.retrying)) return true;
     tip(card, {{ say("The picture is still loading. Please wait for it.") | tojson }});
     return false;
   }
@@ -20,7 +21,7 @@
     const button = toolButton(names[0], (event) => {
       const shape = picture.naturalWidth / picture.naturalHeight || 1;
       const fitted = Math.min(picture.clientWidth, picture.clientHeight * shape);
-      const large = card.classList.toggle("cui-enlarged");
+      const large = (picture.closest(".cui-part") ?? card).classList.toggle("cui-enlarged");
       const room = Math.min(picture.parentElement.clientWidth, 900);
       picture.style.width = large ? Math.max(room, 2 * fitted, Math.min(picture.naturalWidth, 300 * shape)) + "px" : "";
       button.textContent = names[Number(large)];
@@ -33,7 +34,7 @@
   }
 
   function watchMedia(card, media) {
-    const enlarge = media.matches(".cui-content > img") && offerEnlarging(card, media);
+    const enlarge = media.matches(PICTURES) && offerEnlarging(card, media);
     let tries = 0;
     const load = () => {
       delete media.dataset.retrying;
@@ -61,6 +62,9 @@
       allowLook(card);
       tip(card, "");
     });
+{% if page is not defined or page.has_named_fields %}
+    media.addEventListener("play", () => all(card, ".cui-part > :is(audio, video)").forEach((other) => other !== media && other.pause()));
+{% endif %}
     // A browser that lacks a video's codec reports no error, and plays the sound alone.
     const checkPicture = () => {
       if (media.videoWidth !== 0) return;

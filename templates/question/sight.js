@@ -46,8 +46,9 @@
   }
 
   // Whether the worker can have seen the item. If not, it says why, or brings the item into sight.
-  function isReady(card) {
-    const control = card.contains(document.activeElement) && document.activeElement.closest("label");
+  function isReady(part) {
+    const card = part.closest(".cui-card") ?? part;
+    const control = card.contains(document.activeElement) && document.activeElement.closest("label, .cui-question, .cui-search");
     if (!inSight(contentOf(card)) && !(control && inSight(control))) {
       card.scrollIntoView({ block: card.offsetHeight < innerHeight - 150 ? "center" : "start" });
       focus(card);
@@ -63,7 +64,7 @@
     const { top, bottom } = card.getBoundingClientRect();
     if (!cue || bottom < 0 || top > innerHeight) return;
     const edge = windowOn(card).bottom;
-    const choices = all(card, ".cui-choice, .cui-chance").map((choice) => choice.getBoundingClientRect());
+    const choices = all(card, ".cui-choice:not([hidden]), .cui-chance").map((choice) => choice.getBoundingClientRect());
     const past = (line) => choices.filter((box) => box.top + box.height / 2 > line).length;
     cue.hidden = !past(edge) || past(edge) === choices.length;
     cue.style.bottom = innerHeight - edge + "px";

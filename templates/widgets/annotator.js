@@ -27,8 +27,12 @@ function render({ model, el }) {
     if (!view.waiting) view.send(action, { at: Number(stage().dataset.at), ...values });
   }
 
+  function save() {
+    const value = crowdui.value(card);
+    if (value !== null) move("answer", { value, seconds: Math.round(performance.now() - shownAt) / 1000 });
+  }
+
   function press(event) {
-    if (card && crowdui.press(card, event)) return;
     const { repeat } = event;
     const key = event.key.length > 1 ? event.key : event.key.toLowerCase();
     const button = [...root.querySelectorAll("[data-move]")].find(({ dataset }) => dataset.keys?.split(" ").includes(key));
@@ -40,21 +44,25 @@ function render({ model, el }) {
   // Keys that the focused control, or the browser, has a use for.
   function isSpokenFor({ key, target, ctrlKey, metaKey, altKey, shiftKey }) {
     if (ctrlKey || metaKey || altKey || target.closest(".widget-output :is(input, textarea, select)")) return true;
-    if (key === " " && target.matches("[type=radio]")) return true;
+    if (key === " " && target.matches("[type=radio], [type=checkbox]")) return true;
     if (key === "Enter" || key === " ") return shiftKey || target.matches("button, summary, audio, video");
     if (key === "ArrowLeft" || key === "ArrowRight") return target.matches("[type=range], audio, video");
     return key.length > 1 && key !== "Backspace";
   }
 
   root.addEventListener("keydown", (event) => {
-    if (isSpokenFor(event)) return;
+    const { key, target } = event;
+    const searching = target.matches(".cui-query") && (target.value || !/^Arrow(Left|Right)$/.test(key));
+    if (searching && !view.waiting) return crowdui.press(card, event);
+    // A key that is pressed ahead would answer an item unseen.
+    if (isSpokenFor(event) || (!view.waiting && card && !target.matches(".cui-query") && crowdui.press(card, event))) return;
     event.preventDefault();
-    if (!view.waiting) press(event); // a key pressed ahead would answer an item unseen
+    if (!view.waiting) press(event);
   });
 
   // A click saves at once. So the second half of a double click, or a correction, would land on the next item.
   root.addEventListener("click", (event) => {
-    if (!event.target.closest(".cui-choice") || !(view.waiting || (card.matches(".cui-fresh") && !crowdui.isReady(card)))) return;
+    if (!event.target.closest(".cui-choice, .cui-matches") || !(view.waiting || (card.matches(".cui-fresh") && !crowdui.isReady(card)))) return;
     event.preventDefault();
     event.stopPropagation();
   }, true);
@@ -64,9 +72,11 @@ function render({ model, el }) {
     if (button && button.ariaDisabled !== "true") move(button.dataset.move);
   });
 
+  // With several questions, a click may not be the last one, so there is a button.
   root.addEventListener("crowdui:answer", ({ detail }) => {
-    if (detail.final) move("answer", { value: detail.value, seconds: Math.round(performance.now() - shownAt) / 1000 });
+    if (detail.final && (detail.byKey || !root.querySelector(".cui-save"))) save();
   });
+  root.addEventListener("submit", ({ target }) => target.querySelector(".cui-save") && save());
 
   view.draw();
 }

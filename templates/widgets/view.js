@@ -1,6 +1,6 @@
 // What the widgets share. The kernel sends a widget's whole HTML, and this sends back actions, one at a time.
 //
-// A button with data-action sends that action with its other data-* values, and a form with its fields as well.
+// A button with data-action sends that action with its data-* values but the key, and a form with its fields too.
 // A field with data-set sends "set". An element with data-key is left alone until its key changes.
 
 const PATIENCE_MS = 2000;
@@ -30,7 +30,9 @@ function patchElement(old, node, isHeld) {
   for (const name of old.getAttributeNames()) if (!node.hasAttribute(name) && !kept(name)) old.removeAttribute(name);
   for (const { name, value } of node.attributes) if (old.getAttribute(name) !== value && !kept(name)) old.setAttribute(name, value);
   patch(old, node, isHeld);
-  if (old.dataset.set && !isHeld(old)) old.value = value;
+  if (!old.dataset.set || isHeld(old) || old.value === value) return;
+  old.value = value;
+  if (old.matches("input:focus")) old.select(); // as Tab left it, so that typing replaces the value
 }
 
 class View {
@@ -44,21 +46,34 @@ class View {
     model.on("change:_frame", () => this.draw());
   }
 
+  // A widget may hold another, whose events are its own.
+  on(type, handle) {
+    this.root.addEventListener(type, (event) => event.target.closest(".cui-widget") === this.root && handle(event));
+  }
+
   listen() {
-    const on = (type, handle) => this.root.addEventListener(type, handle);
+    const on = (type, handle) => this.on(type, handle);
     on("keydown", (event) => this.keepFromJupyter(event));
-    on("click", ({ target }) => {
-      const button = target.closest("button[data-action]");
+    on("click", (event) => {
+      // The second half of a double click must not pass for the second click that replaces a file.
+      if (event.detail > 1 && event.target.closest("form[data-action] button")) return event.preventDefault();
+      const button = event.target.closest("button[data-action]");
       if (!button || button.ariaDisabled === "true") return;
-      const { action, ...values } = button.dataset;
+      const { action, key, ...values } = button.dataset;
       this.send(action, values);
     });
     on("submit", (event) => {
       event.preventDefault();
-      const { action, ...values } = event.target.dataset;
+      const { action, key, ...values } = event.target.dataset;
       if (action) this.send(action, { ...values, ...Object.fromEntries(new FormData(event.target)) });
     });
     on("input", ({ target }) => (this.typing = target));
+    on("focusout", ({ target }) => {
+      // A value that is typed over itself makes no change event, and is meant all the same.
+      if (target !== this.typing || target.type === "range") return;
+      this.typing = null;
+      if (target.dataset.set) this.set(target.dataset.set, target.value);
+    });
     on("pointerup", ({ target }) => target.type === "range" && (this.typing = null));
     on("change", ({ target }) => {
       this.typing = null;
@@ -97,7 +112,7 @@ class View {
       const { action, values, buffers, resolve } = this.queue.shift();
       const id = Math.random().toString(36);
       const timer = setTimeout(() => this.root.classList.add("cui-stalled"), PATIENCE_MS);
-      this.waiting = { id, resolve, timer, since: performance.now() };
+      this.waiting = { id, action, resolve, timer, since: performance.now() };
       this.model.send({ action, values, id }, undefined, buffers);
     }
     this.root.ariaBusy = String(Boolean(this.waiting));
@@ -117,22 +132,27 @@ class View {
     const focused = this.root.matches(":focus-within");
     const isHeld = (field) => field === this.typing || this.queue.some(({ values }) => values.name === field.dataset.set);
     if (frame.body !== null) patch(this.root, parse(frame.body), isHeld);
-    (this.root.querySelector(".cui-notices") ?? this.root).innerHTML = frame.notices;
+    if (answered?.action !== "refresh" || frame.notices !== this.notices) {
+      (this.root.querySelector(".cui-notices") ?? this.root).replaceChildren(parse(frame.notices));
+    }
+    this.notices = frame.notices;
     if (focused && !this.root.matches(":focus-within")) this.root.focus({ preventScroll: true });
-    for (const place of this.root.querySelectorAll("[data-output]")) this.embed(place);
+    for (const place of this.root.querySelectorAll("[data-output]")) if (place.closest(".cui-widget") === this.root) this.embed(place);
     this.sendNext();
     this.drawn(frame);
     const outcome = this.root.querySelector(".cui-notices :is(.cui-done, .cui-error)");
-    if (answered && this.typing?.type !== "range") outcome?.scrollIntoView({ block: "nearest" });
+    if (answered && answered.action !== "refresh" && this.typing?.type !== "range") outcome?.scrollIntoView({ block: "nearest" });
     answered?.resolve(!frame.failed);
   }
 
-  // What a display function shows is drawn by Jupyter itself, in an Output widget.
+  // Jupyter itself draws another widget: an audit's annotator, or an Output with what a display function shows.
   async embed(place) {
     const id = place.dataset.output;
     const manager = this.model.widget_manager;
     if (!this.outputs.has(id)) this.outputs.set(id, manager.get_model(id).then((model) => manager.create_view(model)));
     const { el } = await this.outputs.get(id);
-    if (place.isConnected && !place.contains(el)) place.querySelector(".cui-content").append(el);
+    if (!place.isConnected || place.contains(el)) return;
+    place.querySelector(".cui-content, .cui-embedded").append(el);
+    if ("takesKeys" in place.dataset) requestAnimationFrame(() => el.querySelector(".cui-widget")?.focus());
   }
 }

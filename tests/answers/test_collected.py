@@ -122,13 +122,20 @@ def test_databases_must_agree_on_gold_unless_it_is_overruled(call):
 
 
 @each_function
-def test_databases_may_differ_in_wording_but_not_in_design(call):
+def test_databases_may_differ_in_wording(call):
     write_database("worded.db", asked=design().reword(["Surely soft", "Not so sure"]), workers=["dee"])
     write_database("same.db", workers=["dee"])
     assert call(["study.db", "worded.db"]) == call(["study.db", "same.db"])
-    write_database("other.db", asked=design().scaled(2), workers=["dee"])
-    with pytest.raises(CrowdUIError, match="another design for the arm"):
-        call(["study.db", "other.db"])
+
+
+def test_a_later_round_may_give_its_arm_another_design():
+    write_database("later.db", asked=design().scaled(2), workers=["dee"])
+    both, later = crowdui.aggregate(["study.db", "later.db"]), f"main@{design().scaled(2).fingerprint}"
+    assert both.workers["answers"].sum() == sum(len(crowdui.read_answers(one)) for one in ("study.db", "later.db"))
+    assert "2 arms" in both.reason
+    assert crowdui.aggregate(["study.db", "later.db"], arm=later).workers["worker"].tolist() == ["dee"]
+    apart = [crowdui.pay(one).total_cents for one in ("study.db", "later.db")]
+    assert min(apart) > 0 and crowdui.pay(["study.db", "later.db"]).total_cents == sum(apart)
 
 
 @each_function

@@ -158,10 +158,10 @@ REFUSED = {
     "times as labels": (long("task,worker,sent", "p{n},{who},{time}"), {}, "only text, times"),
     "a platform's input": (wide("url_0,note_0,url_1,note_1", "{n}a.jpg,none,{n}b.jpg,none"), {}, "No option gives"),
     "an unnamed phase": (long("task,worker,pic,label", "main,{who},p{n},{said}"), {}, "83% .* may not name the item"),
-    "two questions": (
-        long("task,worker,question,label", "p{half},{who},q{odd},{said}"),
+    "two parts of an item": (
+        long("task,worker,part,label", "p{half},{who},q{odd},{said}"),
         {},
-        "task_column='task,question'",
+        "task_column='task,part'",
     ),
     "boxes": (long("image,worker,label,x,y", "p{half},{who},{said},1,2"), {}, "boxes or spans"),
     "spans": (lines(lambda task, _: {"id": task, "user": "a", "label": [[0, 2, "ORG"]]}), {}, "not a choice"),

@@ -1,21 +1,23 @@
-import html
 import json
 import re
+import shlex
 from collections import Counter
 from pathlib import Path
+from random import Random
 from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
-from page_studies import AWKWARD, design_of, filled, input_rows, study_of, write_image, write_sound
+from page_studies import AWKWARD, design_of, filled, input_rows, pair_study, study_of, write_image, write_sound
+from platform_files import slots_of
 
-from crowdui import CrowdUIError, CrowdUIWarning, Design, Study, build
+from crowdui import CrowdUIError, CrowdUIWarning, Design, Study, build, optimize
 
 pytestmark = pytest.mark.filterwarnings("ignore::crowdui.CrowdUIWarning")
 
 
 def tasks_of(row):
-    return [html.unescape(cell) for name, cell in row.items() if name.startswith("task_") and cell]
+    return list(slots_of(row).values())
 
 
 def test_the_command_writes_a_whole_bundle(cli):
@@ -24,10 +26,10 @@ def test_the_command_writes_a_whole_bundle(cli):
     Path("gold.csv").write_text("task,label\n" + "".join(f"{n},{('carpet', 'granite')[n % 2]}\n" for n in range(8)))
     result = cli("build", "design.json", "items.csv", "--gold", "gold.csv", "--platform", "mturk", "--out", "hit")
     assert "2 HITs of 20 items, each for 3 workers" in result.stdout
-    assert "Base pay comes to $3.60, and bonuses to at most 84¢" in result.stdout  # 6 × (3 × 2¢ + 8¢)
+    assert "Base pay comes to $5.52, and bonuses to at most 84¢" in result.stdout  # 6 × (3 × 2¢ + 8¢)
     assert not result.stderr
     settings = json.loads(Path("hit/settings.json").read_text())
-    assert (settings["Reward"], settings["MaxAssignments"]) == ("0.60", 3)
+    assert (settings["Reward"], settings["MaxAssignments"]) == ("0.92", 3)
     schedule = pd.read_csv("hit/bonus_schedule.csv")
     assert schedule[["cents_if_carpet", "cents_if_granite"]].to_numpy().tolist() == [[2, 0], [0, 8]]
     assert Design.load("hit/design.json") == design_of("threshold")
@@ -164,7 +166,7 @@ def test_a_template_of_ones_own_can_extend_the_built_in_one(build_with):
         ("page.css", "\n\n{{ colour }}", "page.css, line 3: UndefinedError: 'colour'"),
         ("item.html", "", "has no attribute 'card'|does not export"),
         ("hit.js", "`${count}`", "variable.*'count'"),
-        ("page.css", "x" * 70_000, "platform allows 65,000"),
+        ("page.css", Random(0).randbytes(70_000).hex(), "platform allows 65,000"),
     ],
     ids=["syntax", "undefined", "macro", "variable", "size"],
 )
@@ -191,9 +193,32 @@ def test_label_studio_gets_ids_as_aliases_and_no_stray_variable(tmp_path):
     assert [value for value in values if re.search(r"\$[\w{.\[]", value)] == ["$text"]
     tasks = [task["data"] for task in json.loads((tmp_path / "tasks.json").read_text(encoding="utf-8"))]
     assert all(data["text"] == study.items[data["task"]].text for data in tasks)
-    assert {tuple(data) for data in tasks} == {("task", "text", "design", "arm", "labels", "bundle")}
+    assert {tuple(data) for data in tasks} == {
+        ("task", "text", "design", "arm", "labels", "crowdui_format", "terms", "bundle")
+    }
     dealt = Counter(study.gold[data["task"]] for data in tasks if data["task"] in study.gold)
     assert (len(tasks), [dealt[label] for label in study.design.labels]) == (20, [2, 1, 1])
+
+
+def test_label_studio_shows_named_fields_and_keeps_their_text_as_text(tmp_path):
+    row = {
+        "task": "t",
+        "ask": "<b>x</b>",
+        "reply": "**y** <b>x</b>",
+        "source": "a < b",
+        "photo": "https://example.org/1",
+    }
+    fields = {"ask": "text", "reply": "markdown", "source": "code", "photo": "image"}
+    study = Study.create(design_of("threshold"), pd.DataFrame([row]), fields=fields)
+    build(study, out=tmp_path, platform="labelstudio")
+    (task,) = json.loads((tmp_path / "tasks.json").read_text(encoding="utf-8"))
+    tags = [tag for tag in ElementTree.parse(tmp_path / "config.xml").iter() if tag.get("value", "").startswith("$")]
+    assert [(tag.tag, task["data"][tag.get("value")[1:]]) for tag in tags] == [
+        ("Text", "<b>x</b>"),
+        ("HyperText", "<p><strong>y</strong> &lt;b&gt;x&lt;/b&gt;</p>"),
+        ("HyperText", "<pre>a &lt; b</pre>"),
+        ("Image", "https://example.org/1"),
+    ]
 
 
 def test_label_studio_refuses_items_of_mixed_kinds(tmp_path):
@@ -207,3 +232,34 @@ def test_label_studio_refuses_items_of_mixed_kinds(tmp_path):
 def test_a_hit_holds_as_many_items_as_in_the_first_release(tmp_path):
     build(study_of("threshold", list(map(str, range(234))), gold_each=0, items_per_worker=234), out=tmp_path)
     assert "${text_234}" in (tmp_path / "template.html").read_text(encoding="utf-8")
+
+
+def test_addresses_that_tell_the_sides_of_a_pair_draw_a_warning(tmp_path):
+    sides = {name: [f"https://example.org/{name}/{n}.png" for n in range(3)] for name in ("ours", "theirs")}
+    design, items = optimize(["A", "B"], pair=("A", "B"), family="plain"), pd.DataFrame({"task": range(3), **sides})
+    study = Study.create(design, items, fields=dict.fromkeys(sides, "image"), pair={"A": "ours", "B": "theirs"})
+    with pytest.warns(CrowdUIWarning, match="Only the addresses of ours hold 'ours'"):
+        build(study, out=tmp_path)
+
+
+def test_several_questions_each_get_their_design_and_schedule(tmp_path):
+    study = Study.load(pair_study(tmp_path)[0])
+    build(study, out=tmp_path / "hit")
+    for name, part in study.questions.items():
+        assert Design.load(tmp_path / "hit" / "designs" / f"{name}.json") == part.design
+        assert len(pd.read_csv(tmp_path / "hit" / "bonus_schedules" / f"{name}.csv")) == len(part.design.choices)
+
+
+def test_base_pay_under_the_minimum_wage_draws_a_warning(tmp_path):
+    with pytest.warns(CrowdUIWarning, match="Base pay is 10¢.*minimum is \\$8.00"):
+        build(study_of("threshold", base_pay=10), out=tmp_path)
+
+
+def test_the_printed_commands_can_be_pasted(cli):
+    design_of("threshold").save("my study/design.json")
+    Path("my study/items.csv").write_text("task,text\n" + "".join(f"{n},item {n}\n" for n in range(9)))
+    Path("my study/gold.csv").write_text("task,label\n0,carpet\n1,carpet\n2,granite\n")
+    Path("my study/study.toml").write_text('design = "design.json"\nitems = "items.csv"\ngold = "gold.csv"\n')
+    printed = cli("build", "my study/study.toml", "--platform", "labelstudio", "--out", "project").stdout
+    assert shlex.split(re.search("`(crowdui pay .*)`", printed)[1])[2:] == ["--study", "my study/study.toml"]
+    assert json.loads(shlex.split(re.search("curl -X PATCH .*", printed)[0])[-1]) == {"maximum_annotations": 3}

@@ -3,15 +3,18 @@
 import base64
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from page_studies import AWKWARD, design_of, free_port, running
+from hit_worker import judge_pair, promised, task_on
+from page_studies import AWKWARD, design_of, free_port, input_rows, pair_study, running
 from playwright.sync_api import expect
 
+import crowdui
 from crowdui.tables.read import read_table
 
 PASSWORD = "only-for-this-test"
@@ -136,3 +139,47 @@ def test_the_round_trip_gives_the_labels_clicked_and_the_bonus_promised(turkle, 
     assert [labels[tasks[text]] for text in AWKWARD[:6]] == [design.labels[truth[text]] for text in AWKWARD[:6]]
     cli("pay", "results.csv", "--study", "study.toml", "--platform", "prolific", "--out", "bonuses.csv")
     assert Path("bonuses.csv").read_text().split() == [f"{worker},{pence / 100:.2f}" for worker, pence in owed.items()]
+
+
+@pytest.mark.filterwarnings("ignore::crowdui.CrowdUIWarning")
+@pytest.mark.parametrize("compressed", [False, True])
+def test_a_pair_with_a_rating_goes_from_the_study_file_to_labels_and_bonuses(
+    turkle, browser, cli, tmp_path, compressed
+):
+    path, truth = pair_study(tmp_path, answers_per_item=3, items_per_worker=6, gold_share=0.5, currency="GBP")
+    with Path("guide.md").open("a") as guide:
+        guide.write("\nRead both answers to the end.\n" * (2000 * compressed))
+    cli("build", path, "--platform", "turkle", "--out", "hit")
+    assert ("DecompressionStream" in Path("hit/template.html").read_text(encoding="utf-8")) == compressed
+
+    page, errors = browser.new_page(base_url=turkle), []
+    page.on("pageerror", lambda error: errors.append(error))
+    batch, rows, swapped = publish(page, Path("hit"))["id"], input_rows(Path("hit")), {}
+    workers = [f"{name}{compressed}" for name in ("ann", "bob", "cy")]
+    for worker in workers:
+        sign_in(page, worker)
+        for _ in rows:
+            page.goto(f"/batch/{batch}/accept_next_task/")
+            frame = page.frame_locator("#task_assignment_iframe")
+            expect(frame.get_by_role("status")).to_contain_text("0 of")
+            expect(frame.locator(".cui-bonus")).to_contain_text("We check 3 of your answers")
+            expect(frame.locator(".cui-card pre.cui-text").first).to_contain_text("        return None  # <empty>")
+            assert not re.search(r"answer_[ab]|alpha|beta|answer_\d+_q\d answer", frame.locator("body").inner_html())
+            for card in frame.locator(".cui-card").all():
+                task = task_on(card)
+                swapped.setdefault((worker, task), []).append(judge_pair(card, truth[task]["clear"]))
+            with page.expect_navigation():
+                frame.get_by_role("button", name="Submit").click()
+    Path("results.csv").write_bytes(api(page, f"batches/{batch}/results").body())
+    assert errors == []
+
+    answers = crowdui.read_answers("results.csv", keep_repeats=True)
+    assert answers["label"].tolist() == [truth[row.task][row.question] for row in answers.itertuples()]
+    sides = answers[answers["question"] == "better"].groupby(["worker", "task"])["swapped"].agg(sorted)
+    assert sides.to_dict() == {key: sorted(seen) for key, seen in swapped.items()}
+    assert any(len({swapped[worker, f"t{n}"][0] for worker in workers}) == 2 for n in range(4))
+    labels = crowdui.aggregate("results.csv", path).labels.set_index(["task", "question"])["label"]
+    assert all(labels[f"t{n}", name] == label for n in range(4) for name, label in truth[f"t{n}"].items())
+    owed = sum(promised(crowdui.Study.load(path), row, truth) for row in rows)
+    cli("pay", "results.csv", "--study", path, "--platform", "prolific", "--out", "bonuses.csv")
+    assert Path("bonuses.csv").read_text().split() == [f"{worker},{owed / 100:.2f}" for worker in workers]

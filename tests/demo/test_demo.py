@@ -24,7 +24,7 @@ def test_the_demo_leaves_a_study_its_page_labels_and_a_plot(cli, tmp_path):
     assert len(rows) == 3
     assert all(abs(float(predicted) - float(simulated)) < 1.5 for predicted, simulated in rows)
     assert "crowdui serve 'my demo/study.toml'" in result.stdout
-    assert "Warning" not in result.stderr
+    assert "Warning" not in result.stderr and "Read the frame" not in result.stderr
     assert cli("demo", "--out", "my demo").stdout == result.stdout
 
 

@@ -43,7 +43,7 @@ def test_every_kind_of_design_is_saved_and_opens_whole(cli, arguments):
     ("arguments", "message"),
     [
         ((), "Name the --labels"),
-        (("--labels", "a"), "from 2 to 100"),
+        (("--labels", "a"), "from 2 to 1,000"),
         (("--labels", "a,A"), "both 'a'"),
         (("--labels", "a,a", "--prior", "0.5,0.5"), "both 'a'"),
         (("--labels", "a,b", "--prior", "0,8,0,2"), "with a point"),
@@ -84,7 +84,7 @@ def test_rewording_keeps_the_fingerprint_and_new_pay_does_not(cli):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 3}, "Upgrade crowdui"),
+        ({"format": 4}, "Upgrade crowdui"),
         ({"bonus_cents": [[1, 0], [0, 1]]}, "does not pay for the thresholds"),
         ({"bonus_cents": [[1.5, 0], [0, 1]]}, "bonus_cents.0.0 .*valid integer"),
         ({"bonus_cents": [[1, 0]]}, "a row for each choice"),

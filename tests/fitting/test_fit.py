@@ -167,3 +167,13 @@ def test_with_costs_the_next_design_is_judged_by_them():
     pilot = optimize({"ok": 0.9, "defect": 0.1}, costs={"defect": 10}, workers=5, noise=0.6)
     found = fit(simulate(pilot, items=200)[0], pilot)
     assert f"cost of mistakes: {found.design.forecast.performance.cost:.4g} an item" in found.summary()
+
+
+@pytest.mark.slow
+def test_sixty_labels_are_fitted_and_more_than_a_hundred_are_refused():
+    some, many = (optimize([f"breed {n}" for n in range(count)], workers=3) for count in (60, 120))
+    answers, truth = simulate(some, items=200)
+    accuracy = fit(answers, some, gold=truth.head(60)).accuracy
+    assert accuracy.low < some.accuracy < accuracy.high
+    with pytest.raises(CrowdUIError, match="No forecast can be fitted for more than 100 labels"):
+        fit(simulate(many, items=20)[0], many)

@@ -1,5 +1,6 @@
 """The catalogues, and whole sittings in German and Arabic."""
 
+import ast
 import re
 import runpy
 from pathlib import Path
@@ -59,6 +60,13 @@ def own_catalogue(folder, code, text):
 def test_the_list_of_sentences_is_up_to_date():
     made = runpy.run_path(ROOT / "docs" / "make_catalogue.py")["template_text"]()
     assert (LOCALE / "messages.pot").read_text("utf-8") == made
+
+
+def test_no_sentence_hides_in_an_f_string_where_the_list_would_miss_it():
+    files = [file for file in (ROOT / "crowdui").rglob("*.py") if file.parent.name != "cli"]
+    nodes = [node for file in files for node in ast.walk(ast.parse(file.read_text("utf-8")))]
+    inside = [ast.unparse(node) for node in nodes if isinstance(node, ast.JoinedStr)]
+    assert inside and [text for text in inside if re.search(r"\bsay(_count)?\(", text)] == []
 
 
 @pytest.mark.parametrize("code", ["ar", "de", "es", "fr", "pt", "zh"])

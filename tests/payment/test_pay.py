@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from platform_files import batch_results, hit
 
 from crowdui import CrowdUIError, CrowdUIWarning, Study, optimize, pay, read_answers
+from crowdui.payment.ledger import open_ledger
 from crowdui.store.store import Store
 
 pytestmark = pytest.mark.filterwarnings("ignore::crowdui.CrowdUIWarning")
@@ -118,6 +119,16 @@ def test_a_file_that_is_not_the_open_list_is_not_marked():
     pay(answers, PAPER.scaled(2), gold=GOLD, out="new.csv", discard=True)
     with pytest.raises(CrowdUIError, match=r"old\.csv differs"):
         pay(answers, PAPER, gold=GOLD, out="old.csv", mark_paid=True)
+
+
+@pytest.mark.parametrize(
+    "wrong", [("lost.csv", *PAY), ("a.csv", *PAY[:5], "lost.csv"), ("a.csv", *PAY[:3], "lost.csv", *PAY[4:])]
+)
+def test_nothing_is_marked_with_a_file_that_does_not_exist(cli, wrong):
+    frame(("c0", ANN, CARPET)).to_csv("a.csv", index=False)
+    cli("pay", "a.csv", *PAY)
+    assert "lost.csv" in cli("pay", *wrong, "--mark-paid", ok=False).stderr
+    cli("pay", "a.csv", *PAY, "--mark-paid")
 
 
 def test_a_preview_and_a_failed_write_leave_nothing_to_mark():
@@ -281,11 +292,18 @@ def test_runs_at_the_same_time_pay_once():
         assert sum(pool.map(run, range(6))) == 8
 
 
+def test_a_ledger_that_another_run_is_making_reads_as_empty():
+    with closing(sqlite3.connect("bonuses.ledger")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with open_ledger(Path("bonuses.ledger"), write=False) as book:
+            assert book.count() == 0
+
+
 def test_a_ledger_that_is_newer_or_damaged_is_refused():
     answers = frame(("g0", ANN, GRANITE))
     settle(answers)
     with closing(sqlite3.connect("bonuses.ledger")) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 3")
     with pytest.raises(CrowdUIError, match="Upgrade crowdui"):
         settle(answers)
     Path("bonuses.ledger").write_bytes(Path("bonuses.ledger").read_bytes()[:5000].replace(b"SQLite", b"broken"))

@@ -61,9 +61,9 @@ def test_resampled_error_is_the_mean_over_every_set_of_workers():
 @pytest.mark.parametrize(
     ("items", "workers", "outcome", "words"),
     [
-        (400, 80, "winner", "“threshold” wins"),
+        (400, 80, "winner", "“What is the chance that this is carpet rather than granite?” wins"),
         (20, 200, "too small", "these 20 items the lead is real"),
-        (20, 10, "too small", "Chance alone"),
+        (20, 10, "too small", "Luck alone"),
         (400, 3, "too small", "between people"),
     ],
 )
@@ -122,7 +122,9 @@ def test_with_costs_the_arms_are_compared_on_what_mistakes_cost():
     answers, truth = crowdui.simulate_pilot(arms, items=1000, workers=5, pool=100)
     report = crowdui.report(answers, arms, truth=truth)
     seen = report.errors.dropna()
-    assert np.allclose(seen["observed"], seen["predicted"], atol=0.02) and "Cost-weighted error" in report.html
+    assert (
+        np.allclose(seen["observed"], seen["predicted"], atol=0.02) and "Mistakes are weighted by cost" in report.html
+    )
 
 
 def test_holm_leaves_out_pairs_that_have_no_test():

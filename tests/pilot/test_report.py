@@ -81,7 +81,7 @@ def test_the_plain_arm_is_also_read_as_the_other_question(pilot):
 
 def test_a_servers_database_needs_no_options_and_costs_what_pay_pays(cli, pilot):
     collected("study.db", pilot, "prolific")
-    assert "200 answers from 10 workers in 2 arms, to 20 items (15 with" in cli("report", "study.db").stdout
+    assert "200 answers from 10 workers, to 20 items (15 with" in cli("report", "study.db").stdout
     html, costs = Path("report.html").read_text(encoding="utf-8"), crowdui.report("study.db").costs
     assert "imulated" not in html.partition("</style>\n<h1>")[2] and "In GBP" in html
     assert costs["bonuses"].sum() == crowdui.pay("study.db").total_cents > 0
@@ -94,14 +94,14 @@ def test_annotators_have_no_base_pay_and_their_corrections_score_but_do_not_earn
     before = crowdui.report(path).costs
     save_correction(path, "t20", "granite")
     report = crowdui.report(path)
-    assert "(16 with a known label)" in report.summary() and "assumes a study&#39;s defaults" in report.html
+    assert "(16 with a known label)" in report.summary() and "Base pay" not in report.html
     assert report.costs.equals(before) and before["base_pay"].isna().all()
 
 
 def test_without_known_labels_only_predictions_are_shown(pilot):
     report = crowdui.report(pilot[1], pilot[0])
     assert report.outcome == "no truth" and report.errors["observed"].isna().all() and report.gaps.empty
-    assert "only the model's predictions" in report._repr_html_() and "<html" not in report._repr_html_()
+    assert "These lines are only predictions" in report._repr_html_() and "<html" not in report._repr_html_()
     assert report.tests["p"].notna().all()
     assert "give them with <code>truth</code>." in report.html
 
@@ -109,7 +109,8 @@ def test_without_known_labels_only_predictions_are_shown(pilot):
 def test_one_arm_is_assessed_and_an_empty_one_named(pilot):
     arms, answers, truth = pilot
     report = crowdui.report(answers.query("arm == 'cut'"), arms, truth=truth, workers=9)
-    assert report.outcome == "one arm" and "with 5 workers an item" in report.recommendation
+    assert report.outcome == "one arm" and "Too little to tell" in report.recommendation
+    assert "The error with 5 workers an item" in report.html
     assert "no answers: 'plain'" in report.summary() and "answers enough for only 5" in report.html
 
 
@@ -124,7 +125,7 @@ def test_the_order_of_the_rows_changes_nothing(pilot):
     [
         ("worker.str.endswith('1') and task == 't01'", "only one worker"),
         ("(arm == 'cut') == (task > 't10')", "they share no item"),
-        ("arm == 'cut' or task > 't16'", "No item of known label was answered in &#39;plain&#39;"),
+        ("arm == 'cut' or task > 't16'", "No item of known label was answered with “Which is it?”"),
     ],
 )
 def test_a_pilot_that_has_hardly_begun_says_what_it_lacks(pilot, keep, words):

@@ -67,7 +67,7 @@ def test_a_warning_is_on_the_page_too():
 def test_an_audit_adds_the_shares_to_a_pilots_report():
     answers, truth = crowdui.simulate(design := plain(workers=3), items=60)
     report = crowdui.report(answers, design, audit=truth.sample(30, random_state=0))
-    assert "Error against workers" in report.html and "Corrected by an audit" in report.html
+    assert "What more workers buy" in report.html and "Corrected by an audit" in report.html
 
 
 def test_the_page_is_accessible_and_fits_a_phone(browser, marked_up):

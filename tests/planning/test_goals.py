@@ -12,7 +12,7 @@ def toxic():
 
 def test_a_rare_label_shows_its_recall_beside_always_naming_the_common_one(toxic):
     with pytest.warns(CrowdUIWarning, match=r"find only \d+% of toxic"):
-        found = plan(toxic, items=2000, budget=600, keep_question=True)
+        found = plan(toxic, items=2000, budget=1000, keep_question=True)
     text, forecast = " ".join(found.summary().split()), found.design.forecast
     assert f"finds {forecast.recall[1]:.0%} of toxic, at a precision of {forecast.precision[1]:.0%}" in text
     assert "Always naming ok, with no workers at all, is 97.0% accurate" in text

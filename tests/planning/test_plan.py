@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
+from hit_layout import deal_hits
 
 from crowdui import CrowdUIError, CrowdUIWarning, Design, Study, optimize, plan
-from crowdui.bundles.hits import deal_hits
 
 PRIOR = {"carpet": 0.8, "granite": 0.2}
 

@@ -8,6 +8,7 @@ from server_studies import design, items, known, study
 import crowdui
 from crowdui import CrowdUIWarning
 from crowdui.stopping.live import LiveRule
+from crowdui.store.database import reading
 from crowdui.store.snapshot import read_store
 from crowdui.store.store import Store, save_correction
 
@@ -34,6 +35,11 @@ def test_the_places_announced_give_every_item_its_answers(host, db):
     assert counts(db) == {f"t{n}": 3 for n in range(7)}
 
 
+def test_the_cost_is_announced_before_anyone_starts(host):
+    server = host(study(7, items_per_worker=4, base_pay=150))
+    assert dict(server.handouts)["Cost of 6 sittings"] == "at most $9.00, before the platform's fee"
+
+
 def test_items_held_by_someone_who_left_are_freed_but_not_while_she_works(host, db, minutes_pass):
     server = host(study(3, answers_per_item=1, hold_minutes=10))
     ann = Worker(server.url, "ann").start()
@@ -57,7 +63,7 @@ def test_a_late_answer_over_assigns_nothing_and_she_still_gets_her_gold_and_her_
     assert ann.code == server.completion_code
     stored = read_store(db)
     assert [task[0] for task in stored.answers.query("worker == 'ann'")["task"]] == ["g", "g"]
-    assert stored.workers["late"].tolist() == [1, 0]
+    assert stored.workers["late"].tolist() == [3, 0]
     assert [counts(db)[f"t{n}"] for n in range(3)] == [1, 1, 1]
 
 
@@ -189,5 +195,10 @@ def test_no_mix_of_leaving_and_returning_over_assigns_or_leaves_a_gap(host, db, 
     for worker in workers:
         worker.finish()
     fill(server)
-    assert counts(db) == {f"t{n}": 2 for n in range(6)}
-    assert set(read_store(db).workers["stage"]) == {"finished"}
+    stored = read_store(db)
+    with reading(db) as tables:
+        spare = tables.column("SELECT worker FROM sittings WHERE spare")
+    assert len(counts(db)) == 6
+    assert min(counts(db).values()) >= 2
+    assert stored.answers["task"][~stored.answers["worker"].isin(spare)].value_counts().max() <= 2
+    assert set(stored.sittings["ending"]) <= {"completed", "full"}

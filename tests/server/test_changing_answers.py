@@ -8,9 +8,11 @@ from server_studies import design, known, study
 
 import crowdui
 from crowdui.server.refitting import Refitter
+from crowdui.store.offers import Offer
 from crowdui.store.sittings import Sittings
 from crowdui.store.snapshot import read_store
 from crowdui.store.store import Store
+from crowdui.study.checks import Deal
 
 OVER, UP_TO = (choice.id for choice in design().choices)
 
@@ -77,19 +79,19 @@ def test_did_not_load_can_be_taken_back_unless_the_place_has_gone(host, db):
 def test_an_item_is_judged_again_when_an_answer_changes(db):
     plain = crowdui.optimize(["a", "b"], noise=0.4, samples=1, family="plain")  # two answers that agree settle an item
     with Store(db, study(1, arms=plain, answers_per_item=9, stop_at=0.93)) as store:
-        refitter = Refitter(store)
+        refitter, offer = Refitter(store), Offer(["t0"], Deal((), ()))
         with store.transaction():
             sittings = Sittings(store, refitter)
             for name in ("ann", "bob"):
-                sittings.begin(worker := store.join(name), ["t0"], [])
-                sittings.answer(worker, sittings.waiting(worker)[0], "a")
+                sittings.begin(worker := store.join(name), offer, name)
+                sittings.answer(worker, sittings.waiting(worker)[0], {"": "a"})
         refitter.refit(sittings.demand)
         with store.transaction():
-            assert sittings.offer("cy", "main") is None
-            sittings.change(worker, sittings.given_before(worker), "b")
+            assert sittings.offers.offer("cy", "main") is None
+            sittings.change(worker, sittings.given_before(worker), {"": "b"})
         refitter.refit(sittings.demand)
         with store.transaction():
-            assert sittings.offer("cy", "main") == (["t0"], [])
+            assert sittings.offers.offer("cy", "main") == offer
 
 
 def test_when_her_hold_ran_out_she_is_told_why_and_that_her_pay_stands(host, minutes_pass):

@@ -1,16 +1,20 @@
 """Video and sound really play, on the server and in a built page. The browser records the clips itself."""
 
+from base64 import b64encode
+
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 from server_client import Worker
 from server_studies import design
-from worker_places import looked
+from worker_places import looked, placed
 
 import crowdui
 from crowdui.store.snapshot import read_store
 
 pytestmark = pytest.mark.filterwarnings("ignore::crowdui.CrowdUIWarning")
 expect.set_options(timeout=30_000)
+CLIPS = [("video", "film #1.webm"), ("audio", "sound.opus")]
 RECORD = """async (picture) => {
     const canvas = Object.assign(document.createElement("canvas"), { width: 64, height: 48 });
     const pen = canvas.getContext("2d"), sound = new AudioContext(), tone = sound.createOscillator();
@@ -79,3 +83,16 @@ def test_a_built_page_plays_one_clip_at_a_time(clips, tab, tmp_path):
     tab.goto((tmp_path / "preview.html").as_uri())
     assert set(map(play, tab.locator(".cui-card").all())) == PLAYED
     assert tab.locator("audio, video").evaluate_all("all => all.map(media => media.paused)") == [True, True, False]
+
+
+@pytest.mark.parametrize("where", ["server", "hit"])
+def test_an_item_with_two_films_and_a_sound_plays_each(where, clips, tab, tmp_path):
+    film, sound = (f"data:{kind}/webm;base64,{b64encode((clips / name).read_bytes()).decode()}" for kind, name in CLIPS)
+    film = str(clips / CLIPS[0][1]) if where == "server" else film
+    items = pd.DataFrame({"task": ["x"], "before": film, "after": film, "commentary": sound})
+    study = crowdui.Study.create(design(), items, fields={"before": "video", "after": "video", "commentary": "audio"})
+    with placed(where, study, tmp_path) as place:
+        tab.goto(place.address)
+        expect(tab.locator(".cui-card .cui-part")).to_have_count(3)
+        played = [play(part) for part in tab.locator(".cui-card .cui-part").all()]
+    assert played == [("VIDEO", 64, False), ("VIDEO", 64, False), ("AUDIO", None, False)]

@@ -80,7 +80,7 @@ def test_a_restart_fits_before_it_gives_out_any_item(host, db, monkeypatch):
 
 def test_an_item_whose_many_answers_split_is_given_up(host, db):
     record(db, [(f"w{n}", "x", "ab"[n % 2]) for n in range(10)])
-    server = host(study(answers_per_item=12, dependence=0.5, items_per_worker=100, base_pay=60))
+    server = host(study(answers_per_item=12, dependence=0.5, items_per_worker=100))
     assert live_page_says(server, "Gave up on 1 of them")
     assert Worker(server.url, "ann").finish().keys() == TRUTH.keys()
 

@@ -26,8 +26,8 @@ def command(tmp_path):
     items(300).to_csv(tmp_path / "items.csv", index=False)
     with ExitStack() as stack:
 
-        def start(*options):
-            args = [sys.executable, "-m", "crowdui", "serve", "design.json", "items.csv", "--port", "0", *options]
+        def start(*options, files=("design.json", "items.csv")):
+            args = [sys.executable, "-m", "crowdui", "serve", *files, "--port", "0", *options]
             process = stack.enter_context(subprocess.Popen(args, cwd=tmp_path, stdout=subprocess.PIPE, text=True))
             stack.callback(process.kill)
             return process, next(line.split()[-1] for line in process.stdout if "Connect" in line)
@@ -81,6 +81,22 @@ def test_the_command_listens_on_loopback_refuses_a_second_server_and_stops_clean
 
     design().save("other.json")
     assert "another design" in cli("serve", "other.json", "items.csv", "--port", 0, ok=False).output
+
+
+def test_the_commands_to_run_next_quote_the_path(command, capfd):
+    process, _ = command("--db", "my study.db")
+    process.terminate()
+    assert process.wait() == 0
+    assert "`crowdui pay 'my study.db'`" in capfd.readouterr().err
+
+
+def test_the_command_to_run_next_names_the_study_that_has_the_models(command, capfd, tmp_path):
+    items(300)[["task"]].assign(p_carpet=0.6).to_csv(tmp_path / "scores.csv", index=False)
+    (tmp_path / "s.toml").write_text('design = "design.json"\nitems = "items.csv"\nmodels = "scores.csv"\n')
+    process, _ = command(files=["s.toml"])
+    process.terminate()
+    assert process.wait() == 0
+    assert "`crowdui aggregate study.db --study s.toml`" in capfd.readouterr().err
 
 
 def test_a_port_in_use_is_named_and_no_database_is_left(host, db):

@@ -1,5 +1,8 @@
 """People see only the items that models are unsure of. All the answers here are simulated."""
 
+import tomllib
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -100,11 +103,41 @@ def test_a_plan_under_one_answer_an_item_is_carried_out_as_foreseen(world, gold,
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:Beside the models alone")
 def test_a_plan_reaches_a_recall_and_more_money_buys_precision(world, gold, design):
     poor, rich = (plan(design, models=world.scores, gold=gold, budget=n, recall={"toxic": 0.9}) for n in (10, 300))
     assert min(poor.best.performance.recall[1], rich.best.performance.recall[1]) > 0.89
     assert rich.best.performance.precision[1] > poor.best.performance.precision[1] + 0.1
     assert "go to people" in rich.summary()
+
+
+@pytest.fixture(scope="module")
+def rare():
+    """A model so weak that a recall of 90% turns on items of which very few are toxic."""
+    world = World(4000, share=0.03, skill=2.2)
+    gold = world.truth[world.scores.nlargest(800, "p_toxic")["task"]].sample(150, random_state=0)
+    design = crowdui.optimize(["ok", "toxic"], worker_accuracy=0.85, family="plain")
+    return partial(plan, design, models=world.scores, gold=gold, budget=120, recall={"toxic": 0.9})
+
+
+def test_the_question_serves_the_recall_of_all_the_items_and_not_of_those_sent(rare):
+    planned = rare()
+    best = planned.best
+    assert best.design.prior[1] <= 0.03
+    assert best.design.recall == (0, 0.9)
+    assert best.sitting.expected_bonus > 1.2 * best.sitting.guess_bonus
+    assert best.performance.error < 0.85 * planned.models.alone.error
+    assert planned.summary().count("2 choices") == 1
+
+
+def test_a_plan_says_when_its_answers_add_little_to_the_models(rare):
+    with pytest.warns(CrowdUIWarning, match=r"predicted to save only \d% of the mistakes"):
+        rare(budget=10)
+
+
+def test_the_printed_settings_can_be_pasted_into_a_study_file(planned):
+    printed = planned.summary().split("beside its models:\n")[1].split("\n\n")[0]
+    assert tomllib.loads(printed) == planned.settings
 
 
 def test_a_plan_says_what_it_cannot_know_or_do(world, design):

@@ -30,13 +30,14 @@ def answered(db, first, task="t0"):
 
 def test_answers_can_be_changed_and_skipped_and_survive_reopening(db):
     with Store(db, plain()) as store:
-        for task in ("t0", "t1", "t3"):
+        for task in ("t0", "t3"):
             store.record("007", task, "carpet", seconds=1.5)
         store.record("007", "t0", "granite", seconds=2)
         store.skip("007", "t1")
+        store.skip("007", "t3")
     with Store(db, plain()) as store:
-        assert list(store.answers_of("007").items()) == [("t3", "carpet"), ("t0", "granite"), ("t1", None)]
-        assert store.answers_of("7") == {}
+        assert list(store.screens_of("007").items()) == [("t3", {"": "carpet"}), ("t0", {"": "granite"}), ("t1", None)]
+        assert store.screens_of("7") == {}
     mark = design("plain").fingerprint
     (sitting,) = read_store(db).workers["assignment"]
     assert read_store(db).answers.to_numpy().tolist() == [
@@ -62,7 +63,7 @@ def test_only_a_slider_arm_has_beliefs(db):
         store.join("bob", arm="b")
         store.record("ann", "t0", "carpet")
         store.record("bob", "t0", [30, 70])
-        assert store.answers_of("bob") == {"t0": (30, 70)}
+        assert store.screens_of("bob") == {"t0": {"": (30, 70)}}
         with pytest.raises(CrowdUIError, match="already in the arm 'b'"):
             store.join("bob", arm="a")
     answers = read_store(db).answers
@@ -95,7 +96,7 @@ def test_a_correction_is_known_for_labels_but_is_not_gold_for_pay(db):
     save_correction(db, "t1", None)
     Store(db, plain(gold=known("g", 1, 1))).close()
     stored = read_store(db)
-    assert stored.gold | stored.corrections == {"g0": "carpet", "g1": "granite", "t0": "granite"}
+    assert {**stored.gold, **stored.corrections} == {"g0": "carpet", "g1": "granite", "t0": "granite"}
     assert "t0" not in stored.gold
     with pytest.raises(CrowdUIError, match="'marble' is not a label"):
         save_correction(db, "t0", "marble")
@@ -179,8 +180,8 @@ def test_media_may_move_or_be_signed_again_but_not_change(db, tmp_path):
 def test_a_newer_format_is_refused(db):
     answered(db, plain())
     with closing(sqlite3.connect(db)) as raw:
-        raw.execute("PRAGMA user_version = 3")
-    with pytest.raises(CrowdUIError, match=r"format 3.*Upgrade"):
+        raw.execute("PRAGMA user_version = 4")
+    with pytest.raises(CrowdUIError, match=r"format 4.*Upgrade"):
         read_store(db)
 
 

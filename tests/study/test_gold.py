@@ -1,5 +1,5 @@
 from collections import Counter
-from itertools import islice
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -77,14 +77,9 @@ def test_a_full_hand_has_no_item_twice_and_each_label_within_one_of_its_share(co
 
 def test_a_product_of_bonuses_gets_independent_labels():
     gold = pool(carpet=5, granite=5)
-    hands = islice(GoldDealer(design_of("multiplicative"), gold).deals(2), 5000)
+    hands = map(partial(GoldDealer(design_of("multiplicative"), gold).deal, 2), map(str, range(5000)))
     granites = Counter(sum(gold[task] == "granite" for task in hand) for hand in hands)
     assert [granites[n] / 5000 for n in range(3)] == pytest.approx([0.64, 0.32, 0.04], abs=0.02)
-
-
-def test_all_gold_is_used_before_any_comes_round_again():
-    hands = islice(GoldDealer(design_of("threshold"), pool(carpet=16, granite=4)).deals(5), 4)
-    assert len({task for hand in hands for task in hand}) == 20
 
 
 def test_draws_depend_on_the_seed_and_the_key_but_not_on_the_order():
@@ -109,3 +104,23 @@ def test_gold_that_lacks_a_label_is_not_dealt():
     study = Study.create(design_of("threshold"), items, {"a": "carpet"})
     with pytest.raises(CrowdUIError, match="No gold item has the label 'granite'"):
         study.deal_gold("main", "worker")
+
+
+def breeds_with_gold_of(covered):
+    design = optimize({f"breed{n}": (1 + n % 2) / 18 for n in range(12)}, family="plain")
+    gold = {f"{label}/{n}": label for label in design.labels[:covered] for n in range(2)}
+    tasks = [*gold, "work"]
+    return Study.create(design, pd.DataFrame({"task": tasks, "text": tasks}), gold)
+
+
+def test_gold_of_only_some_of_many_labels_is_dealt_by_their_shares():
+    study = breeds_with_gold_of(10)
+    with pytest.warns(CrowdUIWarning, match="has 10 of the 12 labels"):
+        assert study.gold_per_worker == 4
+    dealt = Counter(study.gold[task] for key in range(1500) for task in study.deal_gold("main", str(key)))
+    assert [dealt[f"breed{n}"] / 6000 for n in range(10)] == pytest.approx([1 / 15, 2 / 15] * 5, abs=0.012)
+
+
+def test_gold_of_too_few_of_many_labels_is_refused():
+    with pytest.raises(CrowdUIError, match="Add gold of at least 10 labels"):
+        breeds_with_gold_of(9).deal_gold("main", "worker")

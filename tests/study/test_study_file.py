@@ -30,14 +30,16 @@ def test_init_writes_the_same_study_as_the_shorthand(cli, load):
     written, short = as_study("elsewhere/study.toml"), as_study("design.json", "items.csv", "gold.csv")
     for name in (*SETTINGS, "gold", "arms"):
         assert getattr(written, name) == getattr(short, name)
-    assert (short.answers_per_item, short.base_pay) == (3, 60)
+    assert (short.answers_per_item, short.base_pay) == (3, 92)  # $12 an hour for 276 seconds
 
 
 def test_every_setting_that_init_comments_out_can_be_switched_on(cli, load):
     cli("init")
     Path("templates").mkdir()
     Path("scores.csv").write_text("task,p_granite\nd,0.4\n")
-    text = Path("study.toml").read_text().split("# [arms]")[0]
+    Path("guide.md").write_text("# Rugs")
+    Path("blocked.csv").write_text("w1\n")
+    text = Path("study.toml").read_text().split("# [fields]")[0]
     study = load(re.sub(r"(?m)^# (\w+ = )", r"\1", text))
     assert all(getattr(study, name) not in (None, "") for name in SETTINGS)
     assert study.practice == {"c": "carpet"}
@@ -49,7 +51,7 @@ def test_init_keeps_a_file_that_exists_and_says_what_is_missing(cli):
     assert "--force" in cli("init", ok=False).stderr
     assert Path("study.toml").read_text() == "mine"
     cli("init", "--force")
-    assert "format = 1" in Path("study.toml").read_text()
+    assert "format = 2" in Path("study.toml").read_text()
 
 
 def test_the_manual_lists_every_setting():
@@ -77,11 +79,11 @@ def test_a_study_file_as_windows_saves_it(load, encoding):
         (FILES + 'completion_url = "javascript:1"', "completion_url must be an address"),
         (FILES + "min_answers = 4", "min_answers .* is above answers_per_item"),
         (FILES + 'templates = "nowhere"', "templates folder .* does not exist"),
-        (FILES + "format = 2\nnovelty = 1", "format 2 is newer"),
+        (FILES + "format = 3\nnovelty = 1", "format 3 is newer"),
         (FILES + "title = “Rugs”", "not valid TOML.*line 3.*straight quotes"),
         (FILES + 'gold = "data\\new.csv"', "gold must be a path in quotes, written with /"),
         (FILES + 'gold = "lost.csv"', "Cannot read .*lost.csv"),
-        (FILES + '[arms]\na = "design.json"', "not both"),
+        (FILES + '[arms]\na = "design.json"', "Give either"),
         ('design = "design.json"', "items are missing"),
         ('items = "items.csv"\n[arms]\na = "design.json"\nseed = 3', "seed is under \\[arms\\]"),
         ('items = "items.csv"\n[arms]\n"../a" = "design.json"', "arm name '../a' cannot be used"),

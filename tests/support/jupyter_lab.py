@@ -1,4 +1,4 @@
-"""A real JupyterLab on loopback, for the browser tests, the widgets' benchmark and the README's screenshots."""
+"""A real JupyterLab or Notebook 7 on loopback, for the browser tests, the widgets' benchmark and the screenshots."""
 
 import json
 import os
@@ -8,28 +8,37 @@ import sys
 import time
 from contextlib import contextmanager
 from itertools import count
+from pathlib import Path
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
 PATIENCE = 120  # seconds, for a loaded machine
+LONG = {"timeout": PATIENCE * 1000}
 _KERNEL = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
 
 
 class Lab:
-    def __init__(self, folder, address):
-        self.folder, self._address, self._numbers = folder, address, count(1)
+    def __init__(self, folder, address, token, program):
+        self.folder, self._address, self._token, self._numbers = folder, address, token, count(1)
+        self._is_lab = program == "jupyterlab"
 
     @contextmanager
     def notebook(self, browser, *cells, width=1300, height=1000, scale=1):
-        """A new notebook with these cells, already run, in a folder and a browser window of its own."""
+        """A new notebook with these cells, or a copy of this file, already run, in a folder and window of its own."""
         name = f"study{next(self._numbers)}"
         (self.folder / name).mkdir()
-        (self.folder / name / "pilot.ipynb").write_text(json.dumps(_notebook(cells)))
+        text = cells[0].read_text() if isinstance(cells[0], Path) else json.dumps(_notebook(cells))
+        (self.folder / name / "pilot.ipynb").write_text(text)
         page = browser.new_page(viewport={"width": width, "height": height}, device_scale_factor=scale)
         page.set_default_timeout(PATIENCE * 1000)
         notebook = Notebook(page, self.folder / name)
         try:
-            page.goto(self._address.replace("/lab?", f"/lab/workspaces/{name}/tree/{name}/pilot.ipynb?"))
+            place = f"lab/workspaces/{name}/tree" if self._is_lab else "notebooks"
+            page.goto(f"{self._address}/{place}/{name}/pilot.ipynb?token={self._token}")
             notebook.wait_until_idle()
-            notebook.command("application:toggle-left-area")
+            if self._is_lab:
+                notebook.command("application:toggle-left-area")
             notebook.run_all()
             yield notebook
             page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
@@ -62,6 +71,20 @@ class Notebook:
         )
         assert not errors, errors[0]
 
+    def add(self, source):
+        """Run a new last cell, and return its widget."""
+        self.page.evaluate(
+            """source => {
+                const { content, model } = jupyterapp.shell.currentWidget;
+                model.sharedModel.addCell({ cell_type: "code", source, metadata: { trusted: true } });
+                content.activeCellIndex = model.cells.length - 1;
+            }""",
+            source,
+        )
+        self.command("notebook:run-cell")
+        cell = self.page.locator(".jp-Notebook .jp-Cell", has_text=source.splitlines()[0])
+        return cell.locator(".cui-widget").first
+
     def restart(self):
         self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
         self.wait_until_idle()
@@ -85,9 +108,37 @@ class Notebook:
         )
 
 
+def says(locator, text):
+    expect(locator).to_contain_text(text, use_inner_text=True, ignore_case=True, **LONG)
+
+
+def check_page(notebook):
+    found = Axe().run(notebook.page, context=".cui-widget", options={"iframes": False}).response["violations"]
+    assert [(one["id"], one["nodes"][0]["html"]) for one in found if "best-practice" not in one["tags"]] == []
+    assert notebook.script_errors == []
+    assert not (faint := _faint_text(notebook.page)), faint
+
+
+def _faint_text(page):
+    """In both themes. Axe measures no contrast inside Jupyter's panels, so it gets a copy of the widgets."""
+    copy, found = page.context.browser.new_page(), []
+    styles, widgets = page.evaluate("""() => [
+        [...document.querySelectorAll("style")].map((one) => one.outerHTML).filter((css) => css.includes(".cui")),
+        [...document.querySelectorAll(".cui-widget")].map((one) => one.outerHTML),
+    ]""")
+    for light in ("true", "false"):
+        copy.set_content(f'<!doctype html>{"".join(styles)}<body data-jp-theme-light="{light}">{"".join(widgets)}')
+        copy.evaluate("document.querySelectorAll('[aria-busy]').forEach((one) => one.removeAttribute('aria-busy'))")
+        report = Axe().run(copy, options={"runOnly": ["color-contrast"], "iframes": False}).response
+        assert styles and report["passes"]
+        found += [node["html"] + node["failureSummary"] for one in report["violations"] for node in one["nodes"]]
+    copy.close()
+    return found
+
+
 @contextmanager
-def jupyter_lab(folder):
-    """Start a server that keeps everything under `folder`, and never goes online."""
+def jupyter_lab(folder, program="jupyterlab"):
+    """Start a server that keeps everything under `folder`, and never goes online. `program` may be "notebook"."""
     work, token = folder / "work", secrets.token_hex()
     work.mkdir()
     places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
@@ -96,17 +147,18 @@ def jupyter_lab(folder):
         *("--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", f"--IdentityProvider.token={token}"),
         *("--LabApp.expose_app_in_browser=True", "--LabApp.news_url=None", "--LabApp.extension_manager=readonly"),
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--JupyterNotebookApp.expose_app_in_browser=True",
     ]
     with (folder / "lab.log").open("w") as log:
         server = subprocess.Popen(
-            [sys.executable, "-m", "jupyterlab", *options],
+            [sys.executable, "-m", program, *options],
             cwd=work,
             env=os.environ | {name: str(folder / name) for name in places},
             stdout=log,
             stderr=log,
         )
     try:
-        yield Lab(work, f"http://127.0.0.1:{_port(server, folder)}/lab?token={token}")
+        yield Lab(work, f"http://127.0.0.1:{_port(server, folder)}", token, program)
     finally:
         server.terminate()
         try:

@@ -6,6 +6,8 @@ from urllib.parse import urlencode
 
 import httpx2
 
+from crowdui.pages.page import Page
+
 HTTP = httpx2.HTTPTransport(verify=False)  # shared, as making one is slow; the tests use no TLS
 
 
@@ -47,9 +49,11 @@ class Worker:
             self.send(agree="yes", answer=self.choices[0] if self.choices else "")
         return self
 
-    def start(self):
-        """Go as far as the first item. In the tests' designs, the check's right answer is the top pay, or 80%."""
-        if self.practise().step.startswith("check"):
+    def start(self, study=None):
+        """Go as far as the first item. Without a study, the check's right answer must be the top pay, or 80%."""
+        if self.practise().step.startswith("check") and study:
+            self.send(answer=Page.of(study, "main").explanation.check.answer)
+        elif self.step.startswith("check"):
             options = re.findall(r'name="answer" value="\d"><span><b>([^<]*)', self.page)
             self.send(answer=next(options.index(right) for right in ("8¢", "8p", "20¢", "80%") if right in options))
         return self

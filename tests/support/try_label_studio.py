@@ -11,15 +11,29 @@ import os
 import re
 import secrets
 import shutil
+import subprocess
 import sys
 import tempfile
 import warnings
+from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pandas as pd
-from page_studies import AWKWARD, design_of, free_port, running, serving, study_of, write_image, write_sound
+from page_studies import (
+    AWKWARD,
+    breeds_study,
+    design_of,
+    free_port,
+    pair_study,
+    running,
+    serving,
+    study_of,
+    tags_study,
+    write_image,
+    write_sound,
+)
 from playwright.sync_api import expect, sync_playwright
 
 import crowdui
@@ -67,13 +81,47 @@ def as_read(locator):
     return re.sub("[\u2060\u2068\u2069]", "", locator.inner_text())
 
 
-def label_everything(page, study, project, screenshot):
-    given = {}
-    for turn, task in enumerate(api(page, f"/api/tasks?project={project}").json()["tasks"]):
-        item = study.items[task["data"]["task"]]
+def create_project(page, study, folder):
+    """Follow the steps that `build` prints, and run its command."""
+    steps = crowdui.build(study, out=folder, platform="labelstudio").summary()
+    config, tasks, settings = (
+        (folder / name).read_text(encoding="utf-8") for name in ("config.xml", "tasks.json", "settings.json")
+    )
+    project = api(page, "/api/projects", {"title": json.loads(settings)["title"], "label_config": config}).json()["id"]
+    api(page, f"/api/projects/{project}/import", json.loads(tasks))
+    command, address = re.search("curl .*", steps)[0], re.match("http://[^/]+", page.url)[0]
+    for placeholder, own in {"http://localhost:8080": address, "NUMBER": str(project), "TOKEN": SECRET}.items():
+        assert placeholder in command
+        command = command.replace(placeholder, own)
+    subprocess.run(command, shell=True, check=True, capture_output=True)
+    assert api(page, f"/api/projects/{project}").json()["maximum_annotations"] == study.answers_per_item
+    return project
+
+
+def each_task(page, project):
+    """Open the tasks in turn. Yields the id of each, and its editor."""
+    for task in api(page, f"/api/tasks?project={project}").json()["tasks"]:
         page.goto(f"/projects/{project}/data?task={task['id']}")
         editor = page.locator(".lsf-main-content")
-        expect(editor.locator(".cui-guide")).to_contain_text("We check up to")
+        expect(editor.locator(".cui-guide")).to_contain_text("We check")
+        yield task["data"]["task"], editor
+
+
+def submit(page):
+    with page.expect_response(lambda response: response.request.method == "POST" and "annotations" in response.url):
+        page.get_by_role("button", name="Submit").click()
+
+
+def exports(page, project, folder):
+    for shape, name in (("JSON", "full.json"), ("JSON_MIN", "min.json"), ("CSV", "flat.csv")):
+        (folder / name).write_bytes(api(page, f"/api/projects/{project}/export?exportType={shape}").body())
+        yield folder / name
+
+
+def label_everything(page, study, project, screenshot):
+    given = {}
+    for turn, (task, editor) in enumerate(each_task(page, project)):
+        item = study.items[task]
         if item.text:
             assert editor.locator(".cui-item .lsf-richtext").inner_text().strip() == item.text
         if "image" in item.media:
@@ -85,29 +133,65 @@ def label_everything(page, study, project, screenshot):
         given[item.task] = answer(page, study.design, turn)
         if not turn:
             page.screenshot(path=screenshot)
-        with page.expect_response(lambda response: response.request.method == "POST" and "annotations" in response.url):
-            page.get_by_role("button", name="Submit").click()
+        submit(page)
     return given
 
 
 def round_trip(page, study, folder, screenshot):
-    crowdui.build(study, out=folder, platform="labelstudio")
-    config, tasks, settings = (
-        (folder / name).read_text(encoding="utf-8") for name in ("config.xml", "tasks.json", "settings.json")
-    )
-    project = api(page, "/api/projects", {**json.loads(settings), "label_config": config}).json()["id"]
-    api(page, f"/api/projects/{project}/import", json.loads(tasks))
+    project = create_project(page, study, folder)
     given, design = label_everything(page, study, project, screenshot), study.design
     owed = design.total_bonus((given[task], study.gold[task]) for task in given if task in study.gold)
     columns = [f"p_{label}" for label in design.labels] if design.kind == "slider" else "label"
-    for shape, name in (("JSON", "full.json"), ("JSON_MIN", "min.json"), ("CSV", "flat.csv")):
-        export = folder / name
-        export.write_bytes(api(page, f"/api/projects/{project}/export?exportType={shape}").body())
+    for export in exports(page, project, folder):
         answers = crowdui.read_answers(export).set_index("task")
         assert dict(zip(answers.index, answers[columns].to_numpy().tolist(), strict=True)) == given
         assert len(crowdui.aggregate(export, design).labels) == len(given)
         assert crowdui.pay(export, study, ledger=folder / "ledger.db").total_cents == owed
     print(f"{folder.name}: {len(given)} answers came back in all three exports, with a bonus of {owed} cents")
+
+
+def answer_rightly(editor, study, labels):
+    ticks = [name for name, label in labels.items() if label == "yes"]
+    if set(labels.values()) <= {"yes", "no"}:
+        texts = [f"{tag}:" for tag in ticks] or ["None of these"]
+    else:
+        texts = list(labels.values())
+    if not study.questions:
+        editor.get_by_placeholder("Type to find a label").fill(texts[0])
+    for text in texts:
+        start = re.compile(rf"^\W*{re.escape(text)}")
+        editor.locator(".lsf-choice:visible").filter(has_text=start).locator("input").first.click()
+
+
+def task_round_trip(page, study, truth, folder, screenshot):
+    """For fields, many labels, several questions and tags."""
+    project, given = create_project(page, study, folder), set()
+    for turn, (task, editor) in enumerate(each_task(page, project)):
+        expect(editor.locator(".cui-item")).to_contain_text(re.compile(f"(Photo|Request) {task}"))
+        answer_rightly(editor, study, truth[task])
+        given |= {(task, question, label) for question, label in truth[task].items()}
+        if not turn:
+            for summary in editor.locator(".cui-guide summary").all():
+                summary.click()
+            page.screenshot(path=screenshot)
+        submit(page)
+    checks = json.loads(next(folder.glob("checks-*.json")).read_text(encoding="utf-8"))["checks"]
+    owed = sum(study.parts[name].design.pay_for(truth[task][name], truth[task][name]) for task, name in checks)
+    for export in exports(page, project, folder):
+        labels = crowdui.aggregate(export, study, method="majority").labels
+        found = labels.reindex(columns=["task", "question", "label"], fill_value="")
+        assert set(found.itertuples(index=False, name=None)) == given
+        assert crowdui.pay(export, study, ledger=folder / "ledger.db").total_cents == owed > 0
+    print(f"{folder.name}: {len(given)} answers came back in all three exports, with a bonus of {owed} cents")
+
+
+def tasks(scratch, files):
+    for name, write in (("fields", pair_study), ("breeds", breeds_study), ("tags", tags_study)):
+        (source := scratch / f"{name}-study").mkdir()
+        path, truth = write(source, answers_per_item=2)
+        text = path.read_text(encoding="utf-8")
+        path.write_text(re.sub(r"\[pair\][^[]*", "", text), encoding="utf-8")  # it cannot show one
+        yield name, replace(crowdui.Study.load(path), media_url=f"{files}/{name}/media"), truth
 
 
 def studies(scratch, files):
@@ -136,6 +220,8 @@ def try_all(address, scratch, screenshots):
         page.fill("[name=password]", SECRET)
         with page.expect_navigation():
             page.get_by_role("button", name="Log in").click()
+        for name, study, truth in tasks(scratch, files):
+            task_round_trip(page, study, truth, scratch / name, Path(screenshots or scratch) / f"{name}.png")
         for name, study in studies(scratch, files):
             round_trip(page, study, scratch / name, Path(screenshots or scratch) / f"{name}.png")
 

@@ -10,6 +10,12 @@ def act(widget, action, *buffers, **values):
     return notices(widget)
 
 
+def typed(widget, **values):
+    """Set controls in turn, with `_0` for `:0`, and return what the widget says of the last."""
+    said = [act(widget, "set", name=re.sub(r"_(\d)$", r":\1", name), value=value) for name, value in values.items()]
+    return said[-1]
+
+
 def notices(widget):
     return _text(widget._frame["notices"])
 

@@ -70,8 +70,9 @@ class Place:
             return [value for value in page.evaluate(CHOSEN) if value is not None]
         page.wait_for_selector("form[aria-busy]", state="detached")
         with closing(sqlite3.connect(self._db)) as db:
-            rows = db.execute("SELECT label, percents FROM answers JOIN slots USING (worker, task) ORDER BY place")
-            return [one if isinstance(one := decode(*row), str) else "/".join(map(str, one)) for row in rows]
+            query = "SELECT label, percents, by_question FROM answers JOIN slots USING (worker, task) ORDER BY place"
+            rows = db.execute(query)
+            return [one if isinstance(one := decode(*row)[""], str) else "/".join(map(str, one)) for row in rows]
 
 
 @contextmanager

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 import crowdui
@@ -21,6 +23,13 @@ def files(tmp_path, design):
     labels = ["carpet" if n % 5 else "granite" for n in range(10)]
     (tmp_path / "gold.csv").write_text("task,label\n" + "".join(f"t{n},{label}\n" for n, label in enumerate(labels)))
     return tmp_path
+
+
+@pytest.fixture
+def answers(files, design):
+    truth = {f"t{n}": "carpet" if n % 5 else "granite" for n in range(40)}
+    crowdui.simulate(design, items=truth)[0].to_csv("answers.csv", index=False)
+    return Path("answers.csv")
 
 
 @pytest.fixture

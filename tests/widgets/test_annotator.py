@@ -1,5 +1,6 @@
 import base64
 import io
+import json
 import shutil
 import wave
 from collections import Counter
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from IPython.display import Markdown, display
+from page_studies import breeds_study, pair_study, tags_study
 from PIL import Image
 from widget_driver import act, notices, shown
 
@@ -58,22 +60,105 @@ def test_a_slider_is_saved_as_chances_and_shown_again_on_going_back():
 def test_back_and_skip_never_lose_an_answer_and_a_new_session_carries_on():
     study = crowdui.Study.create(crowdui.optimize(["a", "b"], family="plain"), load_items(TEXTS).items)
     session = Session(study, "study.db", "ann")
-    session.answer("a")
-    session.answer("a")
+    session.answer({"": "a"})
+    session.answer({"": "a"})
     session.skip()
     for _ in range(9):
         session.back()
     session.skip()  # over the first answer
-    session.answer("b")
-    assert (session.answers, session.skipped, session.at) == ({"0": "a", "1": "b"}, {"2"}, 3)
+    session.answer({"": "b"})
+    assert (session.answers, session.skipped, session.at) == ({"0": {"": "a"}, "1": {"": "b"}}, {"2"}, 3)
 
     again = Session(study, "study.db", "ann")
     assert (again.answers, again.skipped, again.at) == (session.answers, {"2"}, 3)
-    again.answer("a")
-    again.answer("a")
+    again.answer({"": "a"})
+    again.answer({"": "a"})
     assert again.item is None
     again.reopen_skipped()
     assert again.item.text == "text 2"
+
+
+def saved(widget):
+    return dict(zip(widget.answers["task"], widget.answers["label"], strict=True))
+
+
+def test_a_copied_cell_cannot_skip_an_answer_away_and_catches_up():
+    one, copy = (crowdui.annotate(["a", "b"], TEXTS, worker="ann") for _ in range(2))
+    answer(one, "a")
+    answer(one, "b")
+    act(copy, "skip", at=0)
+    assert saved(copy) == {"0": "a", "1": "b"}
+    assert "Item 3 of 5" in shown(copy) and "2 of 5 answered" in shown(copy) and "skipped" not in shown(copy)
+
+
+def test_a_copied_cell_shows_an_answer_that_it_had_not_seen_before_it_changes_it():
+    one, copy = (crowdui.annotate(["a", "b"], TEXTS, worker="ann") for _ in range(2))
+    answer(one, "a")
+    assert "answered elsewhere" in answer(copy, "b")
+    assert saved(copy) == {"0": "a"} and 'data-earlier="a"' in copy._frame["body"]
+    assert not answer(copy, "b")
+    assert saved(one) == {"0": "b"}
+    answer(one, "a")
+    assert not answer(copy, "a")  # the same answer is no conflict
+
+
+def test_an_item_that_was_skipped_and_then_answered_elsewhere_is_not_reopened():
+    one = crowdui.annotate(["a", "b"], TEXTS[:2], worker="ann")
+    act(one, "skip", at=0)
+    act(one, "skip", at=1)
+    copy = crowdui.annotate(["a", "b"], TEXTS[:2], worker="ann")
+    act(copy, "reopen", at=2)
+    answer(copy, "b")
+    act(one, "reopen", at=2)
+    assert "Item 2 of 2" in shown(one)
+    act(one, "skip", at=1)
+    assert saved(one) == {"0": "b"} and "1 of 2 answered, 1 skipped" in shown(one)
+
+
+def test_a_pair_is_swapped_for_some_items_and_stored_unswapped(tmp_path):
+    path, truth = pair_study(tmp_path)
+    widget, sides = crowdui.annotate(path, worker="ann"), {}
+    while item := widget._session.item:
+        first, second = ("sorted(" in side for side in widget._frame["body"].split("cui-sides")[1].split("<h3")[1:3])
+        sides[item.task] = "tie" if first == second else "A" if first else "B"
+        assert "answer_a" not in widget._frame["body"]
+        assert not answer(widget, json.dumps({"_q1": sides[item.task], "_q2": truth[item.task]["clear"]}))
+        if widget._session.item:
+            assert f"you answered “better: {sides[item.task]} ·" in shown(widget)
+    stored = widget.answers
+    assert all(truth[row.task][row.question] == row.label for row in stored.itertuples())
+    for row in stored.query("question == 'better' and label != 'tie'").itertuples():
+        assert row.swapped == (sides[row.task] != row.label)
+    act(widget, "back", at=len(sides))
+    assert f"&#34;_q1&#34;: &#34;{sides[widget._session.item.task]}&#34;" in widget._frame["body"]
+
+
+def test_a_screen_is_saved_whole_or_not_at_all(tmp_path):
+    widget = crowdui.annotate(tags_study(tmp_path)[0])
+    blank = {f"_q{n}": "no" for n in range(1, 6)}
+    assert "None of these" in answer(widget, json.dumps(blank))
+    assert "no choice" in answer(widget, json.dumps({"_q1": "yes"}))
+    assert widget.answers.empty
+    answer(widget, json.dumps(blank | {"": "!none"}))
+    assert widget.answers["label"].tolist() == ["no"] * 5
+
+
+def test_the_still_copy_of_many_labels_is_short(tmp_path):
+    still = crowdui.annotate(breeds_study(tmp_path)[0])._repr_mimebundle_()[0]["text/html"]
+    assert "Löwchen" in still and "and 110 more" in still and "Welsh" not in still
+
+
+def test_columns_that_will_not_be_shown_draw_a_warning():
+    frame = pd.DataFrame({"task": ["x"], "text": ["Why?"], "answer_a": ["Because it is so, and no other way."]})
+    assert "answer_a" in notices(crowdui.annotate(["a", "b"], frame))
+
+
+def test_a_display_function_gets_named_fields_but_cannot_show_a_pair(tmp_path):
+    frame = pd.DataFrame({"task": ["x"], "ask": ["Why?"], "reply": ["So."]})
+    study = crowdui.Study.create(crowdui.optimize(["a", "b"]), frame, fields={"ask": "text", "reply": "code"})
+    assert "Why? -> So." in shown(crowdui.annotate(study, display=lambda item: f"{item['ask']} -> {item['reply']}"))
+    with pytest.raises(crowdui.CrowdUIError, match="swapped at random"):
+        crowdui.annotate(pair_study(tmp_path)[0], db="pair.db", display=print)
 
 
 def test_an_answer_from_a_view_that_fell_behind_is_not_given_to_another_item():

@@ -4,30 +4,18 @@ import re
 
 import pandas as pd
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from jupyter_lab import PATIENCE, jupyter_lab
+from jupyter_lab import LONG, check_page, jupyter_lab, says
+from page_studies import breeds_study, pair_study, tags_study
 from playwright.sync_api import expect
 from worker_places import looked, restart_time, stop_time
 
 import crowdui
-
-LONG = {"timeout": PATIENCE * 1000}
 
 
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory, browser):
     with jupyter_lab(tmp_path_factory.mktemp("lab")) as running:
         yield running
-
-
-def says(locator, text):
-    expect(locator).to_contain_text(text, use_inner_text=True, ignore_case=True, **LONG)
-
-
-def check_page(notebook):
-    found = Axe().run(notebook.page, context=".cui-widget", options={"iframes": False}).response["violations"]
-    assert [(one["id"], one["nodes"][0]["html"]) for one in found if "best-practice" not in one["tags"]] == []
-    assert notebook.script_errors == []
 
 
 def test_moving_a_slider_changes_the_design(lab, browser):
@@ -159,3 +147,47 @@ def test_an_uploaded_batch_file_becomes_labels(lab, browser, files, design):
         case.get_by_label("Another label").select_option("h")
         says(case, "Undo")
         assert list(notebook.value("w.corrections").values()) == ["h"]
+
+
+def rate_a_pair(card, keyboard, truth):
+    left, right = ("sorted(" in side for side in card.locator(".cui-sides > *").all_inner_texts())
+    keyboard.press("2" if left == right else "1" if left else "3")
+    keyboard.press(truth["clear"])
+
+
+def name_a_breed(card, keyboard, truth):
+    keyboard.type(truth[""].lower())
+    keyboard.press("Enter")
+
+
+def tick_tags(card, keyboard, truth):
+    ticks = [str(key) for key, label in enumerate(truth.values(), 1) if label == "yes"]
+    for key in [*ticks, "Enter"] if ticks else ["0"]:
+        keyboard.press(key)
+
+
+@pytest.mark.filterwarnings("ignore::crowdui.CrowdUIWarning")
+@pytest.mark.parametrize(
+    ("make", "answer"), [(pair_study, rate_a_pair), (breeds_study, name_a_breed), (tags_study, tick_tags)]
+)
+def test_a_pair_many_labels_and_tags_go_from_the_keyboard_to_exported_labels(lab, browser, tmp_path, make, answer):
+    path, truth = make(tmp_path)
+    path.write_text(path.read_text().replace('gold = "gold.csv"', "").replace("gold_share = 0.34", ""))
+    tasks = list(truth)[:4]
+    with lab.notebook(browser, "%load_ext crowdui", f"%crowdui annotate '{path}'") as notebook:
+        annotator, before = notebook.widget(), notebook.cells()
+        for done, task in enumerate(tasks, 1):
+            annotator.get_by_text(f"Item {done} of").click()
+            expect(annotator.locator(".cui-stage .cui-content")).to_be_in_viewport(**LONG)
+            looked(notebook.page)
+            answer(annotator.locator(".cui-stage"), notebook.page.keyboard, truth[task])
+            says(annotator, f"{done} of {len(truth)} answered")
+        assert notebook.cells() == before
+        review = notebook.add(f"%crowdui results study.db --study '{path}' --method majority")
+        review.get_by_role("button", name="Export").click()
+        says(review, "Wrote labels.csv")
+        check_page(notebook)
+    rows = pd.read_csv(notebook.folder / "labels.csv", dtype=str).to_dict("records")
+    assert {(row["task"], row.get("question", "")): row["label"] for row in rows} == {
+        (task, question): label for task in tasks for question, label in truth[task].items()
+    }

@@ -5,6 +5,8 @@ from pathlib import Path
 import nbformat
 import pytest
 from nbclient import NotebookClient
+from page_studies import breeds_study, pair_study, tags_study
+from widget_driver import act, notices, typed, upload
 
 import crowdui
 
@@ -26,9 +28,15 @@ def faults(notebook):
     states = [model["state"] for model in saved.values()]
     outputs += [output for state in states for output in state.get("outputs", [])]
     found = [output["evalue"] for output in outputs if output["output_type"] == "error"]
-    found += [output["text"] for output in outputs if re.search("Traceback|Error|Warning", output.get("text", ""))]
+    found += [output["text"] for output in outputs if output.get("name") == "stderr"]
     pages = [state["_frame"]["notices"] + (state["_frame"]["body"] or "") for state in states if "_frame" in state]
     return found + [text for page in pages for text in re.findall(r'cui-(?:error|failed)"[^>]*>(.*?)</p>', page)]
+
+
+def run_all(shell, path, first=0):
+    for cell in json.loads(path.read_text())["cells"][first:]:
+        if cell["cell_type"] == "code":
+            shell.run_cell("".join(cell["source"]), silent=True).raise_error()
 
 
 def widgets(notebook):
@@ -55,10 +63,13 @@ def test_each_notebook_runs_in_an_empty_folder(path, tmp_path):
 
 def test_faults_are_noticed_in_cells_and_in_widgets(tmp_path):
     sources = ["raise ValueError('in a cell')", "import crowdui; crowdui.results('gone.csv')"]
-    sources += ["crowdui.annotate(['a', 'b'], [0], display=lambda n: 1 / n)"]
+    sources += [
+        "import warnings; warnings.warn('printed')",
+        "crowdui.annotate(['a', 'b'], [0], display=lambda n: 1 / n)",
+    ]
     nbformat.write(nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources))), "bad.ipynb")
     found = " ".join(faults(execute("bad.ipynb", tmp_path)))
-    assert all(words in found for words in ("in a cell", "gone.csv", "ZeroDivisionError"))
+    assert all(words in found for words in ("in a cell", "printed", "gone.csv", "ZeroDivisionError"))
 
 
 def test_the_command_writes_a_notebook_that_runs_from_its_own_folder(cli, files, design):
@@ -68,7 +79,12 @@ def test_the_command_writes_a_notebook_that_runs_from_its_own_folder(cli, files,
     cli("notebook", "design.json", 'it\'s "items".csv', *options)
     notebook = execute("work/mine.ipynb", "work")
     assert not faults(notebook)
-    assert [widget["text/plain"].split()[0] for widget in widgets(notebook)] == ["<Designer:", "<Annotator", "<Result:"]
+    assert [widget["text/plain"].split()[0] for widget in widgets(notebook)] == [
+        "<Designer:",
+        "<Annotator",
+        "<Live:",
+        "<Result:",
+    ]
     assert Path("work/mine-report.html").is_file()
 
 
@@ -77,10 +93,38 @@ def test_it_fits_a_lone_design_and_a_study_with_arms(source, files, shell):
     crowdui.optimize(["carpet", "granite"], ordered=True, noise=0.7).save("rating.json")
     crowdui.optimize({"carpet": 0.8, "granite": 0.2}, family="plain", noise=0.7, workers=5).save("plain.json")
     Path("arms.toml").write_text('items = "items.csv"\n[arms]\na = "design.json"\nb = "plain.json"')
-    for cell in json.loads(crowdui.write_notebook(source).read_text())["cells"]:
-        if cell["cell_type"] == "code":
-            shell.run_cell("".join(cell["source"]), silent=True).raise_error()
+    run_all(shell, crowdui.write_notebook(source))
     assert ("annotator" in shell.user_ns) == (source == "arms.toml")
+
+
+@pytest.mark.filterwarnings("ignore::crowdui.CrowdUIWarning")
+@pytest.mark.parametrize("make", [pair_study, tags_study, breeds_study])
+def test_it_fits_a_pair_tags_and_many_labels(make, tmp_path, shell):
+    run_all(shell, crowdui.write_notebook(make(tmp_path)[0]))
+    assert not any("Error" in notices(shell.user_ns[name]) for name in ("designer", "annotator", "hosted", "review"))
+
+
+@pytest.mark.parametrize("change", [{"prior_0": "60"}, {"family": "plain"}, {"currency": "GBP"}, {"workers": "3"}])
+def test_it_survives_a_change_of_design_and_keeps_the_earlier_answers(change, files, shell):
+    path, names = crowdui.write_notebook("design.json", "items.csv", gold="gold.csv"), shell.user_ns
+    run_all(shell, path)
+    act(names["annotator"], "answer", at=0, value=names["study"].design.choices[0].id, seconds=1)
+    database = names["database"]
+    typed(names["designer"], **change)
+    changed = names["designer"].design
+    assert ["Saved" in act(names["designer"], "save", path="design.json") for _ in range(2)] == [False, True]
+    run_all(shell, path)
+    assert names["study"].design == changed
+    assert len(crowdui.read_answers(database)) == 1
+
+
+def test_its_report_is_of_the_answers_that_were_uploaded(answers, shell):
+    path = crowdui.write_notebook("design.json", "items.csv", gold="gold.csv")
+    run_all(shell, path)
+    act(shell.user_ns["annotator"], "answer", at=0, value=shell.user_ns["study"].design.choices[0].id, seconds=1)
+    upload(shell.user_ns["review"], "answers", answers)
+    run_all(shell, path, first=-1)
+    assert Path("pilot-report.html").read_text() == crowdui.report(answers, shell.user_ns["study"]).html
 
 
 def test_the_same_files_give_the_same_notebook_which_only_force_replaces(cli, files):

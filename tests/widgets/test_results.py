@@ -9,19 +9,13 @@ import crowdui
 from crowdui.store.store import Store
 
 
-@pytest.fixture
-def answers(files, design):
-    truth = {f"t{n}": "carpet" if n % 5 else "granite" for n in range(40)}
-    crowdui.simulate(design, items=truth)[0].to_csv("answers.csv", index=False)
-    return Path("answers.csv")
-
-
 def listed(widget):
     return re.findall(r'class="cui-task"><b dir="auto">(\w+)<', widget._frame["body"])
 
 
-def offered(widget):
-    return re.findall(r'<option value="([\w-]+)"', widget._frame["body"])
+def offered(widget, name="method"):
+    menu = widget._frame["body"].partition(f'data-set="{name}"')[2].partition("</select>")[0]
+    return re.findall(r'<option value="([\w-]+)"', menu)
 
 
 def test_uploads_give_the_labels_of_aggregate_by_each_method_on_offer(answers, design):
@@ -64,7 +58,9 @@ def test_the_tables_list_posteriors_and_workers(answers, design):
     assert f"t0 {row.label} {row.confidence:.1%} carpet {row.p_carpet:.0%} granite {row.p_granite:.0%}" in shown(widget)
     act(widget, "browse", tab="workers")
     worst = widget.result.workers.nsmallest(1, "accuracy").iloc[0]
-    assert re.search(f"Leans to {worst.worker} (likely spammer )?{worst.answers} {worst.accuracy:.1%}", shown(widget))
+    assert re.search(
+        f"Leans to Labels {worst.worker} (likely spammer )?{worst.answers} {worst.accuracy:.1%}", shown(widget)
+    )
 
 
 def test_a_correction_becomes_gold_stays_in_place_is_exported_and_can_be_undone(answers, design):
@@ -73,7 +69,7 @@ def test_a_correction_becomes_gold_stays_in_place_is_exported_and_can_be_undone(
     label = "granite" if before.labels.set_index("task").label[order[0]] == "carpet" else "carpet"
     act(widget, "correct", task=order[0], label=label)
     assert (widget.corrections, listed(widget)) == ({order[0]: label}, order)
-    assert "Wrote labels.csv, labels-workers.csv, labels-gold.csv" in act(widget, "export", path="labels.csv")
+    assert "Wrote labels.csv, labels-workers.csv and labels-gold.csv" in act(widget, "export", path="labels.csv")
     saved = pd.read_csv("labels.csv", index_col="task")
     assert saved.loc[order[0], ["label", "confidence"]].tolist() == [label, 1]
     assert (
@@ -81,6 +77,54 @@ def test_a_correction_becomes_gold_stays_in_place_is_exported_and_can_be_undone(
     )
     act(widget, "correct", task=order[0])
     pd.testing.assert_frame_equal(widget.result.labels, before.labels)
+
+
+def exported_gold():
+    return dict(pd.read_csv("labels-gold.csv").to_numpy().tolist())
+
+
+def test_a_review_carries_on_from_its_own_exported_gold(answers, design):
+    first = crowdui.results(answers, design)
+    act(first, "correct", task="t1", label="granite")
+    act(first, "export", path="labels.csv")
+    second = crowdui.results(answers, design, gold="labels-gold.csv")
+    act(second, "correct", task="t2", label="granite")
+    assert "labels-gold.csv already exist" in act(second, "export", path="labels.csv")
+    assert "Wrote" in act(second, "export", path="labels.csv")
+    assert exported_gold() == {"t1": "granite", "t2": "granite"}
+    act(second, "reload")
+    act(second, "correct", task="t2")
+    for _ in range(2):
+        act(second, "export", path="labels.csv")
+    assert exported_gold() == second.result.gold == {"t1": "granite"}
+
+
+def test_export_names_the_corrections_that_it_would_drop_and_drops_those_undone(answers, design):
+    first, second = (crowdui.results(answers, design) for _ in range(2))
+    act(first, "correct", task="t1", label="granite")
+    act(first, "export", path="labels.csv")
+    act(second, "correct", task="t2", label="granite")
+    assert "drops or changes 1 label of labels-gold.csv: 't1'" in act(second, "export", path="labels.csv")
+    assert exported_gold() == {"t1": "granite"}
+    act(first, "correct", task="t1")
+    for _ in range(2):
+        act(first, "export", path="labels.csv")
+    assert exported_gold() == {}
+    assert crowdui.results(answers, design, gold="labels-gold.csv").result.gold == {}
+
+
+def test_an_uploaded_database_brings_its_corrections_which_can_be_undone(files, design):
+    with Store("study.db", crowdui.Study.create(design, "items.csv")) as store:
+        for task in ("t0", "t1"):
+            store.record("ann", task, design.choices[0].id)
+    act(crowdui.results("study.db"), "correct", task="t1", label="granite")
+    widget = crowdui.results()
+    upload(widget, "answers", Path("study.db"))
+    assert widget.corrections == {"t1": "granite"}
+    assert "Corrected (1)" in shown(widget)
+    act(widget, "correct", task="t1")
+    assert (widget.corrections, widget.result.gold) == ({}, {})
+    assert crowdui.aggregate("study.db").gold == {"t1": "granite"}
 
 
 def test_corrections_stay_with_their_own_file_whatever_its_name(answers, design):
@@ -114,7 +158,7 @@ def test_one_arm_can_be_picked(design):
     arms = crowdui.match_bonuses(design)
     frame = crowdui.simulate_pilot(arms, items=10, workers=3)[0]
     widget = crowdui.results(frame, arms, arm="plain")
-    assert set(arms) <= set(offered(widget))
+    assert set(arms) <= set(offered(widget, "arm"))
     assert len(widget.result.workers) == 3
     act(widget, "set", name="arm", value="")
     assert len(widget.result.workers) == 6

@@ -12,7 +12,7 @@ from crowdui.base.arrays import Floats, Ints, Mask
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.labels import label_matcher
 from crowdui.base.text import counted, listing
-from crowdui.study.gold import LabelSource, label_table, labels_in, tasks_in, typed_labels
+from crowdui.study.gold import labels_in, tasks_in, typed_labels
 from crowdui.tables.cells import Cells, blank, mapped, numbers, tally
 from crowdui.tables.columns import TRUTH_NAMES, find, name_of, require, row_of
 
@@ -32,8 +32,7 @@ class Sample:
     empty: int  # rows that are not filled in
 
 
-def read_sample(audit: LabelSource, labelled: Labelled, *, ordered: bool, encoding: str | None = None) -> Sample:
-    table = label_table(audit, "the audit", encoding)
+def read_sample(table: pd.DataFrame, labelled: Labelled, *, ordered: bool) -> Sample:
     if not len(table):
         raise CrowdUIError(f"{name_of(table)} has no rows. Give it a task and a true label for each audited task.")
     column = require(table, *TRUTH_NAMES)
@@ -85,7 +84,7 @@ def _check_not_our_own(table: pd.DataFrame, all_agree: bool, labels: Sequence[st
     if all_agree:
         raise CrowdUIError(
             f"{name_of(table)} holds the aggregated labels themselves, which cannot check themselves. An audit is "
-            "true labels, given without seeing these. Make a sheet for them with `crowdui audit` or `pick_audit`."
+            "true labels, given without seeing these. Make a sheet for them with `pick_audit`."
         )
     warn(
         f"{name_of(table)} is a corrected copy of the aggregated labels. An auditor who sees a label tends to agree "

@@ -21,7 +21,7 @@ from crowdui.base.text import counted, listing
 
 UNCORRECTED = (
     "The shares are uncorrected: they count the labels, with whatever bias those have, and so have no interval. "
-    "An audit corrects them: see `crowdui audit`, or `pick_audit` in Python."
+    "An audit corrects them: see `pick_audit`."
 )
 WEIGHTS_OFF = 0.05  # the part by which the weights' sum may miss the number of tasks
 
@@ -114,7 +114,7 @@ def _check_random(judged: Labelled, sample: Sample, groups: Groups, frame: Ints)
             remedy = "Put back its weight column if it had one, or" if sample.weights is None else "Fill it all in, or"
             warn(
                 f"{sample.name} does not look like a random sample: {problem}. The intervals hold only for one. "
-                f"{remedy} pick one with `crowdui audit` or `pick_audit`."
+                f"{remedy} pick one with `pick_audit`."
             )
             return
 

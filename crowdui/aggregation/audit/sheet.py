@@ -1,6 +1,6 @@
 """The sheet that an auditor fills in. It shows the items, and nothing that hints at their labels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -11,10 +11,10 @@ from crowdui.aggregation.items import OWN_PREFIX, Groups, ItemColumns, rows_of
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.numbers import as_seed, whole
 from crowdui.base.text import counted, listing
-from crowdui.study.gold import LabelSource, read_labels
 from crowdui.tables.cells import as_cells, cells_of
 
 MOST_AUDITED = 10_000_000
+_OF_LABELS = ("label", "confidence", "annotations", "predictions", "drafts", "responses", "suggestions")
 
 
 def audit_sheet(
@@ -34,9 +34,8 @@ def audit_sheet(
     return pd.concat([own, content.drop(columns=hints).rename(columns={"weight": f"{OWN_PREFIX}weight"})], axis=1)
 
 
-def with_earlier_labels(sheet: pd.DataFrame, audit: LabelSource, encoding: str | None) -> pd.DataFrame:
+def with_earlier_labels(sheet: pd.DataFrame, known: Mapping[str, str]) -> pd.DataFrame:
     """The sheet with a `label` column, filled in as far as an earlier audit goes."""
-    known = read_labels(audit, name="the audit", encoding=encoding)
     rows = rows_of(cells_of(known), pd.Index(as_cells(sheet["task"])))
     if (rows < 0).any():
         warn(
@@ -51,4 +50,5 @@ def with_earlier_labels(sheet: pd.DataFrame, audit: LabelSource, encoding: str |
 def _hints(column: "pd.Series[str]", labels: Sequence[str]) -> bool:
     """Whether a column of the items holds someone's labels, or their chances."""
     name = str(column.name).removeprefix(OWN_PREFIX)
-    return name in ("label", "confidence", *(f"p_{one}" for one in labels)) or holds_labels(as_cells(column), labels)
+    named = (*_OF_LABELS, *(f"p_{one}" for one in labels))
+    return name in named or holds_labels(as_cells(column), labels)

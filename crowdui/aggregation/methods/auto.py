@@ -35,6 +35,8 @@ def pick(votes: Votes) -> tuple[str, str]:
         return "skill", _without_design(votes)
     checked = np.bincount(votes.worker[votes.checkable[votes.task]])
     if checked.sum() >= ENOUGH_FOR_THE_CROWD:
+        if votes.many_labels:
+            return "skill", "There are answers enough to learn the workers, and which labels they confuse."
         if kind_of(design).searched and checked[checked >= ENOUGH_FOR_A_WORKER].sum() >= checked.sum() / 2:
             return "skill", "There are answers enough to learn each worker, starting from the design's model."
         if contradicts_design(votes):

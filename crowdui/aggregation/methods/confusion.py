@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crowdui.aggregation.votes import Votes, sum_by
-from crowdui.base.arrays import Floats, Ints, chunks, log
+from crowdui.base.arrays import Floats, chunks, log
 
 CROWD_PRIOR_ANSWERS = 10.0  # the pseudo-count that pulls a worker's confusion matrix to the crowd's
 UNCHECKED_ACCURACY = 0.75  # of a worker whom nothing checks
@@ -24,41 +24,9 @@ class Matrices:
     totals: Floats  # [worker, label]
 
 
-@dataclass(frozen=True, eq=False)
-class WorkerCounts:
-    """Each worker's answers under each label, with the posterior in place of the truth."""
-
-    keys: Ints  # [pair]: worker × choices + choice, sorted
-    hits: Floats  # [pair + 1, label]: the last row is for a pair that has not occurred
-    totals: Floats  # [worker + 1, label]: the last row is for a new worker
-
-    @classmethod
-    def of(cls, votes: Votes, soft_labels: Floats) -> "WorkerCounts":
-        pairs = votes.pairs
-        hits = np.asarray(pairs.by_task.T @ soft_labels)
-        totals = sum_by(pairs.worker, hits, votes.n_workers + 1)
-        return cls(pairs.worker * votes.n_choices + pairs.choice, np.pad(hits, ((0, 1), (0, 0))), totals)
-
-    def evidence(self, worker: Ints, choice: Ints, crowd: Floats, own: Floats | float = 0.0) -> Floats:
-        """[answer, label]: log p(choice | label) for its worker, with `own` taken out of the counts."""
-        keys = worker.astype(np.int64) * len(crowd) + choice
-        at = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
-        hits = self.hits[np.where(self.keys[at] == keys, at, -1)] - own + CROWD_PRIOR_ANSWERS * crowd[choice]
-        return log(hits / (self.totals[worker] - own + CROWD_PRIOR_ANSWERS))
-
-    def task_evidence(self, votes: Votes, crowd: Floats, soft_labels: Floats | None = None) -> Floats:
-        """[task, label]. Given the `soft_labels` that were counted, no answer vouches for itself."""
-        total = np.zeros((votes.n_tasks, votes.n_labels))
-        for rows in chunks(len(votes.task), votes.n_labels):
-            own = 0.0 if soft_labels is None else soft_labels[votes.task[rows]]
-            each = self.evidence(votes.worker[rows], votes.choice[rows], crowd, own)
-            total += sum_by(votes.task[rows], each, votes.n_tasks)
-        return total
-
-
 def crowd_matrix(votes: Votes, posterior: Floats) -> Floats:
     """[choice, label]: the crowd's p(choice | label), leaning on one accuracy for all labels where data is thin."""
-    counts = votes.counts.T @ posterior
+    counts = votes.compact_counts.T @ posterior
     right = votes.ballots
     accuracy = ((counts * right).sum() + 2 * UNCHECKED_ACCURACY) / (counts.sum() + 2)
     even = accuracy * right / np.maximum(right.sum(axis=0), 1) + (1 - accuracy) * (1 - right) / max(len(right) - 1, 1)

@@ -5,6 +5,7 @@ shares. Full matrices can mistake a faction of workers for a label, so the resul
 a weak crowd they can also fit noise, so it is averaged with `equal_workers`, by how well each predicts the answers.
 
 With a design, whose choices need not be the labels, the priors come from it: see `worker_types` and `calibrated`.
+The plain question about many labels has a model of its own, in `many_labels`.
 """
 
 from collections.abc import Callable
@@ -15,11 +16,14 @@ from scipy.special import expit
 
 from crowdui.aggregation.contradiction import contradicts_design, ignores_order
 from crowdui.aggregation.em import Rounds, converge
+from crowdui.aggregation.evidence import map_evidence
 from crowdui.aggregation.methods import confusion
 from crowdui.aggregation.methods.calibrated import calibrated
 from crowdui.aggregation.methods.confusion import CROWD_PRIOR_ANSWERS, UNCHECKED_ACCURACY, crowd_matrix
 from crowdui.aggregation.methods.equal_workers import equal_workers
-from crowdui.aggregation.methods.majority import majority
+from crowdui.aggregation.methods.majority import majority, majority_prior
+from crowdui.aggregation.methods.many_labels.confidence import tempered
+from crowdui.aggregation.methods.many_labels.fit import fit_many_labels
 from crowdui.aggregation.methods.map import maximum_a_posteriori
 from crowdui.aggregation.methods.one_coin import one_coin
 from crowdui.aggregation.methods.worker_types import fit_worker_types
@@ -29,6 +33,7 @@ from crowdui.aggregation.votes import Votes
 from crowdui.base.arrays import Floats, chunks, log, softmax
 from crowdui.design.design import Design
 from crowdui.design.kinds import kind_of
+from crowdui.design.names import MAX_TABLE_LABELS
 
 # Chosen for accuracy on the twelve crowds of docs/benchmarks.md.
 ROUNDS = 40  # later rounds gain nothing on large sets, and on small ones they only chase noise
@@ -42,15 +47,21 @@ OVERFIT = 0.8  # a bound on the log likelihood that EM gains from simulated gues
 SIMPLER = 2.0  # the prior log odds of the simple model, which stands where the answers cannot tell the two apart
 DECISIVE = 10.0  # a lead in log likelihood that leaves the other model no weight
 
+MATRIX_ANSWERS = 3  # for each worker and label, with which full matrices are tried for many labels
+MATRIX_GAIN = 0.05  # in log likelihood for each answer, for which they are used
+
 
 def skill(votes: Votes) -> Estimate:
     """Weigh each answer by what its worker's answers have shown, and temper the result."""
     design = votes.design
     if votes.from_slider:
         return calibrated(votes)
+    checked = votes.checkable[votes.task].any()
+    if votes.many_labels and (checked or design):
+        return _with_many_labels(votes)
     if design and (kind_of(design).searched or ignores_order(votes)):
         return _with_design(votes, design)
-    if not votes.checkable[votes.task].any():
+    if not checked:
         return _unchecked(votes)
     fit = _best_fit(votes, partial(_fit, votes), majority(votes).posterior)
     equal, guessing = equal_workers(votes)
@@ -66,6 +77,26 @@ def _with_design(votes: Votes, design: Design) -> Estimate:
     fit = _best_fit(votes, partial(fit_worker_types, votes, trusted=trusted), maximum_a_posteriori(votes).posterior)
     usual = INDEPENDENT if trusted else WITH_HARD_ITEMS if design.model.hard_items else REAL_CROWD
     return Estimate(temper(votes, fit.logs, fit.prior, usual), fit.prior, converged=fit.converged)
+
+
+def _with_many_labels(votes: Votes) -> Estimate:
+    """The model for many labels, unless the design's own or full matrices predict the answers better."""
+    model, converged = fit_many_labels(votes)
+    logs = model.log_joint()
+    score = log_likelihood(votes, logs)
+    answers = np.bincount(votes.worker)[votes.worker]
+    if votes.n_labels <= MAX_TABLE_LABELS and np.median(answers) >= MATRIX_ANSWERS * votes.n_labels:
+        fit = _best_fit(votes, partial(_fit, votes), majority(votes).posterior)
+        if log_likelihood(votes, fit.logs) > score + MATRIX_GAIN * len(answers):
+            return Estimate(temper(votes, fit.logs, fit.prior, REAL_CROWD), fit.prior, converged=fit.converged)
+    if votes.design:
+        as_designed = log_joint(map_evidence(votes), votes.told_prior)
+        if log_likelihood(votes, as_designed) >= score - SIMPLER:
+            del logs
+            return Estimate(temper(votes, as_designed, votes.told_prior, INDEPENDENT), votes.told_prior)
+        del as_designed
+    learned = not np.array_equal(model.prior, votes.told_prior)
+    return Estimate(tempered(model, logs), model.prior if learned else majority_prior(votes), converged=converged)
 
 
 def _best_fit(votes: Votes, fit: Callable[[Floats], Fitted], consensus: Floats) -> Fitted:
@@ -143,4 +174,7 @@ def _unchecked(votes: Votes) -> Estimate:
     """With one answer a task and no gold there is nothing to learn: each answer stands, and is not certain."""
     vote = majority(votes)
     doubt = min((1 - UNCHECKED_ACCURACY) * votes.n_labels / max(votes.n_labels - 1, 1), 0.5)
-    return Estimate((1 - doubt) * vote.posterior + doubt / votes.n_labels, vote.prior)
+    posterior = vote.posterior
+    posterior *= 1 - doubt
+    posterior += doubt / votes.n_labels
+    return Estimate(posterior, vote.prior)

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from crowdui.answers.options import ReadOptions
-from crowdui.answers.questions import choose_question, several_questions
-from crowdui.answers.rows import anonymous, by_row, described
+from crowdui.answers.questions import as_questions, choose_questions, several_questions
+from crowdui.answers.rows import NONE_IF_BLANK, anonymous, by_row, described
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.text import listing
 from crowdui.tables.cells import Cells, blank, cell_text, cells_of, mapped, numbers, otherwise, passing, tally
@@ -37,18 +37,21 @@ class Forms:
     assignment: "Cells | None" = None
     seconds: "Cells | None" = None
     left_out: "Cells | None" = None
+    shows_all: bool = True  # so a field of ticks that is blank was seen, and nothing was ticked
     one_item: bool = False  # each field is already a whole question, about the row's one item
 
 
 def read_forms(forms: Forms, options: ReadOptions) -> pd.DataFrame:
+    """A form with several questions is refused, unless the options allow for them."""
+    questions = _questions(forms, forms.fields if forms.one_item else _join_options(forms.fields), options)
     table, inputs = forms.table, with_columns(forms.table, forms.inputs)
     assignment, seconds, left_out = (
         cells_of("", table.index) if cells is None else cells
         for cells in (forms.assignment, forms.seconds, forms.left_out)
     )
-    question, slots = _question(forms, forms.fields if forms.one_item else _join_options(forms.fields), options)
-    task_name, tasks = _tasks(forms, list(slots), options)
-    shown = np.maximum(sum(~blank(task) for task in tasks), 1)
+    found = {name: _tasks(forms, list(slots), options) for name, slots in questions.items()}
+    task_name, most = max(found.values(), key=lambda tasks: len(tasks[1]))
+    shown = np.maximum(sum(~blank(task) for task in most), 1)
     worker = _pick(table, forms.inputs | forms.fields, options.worker_column) if options.worker_column else forms.worker
     worker = worker.mask(blank(worker) & ~blank(left_out), "?")
     stand_in = otherwise(assignment, cells_of(map(str, range(1, len(table) + 1))))
@@ -58,17 +61,25 @@ def read_forms(forms: Forms, options: ReadOptions) -> pd.DataFrame:
         "seconds": cells_of(cell_text(round(each, 3)) for each in (numbers(seconds) / shown).tolist()),
         "left_out": left_out,
         **{name: column(inputs, name) for name in ("arm", "design", "labels")},
+        **({NONE_IF_BLANK: cells_of("yes", table.index)} if options.several and forms.shows_all else {}),
     }
     ours = bool(has(inputs, "design") and has(inputs, "task_1"))  # its input file is HTML-escaped
-    parts = []
-    for task, label in zip(tasks, slots.values(), strict=True):
-        columns = {"task": task, "label": label, **common}
-        if ours:
-            columns |= {name: mapped(columns[name], html.unescape) for name in ("task", "arm", "labels")}
-        unused = blank(task) & (blank(label) | ours) & (len(slots) > 1)
-        parts.append(with_columns(table, columns)[~unused])
-    who = options.worker_column or common["worker"].name
-    return described(by_row(parts), f"an export of {forms.platform}", task_name, who, question)
+
+    def answers_in(slots: Fields, tasks: list[Cells]) -> pd.DataFrame:
+        parts = []
+        for task, label in zip(tasks, slots.values(), strict=True):
+            columns = {"task": task, "label": label, **common}
+            if ours:
+                columns |= {name: mapped(columns[name], html.unescape) for name in ("task", "arm", "labels")}
+            unused = blank(task) & (blank(label) | ours) & (len(slots) > 1)
+            parts.append(with_columns(table, columns)[~unused])
+        return by_row(parts)
+
+    each = {_plain(name): answers_in(slots, found[name][1]) for name, slots in questions.items()}
+    is_named = len(each) > 1 or any(map(options.names, each))
+    answers = as_questions(each) if is_named else next(iter(each.values()))
+    who, fields = options.worker_column or common["worker"].name, list(questions)
+    return described(answers, f"an export of {forms.platform}", task_name, who, fields if fields[1:] else fields[0])
 
 
 def prefixed(table: pd.DataFrame, prefix: str) -> Fields:
@@ -183,8 +194,8 @@ def _families(fields: Mapping[str, Cells]) -> dict[str, dict[str, Cells]]:
     return {name: dict(sorted(slots.items(), key=lambda slot: int(slot[0]))) for name, slots in families.items()}
 
 
-def _question(forms: Forms, fields: Fields, options: ReadOptions) -> tuple[str, Fields]:
-    """The question's name, and its columns by slot, where a form with one item has the one slot ""."""
+def _questions(forms: Forms, fields: Fields, options: ReadOptions) -> dict[str, Fields]:
+    """By each question's name, its columns by slot, where a form with one item has the one slot ""."""
     source, shown = name_of(forms.table), _families(forms.inputs)
     families = {} if forms.one_item else _families(fields)
     questions = {name: {"": cells} for name, cells in fields.items()}
@@ -193,12 +204,12 @@ def _question(forms: Forms, fields: Fields, options: ReadOptions) -> tuple[str, 
         everything = {**questions, **families}
         found = [name for name in everything if column_key(name) == column_key(wanted)]
         found = found or named(families, wanted + "*") or named(fields, wanted)
-        if len(found) == 1:
-            return found[0], everything[found[0]]
+        if len(found) == 1 or (found and options.several):
+            return {name: everything[name] for name in found}
         if found:
             raise several_questions(source, found)
         if own := has(forms.table, options.label_column):  # such as a column that the user added
-            return own, {"": forms.table[own]}
+            return {own: {"": forms.table[own]}}
         raise CrowdUIError(
             f"{source} has no answer field {wanted!r}. Give `label_column` one of {listing(everything)}."
         )
@@ -209,9 +220,15 @@ def _question(forms: Forms, fields: Fields, options: ReadOptions) -> tuple[str, 
             members = set(map(id, slots.values()))
             questions = {key: q for key, q in questions.items() if id(q.get("")) not in members} | {name: slots}
     if has_ids and "answer_*" in questions and "design" in forms.inputs:
-        return "answer_*", questions["answer_*"]
-    name = choose_question(source, {name: list(q.values()) for name, q in questions.items()}, options)
-    return name, questions[name]
+        return {"answer_*": questions["answer_*"]}
+    patterns = {_plain(name) if options.several else name: name for name in questions}
+    names = choose_questions(source, {name: list(questions[of].values()) for name, of in patterns.items()}, options)
+    return {patterns[name]: questions[patterns[name]] for name in names}
+
+
+def _plain(pattern: str) -> str:
+    """A question's name without the place of its item's number: `topic_*` is `topic`."""
+    return re.sub(r"^\*[\W_]?|[\W_]?\*", "", pattern) or pattern
 
 
 def _tasks(forms: Forms, slots: list[str], options: ReadOptions) -> tuple[object, list[Cells]]:

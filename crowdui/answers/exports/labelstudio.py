@@ -9,6 +9,8 @@ import pandas as pd
 
 from crowdui.answers.evidence import varies_within
 from crowdui.answers.exports.forms import Fields, Forms, columns_of, flatten, parsed, read_forms, texts_of
+from crowdui.answers.exports.own_bundles import FORMAT_COLUMN
+from crowdui.answers.exports.own_projects import own_answer, own_controls, read_project
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.rows import reasons
 from crowdui.tables.cells import blank, cell_text, cells_of, mapped, passing
@@ -32,10 +34,15 @@ def matches(table: pd.DataFrame) -> bool:
 
 def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     forms = _full(table) if has(table, "annotations") and has(table, "data") else _flat(table, options)
-    if "design" in forms.inputs and not options.label_column:
-        forms = replace(forms, fields=_own_question(forms.fields))
     if "design" in forms.inputs and "bundle" in forms.inputs:  # a project that crowdui built is one sitting
         forms = replace(forms, assignment=forms.inputs["bundle"])
+        if (options.label_column or "choice") == "choice" and own_controls(forms.fields):
+            return read_project(forms, options)
+        renamed = named(forms.fields, options.label_column) if options.label_column else list(forms.fields)
+        if FORMAT_COLUMN in forms.inputs and len(renamed) == 1 and not own_controls(forms.fields):
+            return read_project(replace(forms, fields={"choice": forms.fields[renamed[0]]}), options)
+    if "design" in forms.inputs and not options.label_column and (own := own_answer(forms.fields, "")) is not None:
+        forms = replace(forms, fields={"choice": own})
     return read_forms(forms, options)
 
 
@@ -100,19 +107,10 @@ def _flat(table: pd.DataFrame, options: ReadOptions) -> Forms:
 def _answer_fields(table: pd.DataFrame, fields: Fields) -> list[str]:
     """Nothing marks the answers among a task's data, but only they can differ between two annotations of it."""
     if "design" in fields:
-        return list(_own_question(fields, joined=False))
+        return own_controls(fields) or list(fields)
     ids, names = column(table, "id"), list(table.columns)
     shown = named(fields, ",".join(("task", "task_id", "id", *CONTENT_NAMES, "*url")))
     rest = [name for name in fields if name not in shown]
     differ = [name for name in rest if varies_within(ids, fields[name])]
     placed = names[names.index(has(table, "id") or "") + 1 : names.index(has(table, "annotator") or "")]  # in JSON-MIN
     return [name for name in rest if name in differ or name in placed] or rest
-
-
-def _own_question(fields: Fields, *, joined: bool = True) -> Fields:
-    """The controls of a project that crowdui built: `choice`, or a slider's `p_1`, `p_2`, ... joined as "70/30"."""
-    numbers = {name: fields[name] for n in range(1, len(fields) + 1) if (name := f"p_{n}") in fields}
-    if numbers and joined:
-        rows = zip(*(cells.tolist() for cells in numbers.values()), strict=True)
-        return {"choice": cells_of("/".join(cell or "0" for cell in row) if any(row) else "" for row in rows)}
-    return numbers or ({"choice": fields["choice"]} if "choice" in fields else fields)

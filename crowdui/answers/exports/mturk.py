@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from crowdui.answers.exports.forms import Forms, columns_of, flatten, merge, parsed, prefixed, read_forms
+from crowdui.answers.exports.forms import Forms, columns_of, flatten, merge, parsed, prefixed
+from crowdui.answers.exports.own_hits import read_hits
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.rows import bad_status
 from crowdui.tables.cells import otherwise
@@ -36,4 +37,4 @@ def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
         seconds=column(table, "WorkTimeInSeconds"),
         left_out=bad_status(column(table, "AssignmentStatus")),
     )
-    return read_forms(submitted, options)
+    return read_hits(submitted, options)

@@ -33,6 +33,7 @@ def read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
         fields=columns_of(answers),
         unit=column(table, "subject_ids"),
         worker=column(table, "user_name", "user_id"),
+        shows_all=False,
         one_item=True,
     )
     return read_forms(submitted, options)

@@ -1,15 +1,20 @@
 """Long tables: a row for each answer."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from crowdui.answers.evidence import SAMPLE, content_of, is_prose, like_others, repeats, values_in
 from crowdui.answers.options import ReadOptions
+from crowdui.answers.page_columns import page_headers
 from crowdui.answers.plain.advice import Unclear
 from crowdui.answers.plain.ids import other_columns, task_column, worker_column
-from crowdui.answers.questions import choose_question, say_ignored
+from crowdui.answers.plain.question_columns import question_column, question_fields
+from crowdui.answers.questions import as_questions, choose_question, say_ignored
 from crowdui.answers.roles import Roles
-from crowdui.answers.rows import bad_status, described, file_worker
+from crowdui.answers.rows import FILE_WORKER, bad_status, described, file_worker
 from crowdui.base.errors import CrowdUIError
+from crowdui.study.checks import QUESTION
 from crowdui.tables.cells import tally
 from crowdui.tables.columns import (
     CONTENT_NAMES,
@@ -38,21 +43,27 @@ _VAGUE = ("class", "category", "result", "output", "score", "value")  # these ma
 def read(table: pd.DataFrame, options: ReadOptions, shape: str = "a long table") -> pd.DataFrame:
     worker = worker_column(table, options)
     task = task_column(table, options) or _stand_in_task(table, worker, options)
+    task, asked = question_column(table, task, options)
     if task is None:
         raise Unclear("it has no task column that crowdui knows. Name one with `task_column`")
-    if worker is None and (not options.file_name or repeats(table[task])):
+    if worker is None and (not options.file_name or (repeats(table[task]) and not asked)):
         raise Unclear(
             "it has no worker column that crowdui knows. Name one with `worker_column`, or give a file for each worker"
         )
     kept = {name: found for name, names in _KEPT.items() if (found := has(table, *names))}
     kept |= {f"p_{name[2:].strip()}": name for name in table.columns if name[:2].lower() == "p_"}
+    kept |= page_headers(table) | ({QUESTION: asked} if asked else {})
+    truths = (has(table, name) for name in (*KNOWN_TRUTH_NAMES, "majority", "consensus"))
+    rest = other_columns(table, {task, worker, *kept.values(), *truths})
+    if options.several and not asked and (fields := question_fields(table, task, worker, rest, options)):
+        one = replace(options, question=None, asked=(), task_column=task)
+        parts = {name: read(table, replace(one, label_column=name)) for name in fields}
+        return described(as_questions(parts), shape, task, worker or FILE_WORKER, fields)
     if options.label_column:
         label = chosen(table, options.label_column)
     else:
-        truths = (has(table, name) for name in (*KNOWN_TRUTH_NAMES, "majority", "consensus"))
-        rest = other_columns(table, {task, worker, *kept.values(), *truths})
         is_stated = sum(name.startswith("p_") for name in kept) > 1 and not has(table[rest], *LABEL_NAMES)
-        label = "" if is_stated else _label_column(table, task, worker, rest, options)
+        label = "" if is_stated else _label_column(_one_question(table, asked), task, worker, rest, options)
     if len({task, worker, label}) < 3:
         raise CrowdUIError(f"{name_of(table)}: the task, the worker and the label need three different columns.")
     columns = {"task": table[task], "worker": table[worker] if worker else file_worker(table, options)}
@@ -61,6 +72,11 @@ def read(table: pd.DataFrame, options: ReadOptions, shape: str = "a long table")
     if (status := has(table, "status", "assignment_status")) and status != label:
         columns["left_out"] = bad_status(table[status])
     return described(with_columns(table, columns), shape, task, columns["worker"].name, label or "the stated chances")
+
+
+def _one_question(table: pd.DataFrame, asked: str | None) -> pd.DataFrame:
+    """The rows to judge the columns by: an item's rows may differ between its questions in any of them."""
+    return table if asked is None else table[(table[asked] == table[asked].iloc[0]).to_numpy()]
 
 
 def _stand_in_task(table: pd.DataFrame, worker: str | None, options: ReadOptions) -> str | None:

@@ -37,7 +37,7 @@ def _read(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
         return (long.read if options.rows == "answers" else wide.read)(table, options)
     task, worker = task_column(table, options), worker_column(table, options)
     label_columns = len(named(table.columns, options.label_column)) if options.label_column else None
-    if label_columns is not None and label_columns < 2:
+    if label_columns is not None and (label_columns < 2 or (options.several and task and worker)):
         return long.read(table, options)
     if worker:
         if task and wide.people_in(table) and not repeats(table[task]) and not has(table, *LABEL_NAMES):

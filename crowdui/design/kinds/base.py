@@ -11,7 +11,9 @@ from crowdui.base.arrays import Floats
 from crowdui.base.errors import CrowdUIError
 from crowdui.base.language import Language
 from crowdui.base.summary import Rows
+from crowdui.base.text import listing
 from crowdui.design.base_design import Answer, BaseDesign
+from crowdui.design.names import MANY_LABELS
 
 BROKEN = "!broken"  # what a page sends in place of an answer, for "did not load"
 
@@ -108,18 +110,20 @@ class Kind(ABC):
     @property
     def pair(self) -> tuple[str, str]:
         """The two labels that examples use: the one that is asked about, and the commonest of the rest."""
+        if self.design.pair:
+            return self.design.pair[0], self.design.pair[1]
         others = np.where(np.arange(len(self.design.labels)) == self._asked, -1, self.design.prior)
         return self.design.labels[self._asked], self.design.labels[int(others.argmax())]
 
     def supposing(self, percent: int) -> str:
         (label, other), percents = self.pair, self.language.percent
-        return self.language.say(
-            "Say you think an item is {chance} likely to be {label} and {rest} {other}.",
-            chance=percents(percent),
-            label=label,
-            rest=percents(100 - percent),
-            other=other,
-        )
+        say = self.language.say
+        parts = {"chance": percents(percent), "label": label, "rest": percents(100 - percent), "other": other}
+        if self.design.pair or self.design.tag:
+            return say(
+                "Say you think the right answer is {chance} likely to be “{label}” and {rest} “{other}”.", **parts
+            )
+        return say("Say you think an item is {chance} likely to be {label} and {rest} {other}.", **parts)
 
     def _percents(self, percent: int) -> tuple[int, ...]:
         shares = dict(zip(self.pair, (percent, 100 - percent), strict=True))
@@ -135,5 +139,5 @@ class Kind(ABC):
 
 def position(names: Sequence[str], name: object, what: str) -> int:
     if str(name) not in names:  # labels may be given as numbers, here as in the prior
-        raise CrowdUIError(f"{name!r} is no {what} of this design. It has: {', '.join(names)}.")
+        raise CrowdUIError(f"{name!r} is no {what} of this design. It has: {listing(names, most=MANY_LABELS)}.")
     return names.index(str(name))

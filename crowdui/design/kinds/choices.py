@@ -49,15 +49,22 @@ class Choices(Kind):
         return self._pays[self._row(answer)][truth]
 
     def best_pay(self, beliefs: Floats) -> Floats:
+        if self._only_bonus:
+            return np.asarray(self._only_bonus * beliefs.max(axis=1))
         unit = 1 if self.design.rule == "table" else self.design.max_bonus / top_pay(self.design.table)
         return np.asarray(unit * (beliefs @ np.transpose(self.design.table)).max(axis=1))
 
     def bonus_table(self, currency: str) -> Rows:
+        if cents := self._only_bonus:
+            say, right, wrong = self.language.say, self._amount(cents, currency), self._amount(0, currency)
+            return [(say("Your answer"), say("Bonus")), (say("The true label"), right), (say("Any other label"), wrong)]
         rows = zip(self.design.choices, self._pays, strict=True)
         body = [(choice.text, *(self._amount(value, currency) for value in row)) for choice, row in rows]
         return [self._header(self.design.labels), *body]
 
     def pay_lines(self, currency: str) -> tuple[str, ...]:
+        if self._only_bonus:
+            return ("",) * len(self.design.choices)
         return tuple(self._pay_line(row[1:]) for row in self.bonus_table(currency)[1:])
 
     def lessons(self) -> list[int]:
@@ -109,18 +116,20 @@ class Choices(Kind):
         say, choice, label = self.language.say, self.design.choices[1], self.design.labels[1]
         right = self.pay(choice.id, 1)
         spare = [Fraction(1, 2), Fraction(1, 4)] if self.design.factors else [right + 1, right + 5]
-        entries = [value for row in self._pays for value in row]
+        entries = [0] if self._only_bonus else [value for row in self._pays for value in row]
         values = sorted(list(dict.fromkeys([right, *entries, *spare]))[:4])
         case = say(
             "You answer “{answer}” on an item that we check, and it really is {label}.", answer=choice.text, label=label
         )
         keeps, earns = say("What share of your bonus do you keep?"), say("What bonus does that answer earn?")
-        column = self._header([label])[1]
+        row, column = choice.text, self._header([label])[1]
+        if self._only_bonus:
+            (_, column), (row, _), _ = self.bonus_table(currency)
         return Check(
             f"{case} {keeps if self.design.factors else earns}",
             tuple(self._amount(value, currency) for value in values),
             values.index(right),
-            say("In the table, find the row “{row}” and the column “{column}”.", row=choice.text, column=column),
+            say("In the table, find the row “{row}” and the column “{column}”.", row=row, column=column),
         )
 
     def _about(self, row: int) -> str | None:
@@ -133,14 +142,15 @@ class Choices(Kind):
         return self.language.say("Here, the chance of {label} is {chance}.", label=label, chance=chance)
 
     def _expected(self, percent: int) -> Floats:
-        return np.asarray(np.array(self._pays, float) @ self._belief(percent))
+        belief = self._belief(percent)
+        return np.asarray(self._only_bonus * belief if self._only_bonus else np.array(self._pays, float) @ belief)
 
     def _ranked(self, percent: int) -> list[int]:
         return list(map(int, np.argsort(-self._expected(percent), kind="stable")))
 
     def _is_clear(self, percent: int) -> bool:
         second, best = np.sort(self._expected(percent))[-2:]
-        return bool(best - second >= 0.01 * float(max(map(max, self._pays))))
+        return bool(best - second >= 0.01 * float(self._only_bonus or max(map(max, self._pays))))
 
     def _comparison(self, best: int, other: int, percent: int, currency: str) -> str:
         language, (more, less) = self.language, self._expected(percent)[[best, other]].tolist()
@@ -177,6 +187,11 @@ class Choices(Kind):
         if self.design.rule != "multiplicative":
             return self.language.money(float(value), currency)
         return self.language.percent(round(value * 100)) if is_percent(Fraction(value)) else str(value)
+
+    @property
+    def _only_bonus(self) -> int:
+        """The one number that stands for the whole table of a plain question with many labels, and else 0."""
+        return (self.design.flat_bonus or 0) if self.design.many_labels else 0
 
     @property
     def _pays(self) -> Sequence[Sequence[float | Fraction]]:

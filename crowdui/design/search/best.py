@@ -12,6 +12,7 @@ from crowdui.design.base_design import BaseDesign, D
 from crowdui.design.checks import MAX_CHOICES
 from crowdui.design.forecast import aimed, forecast_of, plain_design
 from crowdui.design.mistake_costs import Matrix
+from crowdui.design.names import MANY_LABELS
 from crowdui.design.search.annealing import best_in
 from crowdui.design.search.cuts import best_cuts
 from crowdui.design.search.families import Family, Priced, Shadow
@@ -35,6 +36,8 @@ def search(base: D, family: str, choices: int | None, rule: str = "table", effor
     size, plain = _size(family, len(base.labels), choices), plain_design(base)
     if family == "plain":
         return plain
+    if not is_searched(len(base.labels), family, choices):
+        return replace(plain, notes=(f"With more than {MANY_LABELS} labels, no other question is searched for.",))
     if base.recall:  # the costs that reach it depend on the question, so several are tried
         starts = [replace(plain, costs=costs) for costs in _costs_near(plain)]
         rivals = [aimed(_within(start, family, size, rule, effort * QUICK)) for start in starts]
@@ -44,6 +47,11 @@ def search(base: D, family: str, choices: int | None, rule: str = "table", effor
     if family != "best" or (found.family != "plain" and beats(found, plain)):
         return found
     return replace(plain, notes=(f"The plain question is as good here as any other found with {size} choices.",))
+
+
+def is_searched(labels: int, family: str, choices: int | None) -> bool:
+    """Whether more than the plain question is tried. With many labels, that takes a family or more choices."""
+    return family != "plain" and (labels <= MANY_LABELS or family != "best" or choices not in (None, labels))
 
 
 def _costs_near(plain: BaseDesign) -> list[Matrix | None]:
@@ -82,7 +90,7 @@ def _size(family: str, labels: int, choices: int | None) -> int:
     by_levels = family == "confidence" or (family == "threshold" and labels > 2)
     if choices is None:
         return fixed.get(family, 2 * labels + 1 if family == "confidence" else labels + 1 if by_levels else labels)
-    size = whole(choices, "The number of choices", labels, MAX_CHOICES if labels > 2 else MAX_CUT_CHOICES)
+    size = whole(choices, "The number of choices", labels, max(labels, MAX_CHOICES) if labels > 2 else MAX_CUT_CHOICES)
     if fixed.get(family, size) != size:
         raise CrowdUIError(f"With {labels} labels, {family} has {fixed[family]} choices. Drop `choices={size}`.")
     if by_levels and (size % labels != 1 or size > 5 * labels + 1):

@@ -9,11 +9,12 @@ from typing import Any
 
 import pandas as pd
 
+from crowdui.base.errors import CrowdUIError
 from crowdui.base.files import StrPath, paths_in
 from crowdui.base.language import ENGLISH, Language
 from crowdui.design.design import Design
-from crowdui.design.kinds import kind_of
 from crowdui.design.optimize import optimize
+from crowdui.pages.page import practice_labels
 from crowdui.pages.render import render
 from crowdui.store.snapshot import read_store
 from crowdui.study.gold import LabelSource
@@ -36,6 +37,7 @@ class Annotator(View):
 
     _name = "annotator"
     _esm = _script(ENGLISH)
+    _css = "\n".join([render("page.css"), joined("widgets/widgets.css", "widgets/annotator.css")])
 
     def __init__(
         self, source: Any, items: Any, gold: Any, display: Display | None, language: str | None, **where: Any
@@ -83,21 +85,33 @@ class Annotator(View):
             move(**values)
 
     def _answer(self, value: str, seconds: float) -> None:
-        self._session.answer(kind_of(self._session.page.design).parse(value), seconds=seconds)
+        session, form = self._session, self._session.page.fields.from_value(value)
+        if session.item and (answers := session.page.read(form, session.is_swapped(session.at))):
+            session.answer(answers, seconds=seconds)
 
     def _context(self) -> dict[str, Any]:
-        session, item = self._session, self._session.item
-        shown = self._loaded.show(item) if item else content.Content()
-        earlier = session.answers.get(item.task, "") if item else ""
-        practice = list(session.study.practice.items())[:_EXAMPLES]
+        session, page, item = self._session, self._session.page, self._session.item
+        session.reread()
+        swapped = item is not None and session.is_swapped(session.at)
+        shown = self._loaded.show(item, page, swapped=swapped) if item else content.Content()
+        earlier = session.answers.get(item.task) if item else None
+        practice = list(practice_labels(session.study).items())[:_EXAMPLES]
         return {
             "session": session,
             "content": shown,
             "output": self._mount(shown),
-            "earlier": session.page.teacher.posted(earlier),
-            "examples": [(self._loaded.show(session.study.items[task]).parts, label) for task, label in practice],
+            "earlier": page.posted(earlier, swapped) if earlier else "",
+            "last": self._last(),
+            "examples": [(self._loaded.show(session.study.items[task], page).parts, known) for task, known in practice],
             "turn": next(self._turns),
         }
+
+    def _last(self) -> str:
+        """What was just answered, unless that item is on show."""
+        session, at = self._session, self._session.last
+        if at is None or at == session.at or not (answers := session.answers.get(session.tasks[at])):
+            return ""
+        return session.page.answered(at + 1, answers, session.is_swapped(at))
 
     def _static_context(self) -> dict[str, Any]:
         return {"session": self._session}
@@ -119,6 +133,7 @@ def annotate(
 
     Args:
         design: A design, `{arm: design}`, a study, the file of either, or a list of labels for the plain question.
+            For named fields, a pair, guidelines or several questions, give a study.
         items: A file, a folder, a DataFrame, or a list, dict or Series of texts, paths, addresses, PIL images,
             arrays or `(samples, rate)` sounds. A study brings its own.
         gold: Known labels. They are mixed in unmarked, and the bonus is then shown.
@@ -142,8 +157,10 @@ def annotate(
 def _study(source: Any, items: Any, gold: Any, display: Display | None) -> tuple[Study, NotebookItems]:
     if isinstance(source, list | tuple) and not any(map(_is_design, source)):
         source = optimize(source, family="plain")
-    loaded = None if items is None else load_items(items, display)
+    loaded = None if items is None else load_items(items, display, to_show=True)
     study = as_study(source, None if loaded is None else loaded.items, gold)
+    if study.pair and display:
+        raise CrowdUIError("A pair's sides are swapped at random, which your own `display` cannot do. Leave it out.")
     return study, loaded or load_items(study.items, display)
 
 

@@ -97,6 +97,8 @@ def plot(design: Design) -> Plot:
         "plain": ("Plain question", plain, "map", forecast.plain),
         "majority": ("Plain, by majority vote", plain, "majority", forecast.plain_majority),
     }
+    if design.recall:  # a majority vote pays no heed to it, so its error would look better than it is
+        del lines["majority"]
     values = {
         style: [
             (now if count == design.workers else performance(asked, count, method=method, draws=DRAWS // 25)).cost

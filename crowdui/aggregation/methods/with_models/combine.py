@@ -10,7 +10,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from crowdui.aggregation.methods.confusion import WorkerCounts, crowd_matrix
+from crowdui.aggregation.methods.confusion import crowd_matrix
+from crowdui.aggregation.methods.records import records_of
 from crowdui.aggregation.methods.with_models.gold import calibrate, picked_by_label
 from crowdui.aggregation.methods.with_models.likelihood import Training
 from crowdui.aggregation.methods.with_models.stack import Stack
@@ -92,7 +93,7 @@ class _Fit:
         self._use(self._weights + over * (weights - self._weights))
         evidence = self._evidence * _discount(seen, RELEARNING_OVERLAP * self.explained * self._tempered)
         soft = seen.clamp(softmax(self._stack.logits_of(self._weights, self._tasks) + evidence))
-        self._evidence[lone] = WorkerCounts.of(seen, soft).task_evidence(seen, crowd_matrix(seen, soft), soft)[lone]
+        self._evidence[lone] = records_of(seen, soft).task_evidence(seen, crowd_matrix(seen, soft), soft)[lone]
 
     def calibrated(self, seen: Votes) -> tuple[Floats, Floats]:
         """Every task's probabilities from the models alone, and the log posterior of those in `seen`."""

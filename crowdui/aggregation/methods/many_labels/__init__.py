@@ -1,0 +1,1 @@
+"""The skill model for many labels, where a confusion matrix for each worker would be nearly empty."""

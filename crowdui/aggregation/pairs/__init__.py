@@ -1,0 +1,1 @@
+"""Win rates, from answers that compare the two sides of a pair."""
