@@ -1,8 +1,9 @@
 """Where a study's ledger is. A database notes the last list that paid its workers, so that a lost ledger is noticed."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from crowdui.answers.collected import Collected
 from crowdui.base.errors import CrowdUIError, warn
@@ -24,9 +25,10 @@ def _in_bundle(path: Path) -> bool:
 def find_ledger(inputs: Collected, given: StrPath | None) -> Path:
     if given is None:
         return _find(inputs.study, inputs.stores, inputs.files, paths_in(inputs.sources), designs_of(inputs))
-    for store in inputs.stores:
-        if not _is_current(as_path(given), store):
-            warn(f"{_paid_from(store)}, and {given} does not show that payment. So these bonuses may be paid already.")
+    for database, note in _notes(inputs.stores).items():
+        if not _shows(as_path(given), note):
+            paid = _paid_from(database, note)
+            warn(f"{paid}, and {given} does not show that payment. So these bonuses may be paid already.")
     return as_path(given)
 
 
@@ -48,27 +50,29 @@ def note_payment(ledger: Path, stores: Iterable[StoredStudy]) -> None:
             write_note(store.path, LEDGER, note)
 
 
-def _is_current(ledger: Path, store: StoredStudy) -> bool:
-    if not (note := read_note(store.path, LEDGER)):
-        return True
+def _notes(stores: Iterable[StoredStudy]) -> dict[Path, dict[str, Any]]:
+    """For each database that has been paid from, the note of its last payment."""
+    return {store.path: note for store in stores if (note := read_note(store.path, LEDGER))}
+
+
+def _shows(ledger: Path, note: Mapping[str, Any]) -> bool:
     with open_ledger(ledger, write=False) as book:
         return book.has_paid(note["list"], note["written"])
 
 
-def _paid_from(store: StoredStudy) -> str:
-    note = read_note(store.path, LEDGER)
-    return f"The bonuses of {store.path} were last paid by list {note['list']} of {note['path']}"
+def _paid_from(database: Path, note: Mapping[str, Any]) -> str:
+    return f"The bonuses of {database} were last paid by list {note['list']} of {note['path']}"
 
 
 def _checked(found: Path, stores: Sequence[StoredStudy]) -> Path:
     """The ledger that was found, or else the one that a database was paid from. It must show each one's payments."""
-    noted = [Path(note["path"]) for store in stores if (note := read_note(store.path, LEDGER))]
-    for path in [found, *noted]:
-        if all(_is_current(path, store) for store in stores):
+    notes = _notes(stores)
+    for path in [found, *(Path(note["path"]) for note in notes.values())]:
+        if all(_shows(path, note) for note in notes.values()):
             return path
-    store = next(store for store in stores if not _is_current(found, store))
+    paid = next(_paid_from(database, note) for database, note in notes.items() if not _shows(found, note))
     raise CrowdUIError(
-        f"{_paid_from(store)}, and no ledger here shows that payment. They could be paid twice. Put that ledger at "
+        f"{paid}, and no ledger here shows that payment. They could be paid twice. Put that ledger at "
         f"{found}, or name it or its latest backup with `ledger`. If it is lost, name a new one: all is then due again."
     )
 
