@@ -62,11 +62,6 @@ class ReadOptions:
     def means(wanted: str, name: str) -> bool:
         return bool(name and named([name], wanted))
 
-    @property
-    def for_labels(self) -> dict[str, Any]:
-        """The options that tables of known labels take too."""
-        return {"encoding": self.encoding, "task_column": self.task_column, "label_column": self.label_column}
-
     def is_label(self, text: str) -> bool:
         """Whether the user has said that this text is an answer."""
         return text in self.labels or bool(self.is_choice and self.is_choice(text))
