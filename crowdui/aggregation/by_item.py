@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
 
-from crowdui.answers.ticks import NO, NO_TAGS, TAGS, YES
 from crowdui.base.labels import fold
+from crowdui.design.names import NO, NO_TAGS, TAGS, YES
 
 
 def tags_among(labels: Mapping[str, Sequence[str]]) -> list[str]:

@@ -21,7 +21,6 @@ from crowdui.aggregation.pairs.wins import Wins
 from crowdui.aggregation.scores import Scores, places, score
 from crowdui.answers.known import known_labels
 from crowdui.answers.options import ReadOptions
-from crowdui.answers.ticks import NO, YES
 from crowdui.base.arrays import ratio
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import StrPath
@@ -29,6 +28,7 @@ from crowdui.base.labels import label_matcher
 from crowdui.base.summary import Block, Rows, as_html, as_text
 from crowdui.base.text import in_words, listing
 from crowdui.design.mistake_costs import Matrix
+from crowdui.design.names import NO, YES
 from crowdui.study.gold import LabelSource
 from crowdui.tables.cells import as_cells, cells_of, mapped, tally
 from crowdui.tables.write import table_bytes

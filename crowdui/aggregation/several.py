@@ -18,11 +18,11 @@ from crowdui.aggregation.items import OWN_PREFIX, ItemColumns
 from crowdui.aggregation.result import UNSURE, Result
 from crowdui.aggregation.votes import NONE
 from crowdui.answers.about import about, said_once
-from crowdui.answers.ticks import TAGS, YES
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.labels import fold
 from crowdui.base.summary import Block, Rows
 from crowdui.base.text import listing
+from crowdui.design.names import TAGS, YES
 from crowdui.study.checks import QUESTION
 from crowdui.study.gold import LabelSource
 from crowdui.study.questions import ByQuestion

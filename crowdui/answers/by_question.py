@@ -8,10 +8,11 @@ import pandas as pd
 
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.rows import FIELD
-from crowdui.answers.ticks import NO, YES, with_tags
+from crowdui.answers.ticks import with_tags
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.labels import fold, label_matcher
 from crowdui.base.text import listing
+from crowdui.design.names import NO, YES
 from crowdui.study.checks import QUESTION
 from crowdui.tables.cells import blank, mapped, otherwise, tally
 from crowdui.tables.columns import column, name_of, row_of

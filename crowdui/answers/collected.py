@@ -18,11 +18,11 @@ from crowdui.answers.known import known_labels
 from crowdui.answers.options import ReadOptions
 from crowdui.answers.read import Reading, Source, Sources, as_sources
 from crowdui.answers.screens import for_questions, picked_by, screens_of, with_other_rounds
-from crowdui.answers.ticks import NO, YES
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.files import is_database, paths_in
 from crowdui.base.text import counted, listing
 from crowdui.design.design import Design
+from crowdui.design.names import NO, YES
 from crowdui.store.snapshot import StoredStudy, read_store
 from crowdui.study.checks import QUESTION
 from crowdui.study.gold import LabelSource

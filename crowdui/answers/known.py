@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 import pandas as pd
 
 from crowdui.answers.options import ReadOptions
-from crowdui.answers.ticks import NO, NO_TAGS, TAGS, YES
 from crowdui.base.labels import label_matcher
+from crowdui.design.names import NO, NO_TAGS, TAGS, YES
 from crowdui.study.checks import QUESTION
 from crowdui.study.gold import LabelSource, label_table, labels_in
 from crowdui.study.gold_by_question import labels_by_question

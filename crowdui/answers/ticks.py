@@ -1,6 +1,5 @@
 """Read a field with several ticks as a yes-or-no question for each tag."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -14,13 +13,12 @@ from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.labels import fold, label_matcher
 from crowdui.base.text import listing
 from crowdui.design.kinds.base import BROKEN
+from crowdui.design.names import NO, NO_TAGS, YES
 from crowdui.study.checks import QUESTION
-from crowdui.tables.cells import blank, cell_list, cell_text, mapped, tally
+from crowdui.tables.cells import blank, cell_parts, mapped, tally
 from crowdui.tables.columns import column, name_of
 from crowdui.tables.markers import missing_markers
 
-YES, NO = "yes", "no"
-TAGS, NO_TAGS = "tags", "none"  # the column that lists an item's tags, and its cell for an item with none
 MAX_TAGS = 200
 Ticks = dict[str, frozenset[str]]  # for each text of a field, the questions that it says yes to
 
@@ -51,8 +49,7 @@ def _lists(texts: list[str], field: str, options: ReadOptions) -> dict[str, list
 
 
 def _parts(text: str, joiner: str) -> list[str]:
-    parts = re.split(f"[{joiner}]", text) if (listed := cell_list(text)) is None else map(cell_text, listed)
-    return [part.strip() for part in parts if fold(part) not in ("", NO_TAGS)]
+    return [part.strip() for part in cell_parts(text, joiner) if fold(part) not in ("", NO_TAGS)]
 
 
 def _each_tag(fields: Iterable[dict[str, list[str]]]) -> list[str]:

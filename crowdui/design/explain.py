@@ -9,6 +9,7 @@ from crowdui.design.base_design import BaseDesign
 from crowdui.design.choice_rules import choice_rule
 from crowdui.design.kinds import kind_of
 from crowdui.design.kinds.base import Check
+from crowdui.design.names import YES
 from crowdui.design.told_prior import commonest
 from crowdui.design.translation import asked_label, stated_rules, translated
 from crowdui.design.wording import FINEST, exact_chance, is_percent, rough_chance
@@ -55,7 +56,7 @@ def rules(design: BaseDesign, language: Language = ENGLISH) -> tuple[str, ...]:
 
 def tick_rule(design: BaseDesign, language: Language = ENGLISH) -> str:
     """When to tick, for a question with one choice for yes and one for no: "tick if more than 10% likely"."""
-    yes = [fold(label) for label in design.labels].index("yes")
+    yes = [fold(label) for label in design.labels].index(YES)
     row = [choice.label for choice in design.choices].index(design.labels[yes])
     ticked, blank = design.table[row], design.table[1 - row]
     gain, loss = ticked[yes] - blank[yes], blank[1 - yes] - ticked[1 - yes]

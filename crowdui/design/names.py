@@ -10,7 +10,8 @@ FAMILIES = (
 )
 TABLE_RULES = ("table", "multiplicative")
 SLIDER_RULES = ("quadratic", "log")
-TAG_LABELS = ("yes", "no")
+YES, NO = TAG_LABELS = ("yes", "no")
+TAGS, NO_TAGS = "tags", "none"  # the column that lists an item's tags, and its cell for an item with none
 
 MANY_LABELS = 12  # with more, a search is slow and seldom beats the plain question, and a table is too wide to read
 MAX_TABLE_LABELS = 100  # with more there is only the plain question, whose table is one number

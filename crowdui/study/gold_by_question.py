@@ -1,6 +1,5 @@
 """Known labels for several questions: a row for each question, a column for each, or a column that lists tags."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -9,13 +8,14 @@ import pandas as pd
 from crowdui.base.errors import CrowdUIError, warn
 from crowdui.base.labels import fold, label_matcher
 from crowdui.base.text import listing
+from crowdui.design.names import NO, NO_TAGS, TAGS, YES
 from crowdui.study.checks import QUESTION
 from crowdui.study.gold import labels_in, tasks_in
-from crowdui.tables.cells import Cells, blank, cell_list, mapped, tally
+from crowdui.tables.cells import Cells, blank, cell_parts, mapped, tally
 from crowdui.tables.columns import TRUTH_NAMES, also_named, find, has, name_of, row_of, with_columns
 
-_YES_NO = {"1": "yes", "true": "yes", "y": "yes", "x": "yes", "0": "no", "false": "no", "n": "no"}
-_NO_TAGS = "none"
+_YES_NO = {"1": YES, "true": YES, "y": YES, "x": YES, "0": NO, "false": NO, "n": NO}
+_JOINERS = "|,;"
 
 
 def labels_by_question(
@@ -29,7 +29,7 @@ def labels_by_question(
     long = has(table, QUESTION) and (also_named(table, label_column) or has(table, *TRUTH_NAMES))
     asked = find(table, QUESTION) if long else None
     others = table.drop(columns=[asked] if asked else list(columns.values()))
-    if asked and not any(map(label_matcher(labels), table[asked].unique())) and (columns or has(table, "tags")):
+    if asked and not any(map(label_matcher(labels), table[asked].unique())) and (columns or has(table, TAGS)):
         asked, others = None, table.drop(columns=list(columns.values()))  # that column is an item's content
     tasks = tasks_in(others, task_column)
     if asked:
@@ -59,7 +59,7 @@ def labels_by_question(
 
 
 def _is_yes_no(labels: Sequence[str] | None) -> bool:
-    return set(map(fold, labels or ())) == {"yes", "no"}
+    return set(map(fold, labels or ())) == {YES, NO}
 
 
 def _rows(table: pd.DataFrame, asked: str, label: str | None, names: Mapping[str, object]) -> dict[str, Cells]:
@@ -74,16 +74,12 @@ def _rows(table: pd.DataFrame, asked: str, label: str | None, names: Mapping[str
     return {name: table[label].where(questions == name, "") for name in names}
 
 
-def _ticks(text: str) -> list[str]:
-    return re.split("[|,;]", text) if (found := cell_list(text)) is None else list(map(str, found))
-
-
 def _check_no_tags(unread: pd.DataFrame, names: Sequence[str]) -> None:
     """Tags under another header must not be passed over. Nor are they read, since they may be of one field alone."""
     match = label_matcher(names)
     for header in unread.columns if names else ():
-        texts = [text for text in tally(unread[header]) if fold(text) != _NO_TAGS]
-        if 2 * sum(all(map(match, _ticks(text))) for text in texts) > len(texts):
+        texts = [text for text in tally(unread[header]) if fold(text) != NO_TAGS]
+        if 2 * sum(all(map(match, cell_parts(text, _JOINERS))) for text in texts) > len(texts):
             raise CrowdUIError(
                 f"{name_of(unread)} lists tags in the column {header!r}. Name that column tags, and list in it all "
                 f"that apply of {listing(names)}, or none."
@@ -92,14 +88,14 @@ def _check_no_tags(unread: pd.DataFrame, names: Sequence[str]) -> None:
 
 def _tags(table: pd.DataFrame, names: Sequence[str]) -> dict[str, Cells]:
     """A column such as "dog|grass" as a yes or a no for each tag."""
-    if not names or not (header := find(table, "tags", "tag", "labels", "label")):
+    if not names or not (header := find(table, TAGS, "tag", "labels", "label")):
         return {}
     match, cells = label_matcher(names), table[header]
     listed: dict[str, set[str | None]] = {}
     for at, text in enumerate(cells.tolist()):
         if text and text not in listed:
-            parts = _ticks(text)
-            for part in (part for part in parts if not match(part) and fold(part) not in ("", _NO_TAGS)):
+            parts = cell_parts(text, _JOINERS)
+            for part in (part for part in parts if not match(part) and fold(part) not in ("", NO_TAGS)):
                 raise CrowdUIError(
                     f"{row_of(table, at)}: {part.strip()!r} is not a tag. Use {listing(names)}, or none."
                 )
@@ -108,7 +104,7 @@ def _tags(table: pd.DataFrame, names: Sequence[str]) -> dict[str, Cells]:
         warn(f"{name_of(table)}: left out {empty:,} row(s) with an empty {header}. If an item has no tags, write none.")
     return {
         name: mapped(
-            cells, {"": "", **{text: "yes" if name in tags else "no" for text, tags in listed.items()}}.__getitem__
+            cells, {"": "", **{text: YES if name in tags else NO for text, tags in listed.items()}}.__getitem__
         )
         for name in names
     }

@@ -9,7 +9,7 @@ from crowdui.base.labels import fold
 from crowdui.base.text import listing
 from crowdui.design.arms import named_arms
 from crowdui.design.design import Design
-from crowdui.design.names import check_name
+from crowdui.design.names import NO, YES, check_name
 
 MAX_QUESTIONS = 50
 
@@ -50,11 +50,9 @@ class ByQuestion(Mapping[str, NoReturn]):
 def tag_labels(design: Design) -> tuple[str, str] | None:
     """The labels for ticked and unticked, if this is a tag: its labels are yes and no, with a choice for each."""
     labels = {fold(label): label for label in design.labels}
-    if labels.keys() != {"yes", "no"} or sorted(str(choice.label) for choice in design.choices) != sorted(
-        design.labels
-    ):
+    if labels.keys() != {YES, NO} or sorted(str(choice.label) for choice in design.choices) != sorted(design.labels):
         return None
-    return labels["yes"], labels["no"]
+    return labels[YES], labels[NO]
 
 
 def read_questions(given: object) -> dict[str, Design]:

@@ -106,6 +106,11 @@ def cell_list(text: str) -> list[Any] | None:
     ]
 
 
+def cell_parts(text: str, joiners: str) -> list[str]:
+    """The texts of the list in a cell, or else the cell cut at each of the joiners."""
+    return re.split(f"[{joiners}]", text) if (listed := cell_list(text)) is None else list(map(cell_text, listed))
+
+
 def only_item(text: str) -> str:
     """What a list of one holds, nothing for an empty list, and any other text as it is."""
     parts = cell_list(text)
